@@ -1,0 +1,49 @@
+# SPDX-License-Identifier: GPL-2.0
+# make [KDIR=...]   build kprof.ko and the commands; installs nothing
+# make demo         profile a real load in a QEMU guest
+# make check        unit, command-line and guest tests
+# make bench        cost beside perf, in an instruction-counted guest
+# make lint         formatting, static analysis and warnings as errors
+
+VERSION := 0.1.0
+KDIR ?= /lib/modules/$(shell uname -r)/build
+OUT ?= build/host
+quiet = $(if $(V),,@echo '  $(1)';)
+
+ifdef CROSS_COMPILE
+CC := $(CROSS_COMPILE)gcc
+AR := $(CROSS_COMPILE)ar
+endif
+
+.PHONY: all tools module demo check bench lint clean
+all: tools module
+
+include user/Makefile.inc
+
+tools: commands
+	@cp -f $(COMMANDS:%=$(OUT)/%) .
+
+module:
+	@test -e '$(KDIR)/Makefile' || { \
+		echo "Cannot build kprof.ko: there are no kernel headers in $(KDIR)."; \
+		echo "Install linux-headers-$$(uname -r), or name a kernel build tree with KDIR=DIR."; \
+		echo "'make tools' builds the commands alone; 'make demo' needs no headers here."; \
+		exit 1; } >&2
+	$(MAKE) -C '$(KDIR)' M='$(CURDIR)' modules
+
+demo:
+	@scripts/demo
+
+check:
+	@tests/run
+
+bench:
+	@tests/bench/run
+
+lint:
+	@scripts/lint
+
+clean:
+	rm -rf build $(COMMANDS) kprof.ko kprof.o kprof.mod* Module.symvers modules.order \
+		.*.cmd .*.o
+	find module \( -name '*.o' -o -name '.*.cmd' -o -name '.*.d' \) -delete

@@ -1,0 +1,210 @@
+/* SPDX-License-Identifier: GPL-2.0 WITH Linux-syscall-note */
+/*
+ * The interface of /dev/kprof: its ioctls, and the snapshot that read() gives.
+ * Every struct has one layout for 32- and 64-bit callers. Documentation/abi.md
+ * has the rules for reading and extending it.
+ */
+#ifndef _UAPI_LINUX_KPROF_H
+#define _UAPI_LINUX_KPROF_H
+
+#include <linux/ioctl.h>
+#include <linux/types.h>
+
+#define KPROF_MAX_CPUS 8192
+#define KPROF_MAX_HZ 20000
+#define KPROF_COMM_SIZE 16
+
+enum kprof_source {
+	KPROF_SOURCE_TIMER,
+	KPROF_NR_SOURCES
+};
+
+/* What the CPU was doing when the sample fell due. */
+enum kprof_context {
+	KPROF_CONTEXT_USER,
+	KPROF_CONTEXT_KERNEL,
+	KPROF_CONTEXT_SOFTIRQ,
+	KPROF_CONTEXT_HARDIRQ,
+	KPROF_CONTEXT_IDLE,
+	KPROF_NR_CONTEXTS
+};
+
+/* How far to trust a sample's program counter. */
+enum kprof_kind {
+	KPROF_KIND_EXACT,
+	KPROF_KIND_CHARGED, /* fell due in a handler; the address is the handler's entry */
+	KPROF_KIND_LATE, /* held off; the address is where that ended */
+	KPROF_NR_KINDS
+};
+
+/* Why a sample that was taken is not in the snapshot. */
+enum kprof_drop {
+	KPROF_DROP_NO_REGS,
+	KPROF_DROP_TABLE_FULL,
+	KPROF_DROP_STORE_FULL,
+	KPROF_NR_DROPS
+};
+
+/* Why a period passed with no sample. */
+enum kprof_miss {
+	KPROF_MISS_STALLED, /* a hypervisor, firmware or an untraced interrupt had the CPU */
+	KPROF_MISS_LOW_RES, /* no high-resolution timers, so at most one sample a jiffy */
+	KPROF_NR_MISSES
+};
+
+#define KPROF_MAX_CAUSES 8
+
+/* Ioctls. Each argument opens with its own size in bytes, so that it can grow. */
+
+struct kprof_config {
+	__u32 size;
+	__u32 flags; /* none yet */
+	__u32 source;
+	__u32 hz;
+	__u8 cpus[KPROF_MAX_CPUS / 8]; /* CPU n is bit n % 8 of byte n / 8 */
+};
+
+#define KPROF_STATE_RUNNING (1U << 0)
+
+struct kprof_state {
+	__u32 size;
+	__u32 flags;
+	__u32 base_hz; /* the hz parameter */
+	__u32 reserved;
+};
+
+#define KPROF_SNAPSHOT_RESET (1U << 0) /* the next snapshot starts where this one ends */
+
+struct kprof_snapshot_request {
+	__u32 size;
+	__u32 flags;
+};
+
+#define KPROF_IOC_TYPE 0xB9
+#define KPROF_IOC_GET_STATE _IO(KPROF_IOC_TYPE, 0x40) /* struct kprof_state */
+#define KPROF_IOC_GET_CONFIG _IO(KPROF_IOC_TYPE, 0x41) /* struct kprof_config */
+#define KPROF_IOC_SET_CONFIG _IO(KPROF_IOC_TYPE, 0x42) /* struct kprof_config; also resets */
+#define KPROF_IOC_START _IO(KPROF_IOC_TYPE, 0x43)
+#define KPROF_IOC_STOP _IO(KPROF_IOC_TYPE, 0x44)
+#define KPROF_IOC_RESET _IO(KPROF_IOC_TYPE, 0x45)
+#define KPROF_IOC_SNAPSHOT _IO(KPROF_IOC_TYPE, 0x46) /* struct kprof_snapshot_request */
+
+/* A snapshot is a header and then records, in the kernel's byte order. */
+
+#define KPROF_MAGIC "\x89KPROF\r\n"
+#define KPROF_BYTE_ORDER 0x01020304
+#define KPROF_SNAPSHOT_VERSION 1
+
+struct kprof_header {
+	__u8 magic[8];
+	__u32 byte_order;
+	__u32 version;
+	__u32 size; /* of this header */
+	__u32 word_size; /* in bytes */
+	__u8 run_id[16]; /* random; changes at each reset */
+	char arch[72]; /* these three as uname(2) gives them */
+	char release[72];
+	char host[72];
+};
+
+enum kprof_record_type {
+	KPROF_RECORD_END = 1,
+	KPROF_RECORD_RUN,
+	KPROF_RECORD_CPU,
+	KPROF_RECORD_ANCHOR,
+	KPROF_RECORD_IMAGE,
+	KPROF_RECORD_SYMBOL,
+	KPROF_RECORD_LOCATION,
+	KPROF_RECORD_SAMPLE,
+};
+
+/*
+ * A record is a fixed part, which may grow, and a tail. Both are multiples of
+ * 8 bytes. A name in a tail ends with a NUL. Images, symbols and locations are
+ * each numbered from 1 in the order of their records, and come before their uses.
+ */
+struct kprof_record {
+	__u16 type;
+	__u16 tail; /* offset of the tail from the start of the record */
+	__u32 size; /* of the whole record */
+};
+
+struct kprof_end_record {
+	struct kprof_record record;
+	__u64 size; /* of the whole snapshot, this record included */
+};
+
+#define KPROF_RUN_RUNNING (1U << 0)
+#define KPROF_RUN_NAMES (1U << 1) /* the kernel has kallsyms */
+
+struct kprof_run_record {
+	struct kprof_record record;
+	__u32 flags;
+	__u32 source;
+	__u32 hz;
+	__u32 reserved;
+	__u64 period_ns;
+	__u64 unix_ns; /* of the last reset */
+	__u64 duration_ns; /* time spent sampling since then */
+};
+
+#define KPROF_CPU_SAMPLING (1U << 0)
+
+/* taken = recorded + the sum of dropped[]; expected is close to taken + the sum of missed[]. */
+struct kprof_cpu_record {
+	struct kprof_record record;
+	__u32 cpu;
+	__u16 source;
+	__u16 flags;
+	__u64 active_ns;
+	__u64 expected;
+	__u64 taken;
+	__u64 recorded;
+	__u64 dropped[KPROF_MAX_CAUSES];
+	__u64 missed[KPROF_MAX_CAUSES];
+};
+
+/* Tail: the name of the exported function at this address. */
+struct kprof_anchor_record {
+	struct kprof_record record;
+	__u64 address;
+};
+
+#define KPROF_IMAGE_LOADED (1U << 0) /* still there when the snapshot was taken */
+#define KPROF_IMAGE_INIT (1U << 1) /* the module's init text */
+
+/* One range of text of one load of a module. Tail: the module's name. */
+struct kprof_image_record {
+	struct kprof_record record;
+	__u64 start;
+	__u64 size;
+	__u32 flags;
+	__u32 reserved;
+};
+
+/* Tail: the function's name. */
+struct kprof_symbol_record {
+	struct kprof_record record;
+	__u64 start;
+	__u32 size;
+	__u32 image; /* 0: the kernel itself */
+};
+
+struct kprof_location_record {
+	struct kprof_record record;
+	__u64 address;
+	__u32 image; /* 0: in no module */
+	__u32 symbol; /* 0: in no known function */
+};
+
+/* Tail: kernel_depth location numbers as __u64, innermost first. User mode has none. */
+struct kprof_sample_record {
+	struct kprof_record record;
+	__u64 count;
+	__u32 cpu;
+	__u8 context;
+	__u8 kind;
+	__u16 kernel_depth;
+};
+
+#endif /* _UAPI_LINUX_KPROF_H */

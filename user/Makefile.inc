@@ -1,0 +1,48 @@
+# SPDX-License-Identifier: GPL-2.0
+# The commands and their unit tests. Each build flavour has its own OUT folder.
+
+CFLAGS ?= -O2 -g
+PKG_CONFIG ?= pkg-config
+LIBRARIES := libelf zlib liblzma libzstd
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla
+
+ALL_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DKPROF_VERSION='"$(VERSION)"' \
+	-Iinclude/uapi -Iuser $(shell $(PKG_CONFIG) --cflags $(LIBRARIES)) $(CPPFLAGS)
+ALL_CFLAGS = -std=gnu11 $(WARNINGS) $(CFLAGS)
+ALL_LDFLAGS = -Wl,--as-needed $(if $(STATIC),-static) $(LDFLAGS)
+LDLIBS = $(shell $(PKG_CONFIG) --libs $(if $(STATIC),--static) $(LIBRARIES)) -lm
+
+ifdef SANITIZE
+ALL_CFLAGS += -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+endif
+
+COMMANDS := kprofread
+MAINS := $(COMMANDS:%=user/cli/%.c)
+LIB_SOURCES := $(filter-out $(MAINS),$(wildcard user/*/*.c))
+UNIT_SOURCES := $(wildcard tests/unit/*.c) $(wildcard module/histogram.c)
+objects = $(patsubst %.c,$(OUT)/%.o,$(1))
+
+$(OUT)/%.o: %.c | libraries
+	@mkdir -p $(@D)
+	$(call quiet,CC $<)$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
+
+$(OUT)/libkprof.a: $(call objects,$(LIB_SOURCES))
+	@rm -f $@
+	$(call quiet,AR $@)$(AR) rcs $@ $^
+
+$(COMMANDS:%=$(OUT)/%): $(OUT)/%: $(OUT)/user/cli/%.o $(OUT)/libkprof.a
+	$(call quiet,LD $@)$(CC) $(ALL_CFLAGS) $(ALL_LDFLAGS) -o $@ $^ $(LDLIBS)
+
+$(OUT)/unit-tests: $(call objects,$(UNIT_SOURCES)) $(OUT)/libkprof.a
+	$(call quiet,LD $@)$(CC) $(ALL_CFLAGS) $(ALL_LDFLAGS) -o $@ $^ $(LDLIBS) \
+		$(shell $(PKG_CONFIG) --libs check)
+
+.PHONY: commands libraries
+commands: $(COMMANDS:%=$(OUT)/%)
+
+libraries:
+	@$(PKG_CONFIG) --exists $(LIBRARIES) || { \
+		echo "Cannot build the commands: $(PKG_CONFIG) does not find all of $(LIBRARIES)."; \
+		echo "On Debian, scripts/install-deps build installs them."; exit 1; } >&2
+
+-include $(wildcard $(OUT)/*/*.d $(OUT)/*/*/*.d)
