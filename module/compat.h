@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Every difference between the supported kernels. Kbuild sets the HAVE_ macros. */
+#ifndef KPROF_COMPAT_H
+#define KPROF_COMPAT_H
+
+#include <linux/hrtimer.h>
+#include <linux/module.h>
+
+#ifndef HAVE_HRTIMER_SETUP
+static inline void hrtimer_setup(struct hrtimer *timer,
+				 enum hrtimer_restart (*function)(struct hrtimer *),
+				 clockid_t clock, enum hrtimer_mode mode)
+{
+	hrtimer_init(timer, clock, mode);
+	timer->function = function;
+}
+#endif
+
+static inline void compat_module_text(const struct module *mod, bool init, unsigned long *start,
+				      unsigned long *size)
+{
+#ifdef HAVE_MODULE_MEMORY
+	const struct module_memory *text = &mod->mem[init ? MOD_INIT_TEXT : MOD_TEXT];
+
+	*size = text->size;
+#else
+	const struct module_layout *text = init ? &mod->init_layout : &mod->core_layout;
+
+	*size = text->text_size;
+#endif
+	*start = (unsigned long)text->base;
+}
+
+#endif

@@ -1,0 +1,8 @@
+# SPDX-License-Identifier: GPL-2.0
+# Sets the HAVE_ macros of compat.h.
+# Stable trees backport interface changes, so ask the headers, not the version number.
+kprof-has = $(shell grep -qsw '$(1)' $(srctree)/include/$(2) && echo -DHAVE_$(3))
+kprof-probes := \
+	$(call kprof-has,hrtimer_setup,linux/hrtimer.h,HRTIMER_SETUP) \
+	$(call kprof-has,MOD_INIT_TEXT,linux/module.h,MODULE_MEMORY)
+ccflags-y += $(kprof-probes)

@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A run: one configuration and what was counted under it. At most one samples at
+ * a time. Everything here is for process context, under the control lock.
+ */
+#ifndef KPROF_RUN_H
+#define KPROF_RUN_H
+
+#include "sample.h"
+#include "source/source.h"
+#include "store.h"
+
+struct run_limits {
+	size_t table_bytes; /* of one bank's samples */
+	size_t store_bytes;
+};
+
+struct run_cpu {
+	struct bank *banks[2]; /* NULL if the configuration leaves this CPU out */
+	struct tally folded;
+	u64 recorded;
+	bool sampling; /* at the last fold */
+};
+
+struct run {
+	struct kprof_config config;
+	const struct source *source;
+	struct store store;
+	u8 id[16];
+	u64 unix_ns; /* when the counts begin */
+	u64 duration_ns; /* these two as of the last fold */
+	u64 folded_ns;
+	int hotplug_state; /* positive while running */
+	unsigned int live; /* which of its banks each CPU writes to */
+	struct run_cpu cpus[]; /* nr_cpu_ids of them */
+};
+
+/* The source's number, or -EINVAL. */
+int run_find_source(const char *name);
+
+/* A stopped run, or an ERR_PTR. */
+struct run *run_create(const struct kprof_config *config, const struct run_limits *limits);
+void run_destroy(struct run *run);
+
+int run_start(struct run *run);
+void run_stop(struct run *run);
+
+static inline bool run_is_running(const struct run *run)
+{
+	return run->hotplug_state > 0;
+}
+
+/* Brings the store and the tallies up to this instant. A stopped run is always folded. */
+void run_fold(struct run *run);
+
+/* Forgets what has been folded. Samples taken since the last fold stay. */
+void run_clear(struct run *run);
+
+#endif

@@ -1,0 +1,69 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The sample path: what a source calls when its tick arrives. Each CPU writes
+ * only to its own bank, with interrupts off, so nothing here locks or allocates.
+ */
+#ifndef KPROF_SAMPLE_H
+#define KPROF_SAMPLE_H
+
+#include <linux/irq_work.h>
+#include <linux/kprof.h>
+#include <linux/percpu.h>
+#include <linux/ptrace.h>
+
+#include "histogram.h"
+
+/* The first word of a sample's key. kernel_depth addresses follow it. */
+union sample_head {
+	struct {
+		u8 context;
+		u8 kind;
+		u8 kernel_depth;
+	};
+	u64 word;
+};
+
+struct sample_value {
+	u64 count;
+};
+
+struct tally {
+	u64 active_ns;
+	u64 taken;
+	u64 dropped[KPROF_NR_DROPS];
+	u64 missed[KPROF_NR_MISSES];
+};
+
+/* All that one CPU counts between two folds. It is swapped whole, so it is consistent. */
+struct bank {
+	struct histogram samples;
+	struct tally tally;
+	bool fold_requested;
+};
+
+struct sampler {
+	struct bank *bank; /* NULL while this CPU is not sampled */
+	u64 since_ns; /* when it got that bank */
+	struct irq_work fold_request;
+};
+
+DECLARE_PER_CPU(struct sampler, kprof_sampler);
+
+/* request_fold is called, maybe in an interrupt, when a bank is filling up. */
+void sample_init(void (*request_fold)(struct irq_work *work));
+
+/* Waits for those calls. No CPU may have a bank. */
+void sample_exit(void);
+
+/*
+ * Gives this CPU another bank, or none. Call it with interrupts off. An NMI that
+ * uses the old bank ends before this returns, so the old bank is then quiet.
+ */
+void sample_set_bank(struct bank *bank);
+
+/* Counts the interrupted code count times. For hard interrupts and NMIs; regs may be NULL. */
+void sample_take(struct pt_regs *regs, enum kprof_kind kind, u64 count);
+
+void sample_miss(enum kprof_miss cause, u64 periods);
+
+#endif

@@ -1,0 +1,197 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Writes a snapshot, in two passes: one to measure it and one to fill it in. The
+ * buffer starts zeroed and the structs have no padding, so no stray byte gets out.
+ */
+#include <linux/mm.h>
+#include <linux/slab.h>
+#include <linux/utsname.h>
+
+#include "modules.h"
+#include "run.h"
+#include "snapshot.h"
+
+static void put(struct snapshot *out, const void *data, size_t size)
+{
+	if (out->data && size)
+		memcpy(out->data + out->size, data, size);
+	out->size += round_up(size, sizeof(u64));
+}
+
+static void put_record(struct snapshot *out, enum kprof_record_type type, void *fixed,
+		       size_t fixed_size, const void *tail, size_t tail_size)
+{
+	struct kprof_record *record = fixed;
+
+	record->type = type;
+	record->tail = fixed_size;
+	record->size = fixed_size + round_up(tail_size, sizeof(u64));
+	put(out, fixed, fixed_size);
+	put(out, tail, tail_size);
+}
+
+static void put_named(struct snapshot *out, enum kprof_record_type type, void *fixed,
+		      size_t fixed_size, const char *name)
+{
+	put_record(out, type, fixed, fixed_size, name, strlen(name) + 1);
+}
+
+static void put_header(struct snapshot *out, const struct run *run)
+{
+	struct kprof_header header = {
+		.byte_order = KPROF_BYTE_ORDER,
+		.version = KPROF_SNAPSHOT_VERSION,
+		.size = sizeof(header),
+		.word_size = sizeof(long),
+	};
+
+	memcpy(header.magic, KPROF_MAGIC, sizeof(header.magic));
+	memcpy(header.run_id, run->id, sizeof(header.run_id));
+	strscpy_pad(header.arch, init_utsname()->machine, sizeof(init_utsname()->machine));
+	strscpy_pad(header.release, init_utsname()->release, sizeof(init_utsname()->release));
+	strscpy_pad(header.host, init_utsname()->nodename, sizeof(init_utsname()->nodename));
+	put(out, &header, sizeof(header));
+}
+
+static void put_run(struct snapshot *out, const struct run *run)
+{
+	struct kprof_run_record record = {
+		.source = run->config.source,
+		.hz = run->config.hz,
+		.period_ns = config_period_ns(&run->config),
+		.unix_ns = run->unix_ns,
+		.duration_ns = run->duration_ns,
+	};
+
+	if (run_is_running(run))
+		record.flags |= KPROF_RUN_RUNNING;
+	if (IS_ENABLED(CONFIG_KALLSYMS))
+		record.flags |= KPROF_RUN_NAMES;
+	put_record(out, KPROF_RECORD_RUN, &record, sizeof(record), NULL, 0);
+}
+
+static void put_audit(struct snapshot *out, const struct run *run, unsigned int cpu)
+{
+	const struct run_cpu *totals = &run->cpus[cpu];
+	struct kprof_cpu_record record = {
+		.cpu = cpu,
+		.source = run->config.source,
+		.flags = totals->sampling ? KPROF_CPU_SAMPLING : 0,
+		.active_ns = totals->folded.active_ns,
+		.expected = div_u64(totals->folded.active_ns, config_period_ns(&run->config)),
+		.taken = totals->folded.taken,
+		.recorded = totals->recorded,
+	};
+
+	memcpy(record.dropped, totals->folded.dropped, sizeof(totals->folded.dropped));
+	memcpy(record.missed, totals->folded.missed, sizeof(totals->folded.missed));
+	put_record(out, KPROF_RECORD_CPU, &record, sizeof(record), NULL, 0);
+}
+
+static void put_anchors(struct snapshot *out)
+{
+	unsigned long address;
+	const char *name;
+	unsigned int i;
+
+	for (i = 0; (name = names_anchor(i, &address)); i++) {
+		struct kprof_anchor_record record = { .address = address };
+
+		put_named(out, KPROF_RECORD_ANCHOR, &record, sizeof(record), name);
+	}
+}
+
+static void put_image(struct snapshot *out, struct histogram_entry *entry)
+{
+	const struct image_key *key = (void *)entry->key;
+	struct kprof_image_record record = {
+		.start = key->start,
+		.size = key->size,
+		.flags = key->flags | (modules_is_loaded(key->text_id) ? KPROF_IMAGE_LOADED : 0),
+	};
+
+	put_named(out, KPROF_RECORD_IMAGE, &record, sizeof(record), key->name);
+}
+
+static void put_symbol(struct snapshot *out, struct histogram_entry *entry)
+{
+	const struct symbol_key *key = (void *)entry->key;
+	struct kprof_symbol_record record = {
+		.start = key->start,
+		.size = key->size,
+		.image = key->image,
+	};
+
+	put_named(out, KPROF_RECORD_SYMBOL, &record, sizeof(record), key->name);
+}
+
+static void put_location(struct snapshot *out, struct histogram_entry *entry)
+{
+	const struct location_key *key = (void *)entry->key;
+	const struct numbered_value *value = histogram_value(entry);
+	struct kprof_location_record record = {
+		.address = key->address,
+		.image = value->image,
+		.symbol = value->symbol,
+	};
+
+	put_record(out, KPROF_RECORD_LOCATION, &record, sizeof(record), NULL, 0);
+}
+
+static void put_sample(struct snapshot *out, struct histogram_entry *entry)
+{
+	const struct stored_sample_key *key = (void *)entry->key;
+	const struct sample_value *value = histogram_value(entry);
+	struct kprof_sample_record record = {
+		.count = value->count,
+		.cpu = key->cpu,
+		.context = key->head.context,
+		.kind = key->head.kind,
+		.kernel_depth = key->head.kernel_depth,
+	};
+
+	put_record(out, KPROF_RECORD_SAMPLE, &record, sizeof(record), key->frames,
+		   record.kernel_depth * sizeof(u64));
+}
+
+static void (*const put_entry[NR_STORE_TABLES])(struct snapshot *, struct histogram_entry *) = {
+	[STORE_IMAGES] = put_image,
+	[STORE_SYMBOLS] = put_symbol,
+	[STORE_LOCATIONS] = put_location,
+	[STORE_SAMPLES] = put_sample,
+};
+
+static void put_snapshot(struct snapshot *out, const struct run *run)
+{
+	struct kprof_end_record end = {};
+	struct histogram_entry *entry;
+	unsigned int cpu, i;
+
+	out->size = 0;
+	put_header(out, run);
+	put_run(out, run);
+	for_each_possible_cpu(cpu)
+		if (run->cpus[cpu].sampling || run->cpus[cpu].folded.active_ns)
+			put_audit(out, run, cpu);
+	put_anchors(out);
+	for (i = 0; i < NR_STORE_TABLES; i++) {
+		histogram_for_each(&run->store.tables[i], entry)
+			put_entry[i](out, entry);
+		cond_resched();
+	}
+	end.size = out->size + sizeof(end);
+	put_record(out, KPROF_RECORD_END, &end, sizeof(end), NULL, 0);
+}
+
+int snapshot_create(struct snapshot *snapshot, const struct run *run)
+{
+	struct snapshot out = {};
+
+	put_snapshot(&out, run);
+	out.data = kvzalloc(out.size, GFP_KERNEL_ACCOUNT | __GFP_NOWARN | __GFP_RETRY_MAYFAIL);
+	if (!out.data)
+		return -ENOMEM;
+	put_snapshot(&out, run);
+	*snapshot = out;
+	return 0;
+}

@@ -1,0 +1,165 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Folds samples into the store, naming each address the first time that it is seen. */
+#include <linux/mm.h>
+#include <linux/sizes.h>
+#include <linux/slab.h>
+
+#include "modules.h"
+#include "store.h"
+
+#define FIRST_TABLE_BYTES SZ_16K
+
+/* A profiler must not set off the OOM killer: it drops samples instead, and says so. */
+#define STORE_GFP (GFP_KERNEL | __GFP_NOWARN | __GFP_RETRY_MAYFAIL)
+
+static const u32 value_words[NR_STORE_TABLES] = {
+	[STORE_IMAGES] = WORDS(sizeof(struct numbered_value)),
+	[STORE_SYMBOLS] = WORDS(sizeof(struct numbered_value)),
+	[STORE_LOCATIONS] = WORDS(sizeof(struct numbered_value)),
+	[STORE_SAMPLES] = WORDS(sizeof(struct sample_value)),
+};
+
+int store_init(struct store *store, size_t cap)
+{
+	int i;
+
+	for (i = 0; i < NR_STORE_TABLES; i++) {
+		void *memory = kvmalloc(FIRST_TABLE_BYTES, STORE_GFP);
+
+		if (!memory)
+			return -ENOMEM;
+		histogram_init(&store->tables[i], memory, FIRST_TABLE_BYTES, value_words[i]);
+	}
+	store->room = cap - NR_STORE_TABLES * FIRST_TABLE_BYTES;
+	return 0;
+}
+
+void store_deinit(struct store *store)
+{
+	int i;
+
+	for (i = 0; i < NR_STORE_TABLES; i++)
+		kvfree(store->tables[i].words);
+}
+
+void store_clear(struct store *store)
+{
+	int i;
+
+	for (i = 0; i < NR_STORE_TABLES; i++)
+		histogram_clear(&store->tables[i]);
+}
+
+/* Near the cap a table takes half of what is left, so that it does not starve the others. */
+static bool grow(struct store *store, struct histogram *table)
+{
+	size_t bytes = (size_t)table->capacity * sizeof(u64);
+	size_t more = min(bytes, round_down(store->room / 2, (size_t)FIRST_TABLE_BYTES));
+	void *old = table->words, *memory;
+
+	memory = more ? kvmalloc(bytes + more, STORE_GFP) : NULL;
+	if (!memory)
+		return false;
+	histogram_move(table, memory, bytes + more);
+	kvfree(old);
+	store->room -= more;
+	return true;
+}
+
+static void *get(struct store *store, enum store_table which, const void *key, size_t bytes)
+{
+	struct histogram *table = &store->tables[which];
+	void *value;
+
+	do
+		value = histogram_get(table, key, WORDS(bytes));
+	while (!value && grow(store, table));
+	return value;
+}
+
+/* 0 if there is no room. */
+static u32 number_of(struct store *store, enum store_table which, const void *key, size_t bytes)
+{
+	struct numbered_value *value = get(store, which, key, bytes);
+
+	if (value && !value->number)
+		value->number = store->tables[which].entries;
+	return value ? value->number : 0;
+}
+
+static u32 image_number(struct store *store, const struct module_text *text)
+{
+	struct image_key key = {
+		.text_id = text->id,
+		.start = text->start,
+		.size = text->size,
+		.flags = text->init ? KPROF_IMAGE_INIT : 0,
+	};
+
+	strscpy_pad(key.name, text->mod->name, sizeof(key.name));
+	return number_of(store, STORE_IMAGES, &key, sizeof(key));
+}
+
+static u32 symbol_number(struct store *store, u32 image, const struct function_name *function)
+{
+	struct symbol_key *key = (struct symbol_key *)store->symbol_key;
+	size_t name_bytes = round_up(strlen(function->name) + 1, sizeof(u64));
+
+	key->start = function->start;
+	key->size = function->size;
+	key->image = image;
+	strscpy_pad(key->name, function->name, name_bytes);
+	return number_of(store, STORE_SYMBOLS, key, sizeof(*key) + name_bytes);
+}
+
+static bool name_location(struct store *store, struct numbered_value *location,
+			  const struct module_text *text, unsigned long address)
+{
+	struct function_name *function = &store->function;
+
+	if (text) {
+		location->image = image_number(store, text);
+		if (!location->image)
+			return false;
+	}
+	if (text ? !modules_find_function(text, address, function) : !names_find(address, function))
+		return true;
+	location->symbol = symbol_number(store, location->image, function);
+	return location->symbol;
+}
+
+/* 0 if there is no room for the location or its name. */
+static u32 location_number(struct store *store, unsigned long address)
+{
+	const struct module_text *text = modules_find(address);
+	const struct location_key key = { .address = address, .text_id = text ? text->id : 0 };
+	struct numbered_value *location = get(store, STORE_LOCATIONS, &key, sizeof(key));
+
+	if (!location)
+		return 0;
+	if (!location->number)
+		location->number = store->tables[STORE_LOCATIONS].entries;
+	if (!location->named)
+		location->named = name_location(store, location, text, address);
+	return location->named ? location->number : 0;
+}
+
+bool store_add_sample(struct store *store, unsigned int cpu, struct histogram_entry *entry)
+{
+	struct stored_sample_key *key = (struct stored_sample_key *)store->sample_key;
+	const struct sample_value *from = histogram_value(entry);
+	struct sample_value *to;
+	unsigned int i;
+
+	key->cpu = cpu;
+	key->head.word = entry->key[0];
+	for (i = 0; i < key->head.kernel_depth; i++) {
+		key->frames[i] = location_number(store, entry->key[1 + i]);
+		if (!key->frames[i])
+			return false;
+	}
+	to = get(store, STORE_SAMPLES, key, struct_size(key, frames, i));
+	if (to)
+		to->count += from->count;
+	return to;
+}

@@ -1,0 +1,76 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Where a run's banks are folded to: tables that grow up to a cap. An address is
+ * tied here to the code that holds it at the time of the fold. Process context,
+ * under the control lock.
+ */
+#ifndef KPROF_STORE_H
+#define KPROF_STORE_H
+
+#include "histogram.h"
+#include "names.h"
+#include "sample.h"
+
+/* Keys are compared whole, so none has padding, and names are filled up with NULs. */
+struct image_key {
+	u64 text_id;
+	u64 start;
+	u64 size;
+	u64 flags;
+	char name[64];
+};
+
+struct symbol_key {
+	u64 start;
+	u32 size;
+	u32 image;
+	char name[];
+};
+
+struct location_key {
+	u64 address;
+	u64 text_id;
+};
+
+/* Images, symbols and locations are numbered from 1, in the order of their tables. */
+struct numbered_value {
+	u32 number;
+	u32 image; /* the rest is for locations alone */
+	u32 symbol;
+	bool named; /* image and symbol are final */
+};
+
+/* Its value is a struct sample_value. */
+struct stored_sample_key {
+	u64 cpu;
+	union sample_head head;
+	u64 frames[]; /* location numbers */
+};
+
+enum store_table {
+	STORE_IMAGES,
+	STORE_SYMBOLS,
+	STORE_LOCATIONS,
+	STORE_SAMPLES,
+	NR_STORE_TABLES
+};
+
+struct store {
+	struct histogram tables[NR_STORE_TABLES];
+	size_t room; /* bytes that the tables may still grow by */
+
+	/* Too large for the stack. */
+	struct function_name function;
+	u64 symbol_key[WORDS(sizeof(struct symbol_key) + KSYM_SYMBOL_LEN)];
+	u64 sample_key[WORDS(sizeof(struct stored_sample_key)) + 1];
+};
+
+/* The store must be zeroed first, and needs store_deinit() even after a failure. */
+int store_init(struct store *store, size_t cap);
+void store_deinit(struct store *store);
+void store_clear(struct store *store);
+
+/* Adds one entry of a bank's sample table. False if there is no room for it. */
+bool store_add_sample(struct store *store, unsigned int cpu, struct histogram_entry *entry);
+
+#endif
