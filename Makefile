@@ -19,6 +19,7 @@ endif
 all: tools module
 
 include user/Makefile.inc
+include tests/workloads/user/Makefile.inc
 
 tools: commands
 	@cp -f $(COMMANDS:%=$(OUT)/%) .

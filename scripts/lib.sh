@@ -62,3 +62,10 @@ unpack_debs() {
 	done
 	rm -r "$debs"
 }
+
+# build FLAVOUR MAKE-ARGUMENTS...: user-space targets, in build/FLAVOUR.
+build() {
+	local flavour=$1
+	shift
+	env -u MAKEFLAGS -u MAKELEVEL make -s -C "$TOP" -j"$(nproc)" V=1 OUT="$BUILD/$flavour" "$@"
+}

@@ -1,0 +1,16 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# The harness itself can fail.
+
+test_a_planted_kernel_warning_fails_the_guest() {
+	if "$TOP/scripts/guest" -c 1 insmod /modules/faulty.ko fault=warning >log 2>&1; then
+		fail "the guest passed"
+	fi
+	assert_has log 'planted warning'
+}
+
+test_a_failed_command_fails_its_test() {
+	printf '%s\n' 'test_planted() {' false true '}' >planted.sh
+	ONLY='' bash -c ". '$TOP/tests/lib.sh'; run_tests '$PWD/planted.sh'" >log
+	assert_has log '^FAIL planted'
+}

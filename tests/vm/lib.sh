@@ -1,0 +1,78 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# What the guest scenarios share.
+
+export MAP=/kernels/$KERNEL/System.map
+
+load() {
+	local name=$1
+	shift
+	insmod "/modules/$name.ko" "$@"
+}
+
+# Leaves the guest as the test found it.
+after_each() {
+	local name job
+
+	for job in $(jobs -p); do
+		kill -9 "$job" 2>/dev/null || :
+	done
+	wait 2>/dev/null
+	for name in /modules/*.ko; do
+		name=${name##*/}
+		[ ! -e "/sys/module/${name%.ko}" ] || rmmod "${name%.ko}"
+	done
+}
+
+need_cpus() {
+	[ "$(nproc)" -ge "$1" ] || skip "needs $1 CPUs"
+}
+
+# work MODULE MILLISECONDS
+work() {
+	echo "$2" >"/sys/module/$1/parameters/run"
+}
+
+# timings MODULE: the nanoseconds that it spent in each of its parts.
+timings() {
+	tr , ' ' <"/sys/module/$1/parameters/ns"
+}
+
+# ticks FILE REGEX: the sum of kprofread's rows whose whole name matches.
+ticks() {
+	awk -v name="^($2)\$" '$2 ~ name { sum += $1 } END { print sum + 0 }' "$1"
+}
+
+percent() {
+	awk "BEGIN { printf \"%.1f\", 100 * ($1) / ($2) }"
+}
+
+# assert_split FILE 'NAME...' 'NANOSECONDS...': the rows share their samples as the
+# workload shared its time, within 3 points. At the 4,000 samples that this demands,
+# that is at least 3.8 standard deviations.
+assert_split() {
+	local names spent i samples
+	read -ra names <<<"$2"
+	read -ra spent <<<"$3"
+
+	samples=$(ticks "$1" "${2// /|}")
+	assert_that "$samples >= 4000" "samples in $2"
+	for i in "${!names[@]}"; do
+		assert_near "$(percent "$(ticks "$1" "${names[i]}")" "$samples")" \
+			"$(percent "${spent[i]}" "${3// /+}")" 3 "${names[i]}"
+	done
+}
+
+# context_share FILE CONTEXT: from the summary that kprofread writes to stderr.
+context_share() {
+	grep -Eo "$2 [0-9.]+%" "$1" | head -n 1 | tr -dc 0-9.
+}
+
+section_address() {
+	cat "/sys/module/$1/sections/$2"
+}
+
+load_nvme() {
+	modprobe nvme
+	until [ -e /dev/nvme0n1 ]; do sleep 0.1; done
+}

@@ -1,0 +1,94 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# Loading the module, and the device's contract.
+
+test_bad_parameters_are_refused_with_a_reason() {
+	local parameter
+
+	for parameter in hz=0 hz=20001 source=sundial cpus=99 cpus=x table_kb=0 store_mb=0; do
+		assert_fails 1 'Invalid' load kprof "$parameter"
+		dmesg | tail -n 1 >reason
+		assert_has reason "kprof: $parameter "
+		[ ! -e /dev/kprof ]
+	done
+}
+
+test_bad_ioctls_change_nothing_and_read_and_reset_loses_nothing() {
+	load kprof
+	ioctls
+}
+
+test_only_a_privileged_caller_gets_in() {
+	load kprof
+	assert_eq "$(stat -c %a /dev/kprof)" 600 mode
+	chmod 666 /dev/kprof
+	assert_fails 1 'root' setpriv --reuid 1000 --regid 1000 --clear-groups kprofread
+	assert_fails 1 'denied' unshare --user --map-root-user cat /dev/kprof
+}
+
+test_a_write_resets() {
+	load split
+	load kprof
+	work split 200
+	kprofread >before
+	echo >/dev/kprof
+	kprofread >after
+	assert_has before split_six
+	assert_lacks after split_six
+}
+
+test_the_multiplier_scales_the_load_time_rate() {
+	load kprof hz=500
+	kprofread -M 2
+	kprofread -M 3
+	kprofread >rows 2>summary
+	assert_has summary '1,?500 Hz'
+	assert_fails 1 '20,?000' kprofread -M 41
+}
+
+test_autostart_off_takes_no_samples() {
+	load kprof autostart=0
+	sleep 0.1
+	kprofread >rows
+	assert_eq "$(ticks rows total)" 0
+}
+
+test_a_dump_is_a_complete_capture() {
+	load split
+	load kprof
+	work split 300
+	/busybox cat /dev/kprof >dump
+	kprofread >live
+	rmmod kprof split
+	kprofread -p - <dump >later
+	assert_eq "$(grep split: later)" "$(grep split: live)"
+	assert_has later split:split_three
+}
+
+test_a_cpu_that_goes_keeps_its_counts_and_is_sampled_when_it_returns() {
+	local before
+
+	need_cpus 2
+	load split
+	load kprof
+	taskset -c 1 sh -c 'echo 300 >/sys/module/split/parameters/run'
+	echo 0 >/sys/devices/system/cpu/cpu1/online
+	kprofread -C 1 >offline
+	sleep 0.2
+	kprofread -C 1 >still_offline
+	echo 1 >/sys/devices/system/cpu/cpu1/online
+	taskset -c 1 sh -c 'echo 300 >/sys/module/split/parameters/run'
+	kprofread -C 1 >back
+
+	diff offline still_offline
+	before=$(ticks offline 'split:.*')
+	assert_that "$before > 100 && $(ticks back 'split:.*') > $before + 100" "samples on CPU 1"
+}
+
+test_tables_that_fill_are_folded_with_no_reader() {
+	load kprof table_kb=8
+	timeout 3 sh -c 'while :; do ls -R /sys/kernel /sys/class; done' >/dev/null || :
+	kprofread -b >bins 2>summary
+	assert_that "$(grep -c $'^\t' bins) > 8 * 1024 / 32" "more addresses than one table holds"
+	assert_lacks summary dropped
+}

@@ -1,0 +1,130 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# A sample gets the name of the code that was there, or none.
+
+other_kernel() {
+	if [ "$KERNEL" = 6.1 ]; then echo 6.12; else echo 6.1; fi
+}
+
+# unpack_module KERNEL NAME FILE
+unpack_module() {
+	xz -dcf "/kernels/$1/modules/kernel/drivers/infiniband/hw/mthca/$2".ko* >"$3"
+}
+
+test_a_kaslr_boot_reads_with_an_unshifted_map() {
+	local booted
+
+	booted=$(grep -m 1 ' _stext$' /proc/kallsyms)
+	! grep -qx "$booted" "$MAP" || skip "this boot happens to have no KASLR shift"
+	load kprof
+	dd if=/dev/urandom of=/dev/null bs=1M count=20 2>/dev/null
+	cat /dev/kprof >dump
+	kprofread -p dump -m "$MAP" >unshifted
+	kprofread -p dump -m /proc/kallsyms >running
+	diff unshifted running
+	assert_that "$(ticks unshifted '.*chacha.*') > 20" "samples in the random generator"
+}
+
+test_a_map_of_another_kernel_is_refused() {
+	load kprof
+	assert_fails 1 'map' kprofread -m "/kernels/$(other_kernel)/System.map"
+}
+
+test_debians_stub_map_gives_way_to_kallsyms_only_for_the_running_kernel() {
+	local stub=("/kernels/$KERNEL/root/boot/System.map-"*)
+
+	load kprof
+	kprofread -m "${stub[0]}" >rows 2>notes
+	assert_has notes 'kallsyms'
+	assert_has rows ' total '
+	cat /dev/kprof >dump
+	assert_fails 1 'dbg' kprofread -m "${stub[0]}" -p dump
+}
+
+# A freed address comes back after a grace period and a lazy TLB flush.
+load_at() {
+	local name=$1 address=$2
+	shift 2
+
+	for _ in {1..50}; do
+		load "$name" "$@"
+		[ "$(section_address "$name" .text)" != "$address" ] || return 0
+		rmmod "$name"
+		sleep 0.1
+	done
+	fail "$name never loaded at $address"
+}
+
+test_two_modules_in_turn_at_one_address_keep_their_own_samples() {
+	local address first second
+
+	load kprof hz=4001
+	load first
+	address=$(section_address first .text)
+	work first 1300
+	first=$(timings first)
+	rmmod first
+	load_at second "$address"
+	work second 700
+	second=$(timings second)
+	rmmod second
+	kprofread -m "$MAP" >rows
+	assert_split rows 'first:first_work second:second_work' "${first#* } ${second#* }"
+}
+
+test_freed_init_text_keeps_its_samples() {
+	load kprof hz=4001
+	load first init_ms=1200
+	load second init_ms=300
+	work second 500
+	kprofread >rows
+	assert_split rows 'first:first_init second:second_init second:second_work' \
+		"$(timings first | cut -d ' ' -f 1) $(timings second)"
+}
+
+test_a_module_whose_init_fails_keeps_its_samples() {
+	load kprof
+	assert_fails 1 'No such device' load first init_ms=300 fail_init=1
+	kprofread >rows
+	assert_that "$(ticks rows first:first_init) > 100" "samples in the failed init"
+}
+
+test_a_stripped_module_gets_no_false_name() {
+	local spent
+
+	strip --strip-unneeded -o split.ko /modules/split.ko
+	insmod split.ko
+	load kprof hz=4001
+	work split 2000
+	kprofread >rows
+	read -ra spent <<<"$(timings split)"
+	assert_split rows 'split:split_six split:unknown.0x.*' "${spent[0]} $((spent[1] + spent[2]))"
+
+	kprofread --symbols /modules/split.ko >rows
+	assert_split rows 'split:split_six split:split_three split:split_one' "${spent[*]}"
+}
+
+test_the_real_mthca_handler_is_named_by_section_and_by_its_own_build_only() {
+	local offset
+
+	mkdir right wrong
+	unpack_module "$KERNEL" ib_mthca right/ib_mthca.ko
+	unpack_module "$(other_kernel)" ib_mthca wrong/ib_mthca.ko
+	offset=$(nm right/ib_mthca.ko | awk '$3 == "mthca_tavor_interrupt" { print $1 }')
+	strip --strip-unneeded -o ib_mthca.ko right/ib_mthca.ko
+	modprobe ib_core
+	insmod ib_mthca.ko
+	load caller "handler=$(printf %#x $(($(section_address ib_mthca .text) + 16#$offset)))"
+	load kprof
+	work caller 500
+
+	kprofread >stripped
+	kprofread --symbols right >named
+	kprofread --symbols wrong >refused 2>warnings
+	rmmod caller ib_mthca
+	assert_that "$(ticks stripped 'ib_mthca:unknown.*') > 20" "samples in the handler"
+	assert_lacks stripped 'ib_mthca:[^u]'
+	assert_eq "$(ticks named ib_mthca:mthca_tavor_interrupt)" "$(ticks stripped 'ib_mthca:.*')"
+	assert_lacks refused 'ib_mthca:[^u]'
+	assert_has warnings 'build.ID'
+}

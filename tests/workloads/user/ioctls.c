@@ -1,0 +1,147 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Checks the device's contract from C: errnos, growing structs, and read-and-reset. */
+#include <err.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <linux/kprof.h>
+
+#include "clock.h"
+
+#define REQUIRE(condition) ((condition) ? (void)0 : err(1, "line %d: %s", __LINE__, #condition))
+#define REFUSED(fd, command, arg, code) REQUIRE(ioctl(fd, command, arg) < 0 && errno == (code))
+
+struct totals {
+	uint8_t run_id[16];
+	uint64_t active_ns, taken_or_missed, duration_ns;
+};
+
+static void add_cpu(struct totals *totals, const struct kprof_cpu_record *cpu)
+{
+	uint64_t dropped = 0;
+
+	totals->active_ns += cpu->active_ns;
+	totals->taken_or_missed += cpu->taken;
+	for (int i = 0; i < KPROF_MAX_CAUSES; i++) {
+		totals->taken_or_missed += cpu->missed[i];
+		dropped += cpu->dropped[i];
+	}
+	REQUIRE(cpu->taken == cpu->recorded + dropped);
+}
+
+static void add_snapshot(int fd, uint32_t flags, struct totals *totals)
+{
+	struct kprof_snapshot_request request = { sizeof(request), flags };
+	static uint64_t words[1 << 19];
+	const struct kprof_header *header = (void *)words;
+	const struct kprof_record *record;
+	char *bytes = (char *)words;
+	ssize_t size;
+
+	REQUIRE(!ioctl(fd, KPROF_IOC_SNAPSHOT, &request));
+	size = read(fd, words, sizeof(words));
+	REQUIRE(size > 0 && (size_t)size < sizeof(words));
+	memcpy(totals->run_id, header->run_id, sizeof(totals->run_id));
+	for (ssize_t at = header->size; at < size; at += record->size) {
+		record = (void *)(bytes + at);
+		if (record->type == KPROF_RECORD_CPU)
+			add_cpu(totals, (const void *)record);
+		if (record->type == KPROF_RECORD_RUN)
+			totals->duration_ns +=
+				((const struct kprof_run_record *)record)->duration_ns;
+	}
+}
+
+static void refuse_bad_configs(int fd, const struct kprof_config *good)
+{
+	struct {
+		struct kprof_config config;
+		uint64_t future;
+	} grown = { *good, 1 };
+	struct kprof_config bad;
+
+#define REFUSED_WITH(change, code) \
+	(bad = *good, change, REFUSED(fd, KPROF_IOC_SET_CONFIG, &bad, code))
+	REFUSED_WITH(bad.size = 0, EINVAL);
+	REFUSED_WITH(bad.size = sizeof(bad) - 1, EINVAL);
+	REFUSED_WITH(bad.size = UINT32_MAX, E2BIG);
+	REFUSED_WITH(bad.flags = 1U << 31, EINVAL);
+	REFUSED_WITH(bad.source = KPROF_NR_SOURCES, EINVAL);
+	REFUSED_WITH(bad.hz = 0, ERANGE);
+	REFUSED_WITH(bad.hz = KPROF_MAX_HZ + 1, ERANGE);
+	REFUSED_WITH(memset(bad.cpus, 0, sizeof(bad.cpus)), ENXIO);
+	grown.config.size = sizeof(grown);
+	REFUSED(fd, KPROF_IOC_SET_CONFIG, &grown, E2BIG);
+
+	REQUIRE(!ioctl(fd, KPROF_IOC_GET_CONFIG, &grown));
+	REQUIRE(!memcmp(&grown.config, good, sizeof(*good)) && !grown.future);
+}
+
+static void bad_requests_change_nothing(int fd)
+{
+	struct kprof_snapshot_request request = { sizeof(request), KPROF_SNAPSHOT_RESET };
+	struct kprof_config config = { .size = sizeof(config) };
+	int reader = open("/dev/kprof", O_RDONLY);
+	struct totals before = {}, after = {};
+
+	add_snapshot(fd, 0, &before);
+	REQUIRE(!ioctl(fd, KPROF_IOC_GET_CONFIG, &config));
+	refuse_bad_configs(fd, &config);
+	REFUSED(fd, _IO(KPROF_IOC_TYPE, 0x7f), NULL, ENOTTY);
+	REFUSED(fd, KPROF_IOC_SET_CONFIG, NULL, EFAULT);
+	REFUSED(fd, KPROF_IOC_GET_STATE, NULL, EFAULT);
+	REFUSED(reader, KPROF_IOC_SET_CONFIG, &config, EBADF);
+	REFUSED(reader, KPROF_IOC_RESET, NULL, EBADF);
+	REFUSED(reader, KPROF_IOC_STOP, NULL, EBADF);
+	REFUSED(reader, KPROF_IOC_SNAPSHOT, &request, EBADF);
+	request.flags = 1U << 31;
+	REFUSED(fd, KPROF_IOC_SNAPSHOT, &request, EINVAL);
+	add_snapshot(fd, 0, &after);
+	REQUIRE(!memcmp(before.run_id, after.run_id, sizeof(before.run_id)));
+	REQUIRE(after.duration_ns > before.duration_ns);
+	close(reader);
+}
+
+/* Each period has one sample, so the pieces must hold as many as the time they cover. */
+static void read_and_reset_loses_nothing(int fd)
+{
+	struct kprof_config config = { .size = sizeof(config) };
+	struct totals sum = {};
+	uint64_t start, end;
+	int64_t surplus;
+
+	REQUIRE(!ioctl(fd, KPROF_IOC_STOP));
+	REQUIRE(!ioctl(fd, KPROF_IOC_GET_CONFIG, &config));
+	memset(config.cpus, 0, sizeof(config.cpus));
+	config.cpus[0] = 1;
+	REQUIRE(!ioctl(fd, KPROF_IOC_SET_CONFIG, &config));
+
+	start = now_ns();
+	REQUIRE(!ioctl(fd, KPROF_IOC_START));
+	for (int i = 0; i < 200; i++) {
+		add_snapshot(fd, KPROF_SNAPSHOT_RESET, &sum);
+		usleep(1000);
+	}
+	REQUIRE(!ioctl(fd, KPROF_IOC_STOP));
+	end = now_ns();
+	add_snapshot(fd, KPROF_SNAPSHOT_RESET, &sum);
+
+	/* The first and last period may be partial. */
+	surplus = sum.taken_or_missed - sum.active_ns * config.hz / 1000000000;
+	REQUIRE(sum.active_ns >= 200000000 && sum.active_ns <= end - start);
+	REQUIRE(llabs(surplus) <= 2);
+}
+
+int main(void)
+{
+	int fd = open("/dev/kprof", O_RDWR);
+
+	REQUIRE(fd >= 0);
+	bad_requests_change_nothing(fd);
+	read_and_reset_loses_nothing(fd);
+	return 0;
+}
