@@ -1,0 +1,157 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Sums kernel-mode samples by function. */
+#include "analysis/flat.h"
+
+#include <string.h>
+
+#include "base/alloc.h"
+
+/* A count at one place in a row. */
+struct hit {
+	const struct image *image;
+	const char *name;
+	uint64_t start;
+	uint64_t size;
+	int64_t offset; /* from start; below 0 in padding */
+	uint64_t count;
+};
+
+struct hits {
+	VEC(struct hit) all;
+};
+
+/* What stays the same when a module is loaded again elsewhere. */
+static uint64_t position(const struct hit *hit)
+{
+	return hit->start - (hit->image->kind == IMAGE_MODULE ? hit->image->start : 0);
+}
+
+static int compare_images(const struct image *a, const struct image *b)
+{
+	if (a == b)
+		return 0;
+	return COMPARE(a->kind, b->kind)	?:
+		       strcmp(a->name, b->name) ?:
+		       COMPARE(a->flags & KPROF_IMAGE_INIT, b->flags & KPROF_IMAGE_INIT);
+}
+
+static int compare_rows(const struct hit *a, const struct hit *b)
+{
+	return compare_images(a->image, b->image)	 ?:
+		       COMPARE(position(a), position(b)) ?:
+		       COMPARE(a->size, b->size)	 ?:
+							   strcmp(a->name ?: "", b->name ?: "");
+}
+
+static int compare_hits(const void *left, const void *right)
+{
+	const struct hit *a = left, *b = right;
+
+	return compare_rows(a, b) ?: COMPARE(a->offset, b->offset);
+}
+
+static struct hit function_hit(const struct profile *profile, const struct function *function)
+{
+	return (struct hit){
+		.image = &profile->images.items[function->image],
+		.name = function->name,
+		.start = function->start,
+		.size = function->size,
+	};
+}
+
+static void add_location(struct flat *flat, struct hits *hits, const struct profile *profile,
+			 const struct location *location, uint64_t count)
+{
+	struct hit hit = {
+		.image = &profile->images.items[location->image],
+		.start = location->address,
+		.size = 1,
+	};
+
+	if (location->function != NO_INDEX) {
+		hit = function_hit(profile, &profile->functions.items[location->function]);
+	} else if (hit.image->kind != IMAGE_MODULE) {
+		flat->unknown += count;
+		return;
+	}
+	hit.offset = location->address - hit.start;
+	hit.count = count;
+	vec_push(&hits->all, hit);
+}
+
+static void add_samples(struct flat *flat, struct hits *hits, const struct profile *profile)
+{
+	uint64_t *counts = xcalloc(profile->locations.count, sizeof(*counts));
+
+	vec_for_each(sample, &profile->samples) {
+		if (sample->context == KPROF_CONTEXT_USER)
+			continue;
+		if (sample->depth)
+			counts[profile->frames.items[sample->frames]] += sample->count;
+		else
+			flat->unknown += sample->count;
+	}
+	for (size_t i = 0; i < profile->locations.count; i++)
+		if (counts[i])
+			add_location(flat, hits, profile, &profile->locations.items[i], counts[i]);
+	free(counts);
+}
+
+static void add_to_row(struct flat *flat, struct flat_row *row, const struct hit *hit)
+{
+	uint64_t address = row->start + hit->offset;
+
+	if (!row->nr_bins || flat->bins.items[flat->bins.count - 1].address != address) {
+		vec_push(&flat->bins, (struct flat_bin){ .address = address });
+		row->nr_bins++;
+	}
+	flat->bins.items[flat->bins.count - 1].count += hit->count;
+	row->count += hit->count;
+}
+
+static void add_row(struct flat *flat, const struct hit *hits, size_t count)
+{
+	struct flat_row row = { .first_bin = flat->bins.count };
+	const struct hit *first_load = hits;
+
+	for (size_t i = 1; i < count; i++)
+		if (hits[i].image < first_load->image)
+			first_load = &hits[i];
+	row.image = first_load->image;
+	row.name = first_load->name;
+	row.start = first_load->start;
+	row.size = first_load->size;
+
+	for (size_t i = 0; i < count; i++)
+		if (hits[i].count)
+			add_to_row(flat, &row, &hits[i]);
+	flat->total += row.count;
+	vec_push(&flat->rows, row);
+}
+
+void flat_build(struct flat *flat, const struct profile *profile, bool unsampled)
+{
+	struct hits hits = {};
+
+	*flat = (struct flat){};
+	if (unsampled)
+		vec_for_each(function, &profile->functions)
+			vec_push(&hits.all, function_hit(profile, function));
+	add_samples(flat, &hits, profile);
+	vec_sort(&hits.all, compare_hits);
+
+	for (size_t first = 0, end; first < hits.all.count; first = end) {
+		for (end = first + 1; end < hits.all.count; end++)
+			if (compare_rows(&hits.all.items[first], &hits.all.items[end]))
+				break;
+		add_row(flat, &hits.all.items[first], end - first);
+	}
+	vec_free(&hits.all);
+}
+
+void flat_free(struct flat *flat)
+{
+	vec_free(&flat->rows);
+	vec_free(&flat->bins);
+}

@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Many small allocations that never move and are freed together. A zeroed arena is empty. */
+#ifndef KPROF_BASE_ARENA_H
+#define KPROF_BASE_ARENA_H
+
+#include <stddef.h>
+
+struct arena {
+	struct arena_block *blocks;
+	char *next;
+	size_t left;
+};
+
+/* Uninitialised memory, aligned to 8 bytes, that the arena owns. */
+void *arena_alloc(struct arena *arena, size_t size);
+void arena_free(struct arena *arena);
+
+#endif

@@ -1,0 +1,150 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Reads whole files, within limits. */
+#include "base/input.h"
+
+#include <elf.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+#include "base/unpack.h"
+
+#define MIB ((size_t)1 << 20)
+#define FIRST_CAPACITY (64 * 1024)
+
+bool input_is_elf(const struct input *input)
+{
+	return input->size >= SELFMAG && !memcmp(input->data, ELFMAG, SELFMAG);
+}
+
+static struct error *too_large(const struct input *input)
+{
+	if (input_is_elf(input))
+		return error_new(
+			"larger than the limit of %d MiB; unpack it to a plain file, which has no limit",
+			INPUT_MAX_ELF_MIB);
+	return error_new("larger than the limit of %d MiB; check that it is the right file",
+			 INPUT_MAX_MIB);
+}
+
+/* Two bytes more than the content: one to look for its end with, and one for the NUL. */
+static void reserve(struct input *input, size_t content)
+{
+	input->capacity = content + 2;
+	input->data = xreallocarray(input->data, input->capacity, 1);
+}
+
+struct error *input_make_room(struct input *input, size_t *room)
+{
+	size_t limit = (input_is_elf(input) ? INPUT_MAX_ELF_MIB : INPUT_MAX_MIB) * MIB;
+
+	if (input->size > limit)
+		return too_large(input);
+	if (input->size + 1 >= input->capacity)
+		reserve(input, MIN(MAX(2 * input->size, FIRST_CAPACITY), limit));
+	*room = input->capacity - input->size - 1;
+	return NULL;
+}
+
+static struct error *read_to_end(struct input *input, int fd, const char *name)
+{
+	for (;;) {
+		struct error *err;
+		ssize_t got;
+		size_t room;
+
+		err = input_make_room(input, &room);
+		if (err)
+			return error_prefix(err, name);
+		got = read(fd, input->data + input->size, room);
+		if (got > 0)
+			input->size += got;
+		else if (!got)
+			return NULL;
+		else if (errno != EINTR)
+			return error_from_errno(errno, "read", name);
+	}
+}
+
+/* Most of a vmlinux is debug information that naming never touches. */
+static bool map_if_elf(struct input *input, int fd, uint64_t size)
+{
+	char magic[SELFMAG];
+	void *data;
+
+	if (size < SELFMAG || size != (size_t)size || pread(fd, magic, SELFMAG, 0) != SELFMAG ||
+	    memcmp(magic, ELFMAG, SELFMAG))
+		return false;
+	data = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_NORESERVE, fd, 0);
+	if (data == MAP_FAILED)
+		return false;
+	*input = (struct input){ .data = data, .size = size };
+	return true;
+}
+
+struct error *input_read_fd(struct input *input, int fd, const char *name)
+{
+	struct error *err;
+	struct stat st;
+
+	*input = (struct input){};
+	if (!fstat(fd, &st) && S_ISREG(st.st_mode) && st.st_size) {
+		if (map_if_elf(input, fd, st.st_size))
+			return NULL;
+		if ((uint64_t)st.st_size > INPUT_MAX_MIB * MIB)
+			return error_prefix(too_large(input), name);
+		reserve(input, st.st_size);
+	}
+
+	err = read_to_end(input, fd, name);
+	if (!err)
+		err = error_prefix(unpack(input), name);
+	if (err)
+		input_free(input);
+	else
+		input->data[input->size] = '\0';
+	return err;
+}
+
+const char *input_name(const char *path)
+{
+	return strcmp(path, "-") ? path : "standard input";
+}
+
+struct error *input_open(const char *path, int *fd)
+{
+	if (!strcmp(path, "-"))
+		*fd = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
+	else
+		*fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+	return *fd < 0 ? error_from_errno(errno, "open", input_name(path)) : NULL;
+}
+
+struct error *input_read(struct input *input, const char *path)
+{
+	struct error *err;
+	int fd;
+
+	*input = (struct input){};
+	err = input_open(path, &fd);
+	if (err)
+		return err;
+	err = input_read_fd(input, fd, input_name(path));
+	close(fd);
+	return err;
+}
+
+void input_free(struct input *input)
+{
+	if (input->capacity)
+		free(input->data);
+	else if (input->data)
+		munmap(input->data, input->size);
+	*input = (struct input){};
+}

@@ -1,0 +1,92 @@
+// SPDX-License-Identifier: GPL-2.0
+/* An open-addressed hash set of byte strings. */
+#include "base/intern.h"
+
+#include <string.h>
+
+#include "base/alloc.h"
+
+/* With the hash in the slot, neither a collision nor a resize reads a key. */
+struct intern_slot {
+	uint32_t hash;
+	uint32_t number; /* the index plus one; 0 in a free slot */
+};
+
+static uint64_t mix(uint64_t value)
+{
+	value *= 0x9e3779b97f4a7c15ULL;
+	return value ^ value >> 32;
+}
+
+static uint32_t hash_bytes(const char *bytes, size_t size)
+{
+	uint64_t hash = mix(size), word;
+
+	for (; size >= sizeof(word); bytes += sizeof(word), size -= sizeof(word)) {
+		memcpy(&word, bytes, sizeof(word));
+		hash = mix(hash ^ word);
+	}
+	word = 0;
+	memcpy(&word, bytes, size);
+	return mix(mix(hash ^ word));
+}
+
+static void grow(struct intern *set)
+{
+	size_t nr_slots = MAX(2 * set->nr_slots, 64);
+	struct intern_slot *slots = xcalloc(nr_slots, sizeof(*slots));
+
+	for (size_t i = 0; i < set->nr_slots; i++) {
+		size_t at = set->slots[i].hash & (nr_slots - 1);
+
+		if (!set->slots[i].number)
+			continue;
+		while (slots[at].number)
+			at = (at + 1) & (nr_slots - 1);
+		slots[at] = set->slots[i];
+	}
+	free(set->slots);
+	set->slots = slots;
+	set->nr_slots = nr_slots;
+}
+
+uint32_t intern_bytes(struct intern *set, const void *bytes, size_t size)
+{
+	uint32_t hash = hash_bytes(bytes, size), index;
+	size_t at, mask;
+	char *copy;
+
+	if (set->keys.count >= set->nr_slots / 2)
+		grow(set);
+
+	mask = set->nr_slots - 1;
+	for (at = hash & mask; set->slots[at].number; at = (at + 1) & mask) {
+		if (set->slots[at].hash != hash)
+			continue;
+		index = set->slots[at].number - 1;
+		if (set->keys.items[index].size == size &&
+		    !memcmp(set->keys.items[index].bytes, bytes, size))
+			return index;
+	}
+
+	copy = memcpy(arena_alloc(&set->arena, size + 1), bytes, size);
+	copy[size] = '\0';
+	index = vec_push(&set->keys, (struct intern_key){ copy, size });
+	set->slots[at] = (struct intern_slot){ hash, index + 1 };
+	return index;
+}
+
+const char *intern_string(struct intern *set, const char *string)
+{
+	uint32_t index = intern_bytes(set, string, strlen(string));
+
+	return set->keys.items[index].bytes;
+}
+
+void intern_free(struct intern *set)
+{
+	vec_free(&set->keys);
+	free(set->slots);
+	arena_free(&set->arena);
+	*set = (struct intern){};
+}

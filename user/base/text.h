@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* String helpers. The caller frees each string that is returned. */
+#ifndef KPROF_BASE_TEXT_H
+#define KPROF_BASE_TEXT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <string.h>
+
+static inline bool starts_with(const char *string, const char *prefix)
+{
+	return !strncmp(string, prefix, strlen(prefix));
+}
+
+static inline bool ends_with(const char *string, const char *suffix)
+{
+	size_t length = strlen(string), tail = strlen(suffix);
+
+	return length >= tail && !memcmp(string + length - tail, suffix, tail);
+}
+
+/* A copy with \xNN for control codes, direction overrides and invalid UTF-8. */
+char *safe_text(const char *text);
+
+/* The same, and for spaces too, so that the result is one column. */
+char *safe_word(const char *text);
+
+/* Lower-case hex, two digits a byte. */
+char *hex_string(const void *bytes, size_t size);
+
+#endif

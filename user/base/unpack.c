@@ -1,0 +1,119 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Unpacks gzip, xz and zstd. Streams may follow one another; a cut or damaged one is an error. */
+#include "base/unpack.h"
+
+#include <lzma.h>
+#include <string.h>
+#include <zlib.h>
+#include <zstd.h>
+
+#include "base/alloc.h"
+
+/* xz -9 needs 65 MiB. The default limit of libzstd is this too. */
+#define DECODER_MEMORY (128 << 20)
+
+static struct error *damaged(const char *format)
+{
+	return error_new("its %s data is cut short or damaged; copy the file again", format);
+}
+
+static struct error *unpack_gzip(const struct input *in, struct input *out)
+{
+	z_stream stream = { .next_in = (Bytef *)in->data, .avail_in = in->size };
+	struct error *err;
+	size_t room;
+
+	if (inflateInit2(&stream, 16 + MAX_WBITS) != Z_OK)
+		out_of_memory();
+	while (!(err = input_make_room(out, &room))) {
+		int status;
+
+		stream.next_out = (Bytef *)out->data + out->size;
+		stream.avail_out = room;
+		status = inflate(&stream, Z_NO_FLUSH);
+		out->size += room - stream.avail_out;
+		if (status == Z_STREAM_END && stream.avail_in)
+			status = inflateReset(&stream);
+		if (status != Z_OK) {
+			err = status == Z_STREAM_END ? NULL : damaged("gzip");
+			break;
+		}
+	}
+	inflateEnd(&stream);
+	return err;
+}
+
+static struct error *unpack_xz(const struct input *in, struct input *out)
+{
+	lzma_stream stream = LZMA_STREAM_INIT;
+	lzma_ret status = LZMA_OK;
+	struct error *err = NULL;
+	size_t room;
+
+	if (lzma_stream_decoder(&stream, DECODER_MEMORY, LZMA_CONCATENATED) != LZMA_OK)
+		out_of_memory();
+	stream.next_in = (const uint8_t *)in->data;
+	stream.avail_in = in->size;
+	while (status == LZMA_OK && !(err = input_make_room(out, &room))) {
+		stream.next_out = (uint8_t *)out->data + out->size;
+		stream.avail_out = room;
+		status = lzma_code(&stream, LZMA_FINISH);
+		out->size += room - stream.avail_out;
+	}
+	lzma_end(&stream);
+	if (status == LZMA_MEMLIMIT_ERROR)
+		return error_new("its xz dictionary is too large; unpack it with xz -d");
+	return err || status == LZMA_STREAM_END ? err : damaged("xz");
+}
+
+static struct error *unpack_zstd(const struct input *in, struct input *out)
+{
+	ZSTD_inBuffer source = { .src = in->data, .size = in->size };
+	ZSTD_DStream *stream = ZSTD_createDStream();
+	struct error *err;
+	size_t room;
+
+	if (!stream)
+		out_of_memory();
+	while (!(err = input_make_room(out, &room))) {
+		ZSTD_outBuffer target = { .dst = out->data + out->size, .size = room };
+		size_t wanted = ZSTD_decompressStream(stream, &target, &source);
+		bool drained = source.pos == source.size;
+
+		out->size += target.pos;
+		if (drained && !wanted)
+			break;
+		if (ZSTD_isError(wanted) || (drained && target.pos < room)) {
+			err = damaged("zstd");
+			break;
+		}
+	}
+	ZSTD_freeDStream(stream);
+	return err;
+}
+
+static const struct packing {
+	const char *magic;
+	struct error *(*unpack)(const struct input *in, struct input *out);
+} packings[] = {
+	{ "\x1f\x8b", unpack_gzip },
+	{ "\3757zXZ", unpack_xz },
+	{ "\x28\xb5\x2f\xfd", unpack_zstd },
+};
+
+struct error *unpack(struct input *input)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(packings); i++) {
+		size_t length = strlen(packings[i].magic);
+		struct input content = {};
+		struct error *err;
+
+		if (input->size < length || memcmp(input->data, packings[i].magic, length))
+			continue;
+		err = packings[i].unpack(input, &content);
+		input_free(input);
+		*input = content;
+		return err;
+	}
+	return NULL;
+}

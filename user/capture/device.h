@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* /dev/kprof: opening it and changing its run. */
+#ifndef KPROF_CAPTURE_DEVICE_H
+#define KPROF_CAPTURE_DEVICE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/error.h"
+
+#define DEVICE_PATH "/dev/kprof"
+
+/* Whether the path is meant as the device, which need not exist or be ours. */
+bool names_device(const char *path);
+
+/* Whether an open file is the device, under whatever name. */
+bool is_device(int fd);
+
+/* flags is O_RDONLY or O_RDWR. The caller closes *fd. */
+struct error *device_open(const char *path, int flags, int *fd) MUST_CHECK;
+
+struct error *device_reset(int fd) MUST_CHECK;
+
+/* Sets the rate to a multiple of the one that the module was loaded with. That also resets. */
+struct error *device_multiply_rate(int fd, uint32_t multiplier) MUST_CHECK;
+
+#endif

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What sysfs knows of the running kernel and its modules that a snapshot does not. */
+#ifndef KPROF_CAPTURE_SYSFS_H
+#define KPROF_CAPTURE_SYSFS_H
+
+#include "profile/profile.h"
+
+/*
+ * Adds build IDs and section addresses from ROOT/sys to the images that are still
+ * loaded. Only for a snapshot that was just taken. What cannot be read is left out.
+ */
+void sysfs_describe_images(struct profile *profile, const char *root);
+
+#endif

@@ -1,0 +1,63 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Reads a profile from wherever the user pointed, and says what it was. */
+#include "cli/load.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "analysis/audit.h"
+#include "base/input.h"
+#include "base/log.h"
+#include "capture/device.h"
+#include "capture/proc_profile.h"
+#include "capture/sysfs.h"
+
+const char *live_profile_path(void)
+{
+	if (access(DEVICE_PATH, F_OK) && !access(PROC_PROFILE_PATH, F_OK))
+		return PROC_PROFILE_PATH;
+	return DEVICE_PATH;
+}
+
+static struct error *open_profile(const char *path, int *fd)
+{
+	if (names_device(path))
+		return device_open(path, O_RDONLY, fd);
+	if (names_proc_profile(path))
+		return proc_profile_open(O_RDONLY, fd);
+	return input_open(path, fd);
+}
+
+struct error *load_profile(struct profile *profile, const char *path, enum byte_order order)
+{
+	struct input input;
+	struct error *err;
+	int fd;
+
+	profile_init(profile, input_name(path));
+	err = open_profile(path, &fd);
+	if (err)
+		return err;
+	profile->live = is_device(fd) || is_proc_profile(fd);
+	err = input_read_fd(&input, fd, profile->origin);
+	close(fd);
+	if (err)
+		return err;
+
+	err = profile_read(profile, input.data, input.size, order);
+	input_free(&input);
+	if (!err && profile->live && profile->format == FORMAT_SNAPSHOT)
+		sysfs_describe_images(profile, "");
+	return err;
+}
+
+void log_audit(const struct profile *profile)
+{
+	struct audit audit;
+
+	audit_profile(&audit, profile);
+	log_line("%s", audit.summary);
+	vec_for_each(warning, &audit.warnings)
+		log_warning("%s", *warning);
+	audit_free(&audit);
+}

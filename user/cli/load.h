@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The first steps of every command that reads a profile. */
+#ifndef KPROF_CLI_LOAD_H
+#define KPROF_CLI_LOAD_H
+
+#include "profile/read.h"
+
+/* The running kernel's profile: the device, or else /proc/profile if there is one. */
+const char *live_profile_path(void);
+
+/* The path "-" is standard input. The caller frees the profile, after a failure too. */
+struct error *load_profile(struct profile *profile, const char *path,
+			   enum byte_order order) MUST_CHECK;
+
+/* Says on stderr what was read, and why it might be doubted. */
+void log_audit(const struct profile *profile);
+
+#endif

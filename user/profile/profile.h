@@ -1,0 +1,138 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The in-memory profile: what every reader fills in and every analysis reads.
+ * Parts refer to each other by index. Strings belong to the profile, are never
+ * NULL, and are interned, so equal strings are the same pointer.
+ */
+#ifndef KPROF_PROFILE_PROFILE_H
+#define KPROF_PROFILE_PROFILE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include <linux/kprof.h>
+
+#include "base/intern.h"
+#include "base/vec.h"
+
+#define NO_INDEX UINT32_MAX
+
+enum profile_format {
+	FORMAT_SNAPSHOT,
+	FORMAT_CLASSIC,
+};
+
+struct cpu_audit {
+	uint32_t cpu;
+	enum kprof_source source;
+	uint32_t flags; /* KPROF_CPU_* */
+	uint64_t active_ns;
+	uint64_t expected;
+	uint64_t taken;
+	uint64_t recorded;
+	uint64_t dropped[KPROF_MAX_CAUSES];
+	uint64_t missed[KPROF_MAX_CAUSES];
+};
+
+/* An anchor or a module's section, at its run-time address. */
+struct named_address {
+	const char *name;
+	uint64_t address;
+};
+
+/* One stretch of sampling on one machine. */
+struct run {
+	const char *host;
+	const char *release;
+	const char *arch;
+	uint8_t id[16];
+	uint32_t word_size;
+	uint32_t flags; /* KPROF_RUN_* */
+	enum kprof_source source;
+	uint32_t hz;
+	uint64_t period_ns;
+	uint64_t unix_ns;
+	uint64_t duration_ns;
+	VEC(struct cpu_audit) cpus;
+	VEC(struct named_address) anchors;
+};
+
+enum image_kind {
+	IMAGE_KERNEL,
+	IMAGE_MODULE,
+	IMAGE_UNKNOWN, /* kernel-mode code in neither, such as a BPF program */
+};
+
+/* The kernel of one run, or one range of text of one load of a module. */
+struct image {
+	enum image_kind kind;
+	uint32_t run;
+	uint32_t flags; /* KPROF_IMAGE_* */
+	const char *name;
+	const char *build_id; /* lower-case hex, or "" */
+	uint64_t start;
+	uint64_t size;
+	VEC(struct named_address) sections;
+};
+
+/* Static functions that share a name are separate entries. */
+struct function {
+	uint32_t image;
+	const char *name;
+	uint64_t start;
+	uint64_t size;
+};
+
+/* The address may lie in padding that comes before the function's start. */
+struct location {
+	uint32_t image;
+	uint32_t function; /* or NO_INDEX */
+	uint64_t address;
+};
+
+struct sample {
+	uint64_t count;
+	uint32_t run;
+	uint32_t cpu; /* NO_INDEX in a classic profile */
+	uint32_t frames; /* the first of depth entries of profile.frames, innermost first */
+	uint16_t depth; /* 0 for user mode in the load-time run */
+	uint8_t context; /* enum kprof_context */
+	uint8_t kind; /* enum kprof_kind */
+};
+
+struct profile {
+	const char *origin; /* the path that was read */
+	enum profile_format format;
+	bool live; /* read from the running kernel, not from a file */
+	uint32_t step; /* bytes of text that one location stands for */
+	uint32_t nr_counters; /* of a classic profile, the last one included */
+	struct intern strings;
+	VEC(struct run) runs;
+	VEC(struct image) images;
+	VEC(struct function) functions;
+	VEC(struct location) locations;
+	VEC(uint32_t) frames; /* indices into locations */
+	VEC(struct sample) samples;
+};
+
+void profile_init(struct profile *profile, const char *origin);
+void profile_free(struct profile *profile);
+
+/* The profile's own copy of a string. */
+const char *profile_string(struct profile *profile, const char *string);
+
+/* These return the index of a new entry, whose other strings are empty. */
+uint32_t profile_add_run(struct profile *profile);
+uint32_t profile_add_image(struct profile *profile, uint32_t run, enum image_kind kind,
+			   const char *name);
+
+/* Adds a run's kernel and its image for unknown code, which every run has. */
+void profile_add_kernel(struct profile *profile, uint32_t run, uint32_t *kernel, uint32_t *unknown);
+
+/* The index of that run's kernel image. */
+uint32_t profile_kernel(const struct profile *profile, uint32_t run);
+
+const char *source_name(enum kprof_source source);
+const char *context_name(enum kprof_context context);
+
+#endif

@@ -1,0 +1,399 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Reads a snapshot of /dev/kprof, written in either byte order. It trusts no
+ * length, index or enum. A new record type is one function and one row of readers[].
+ */
+#include <byteswap.h>
+#include <stddef.h>
+#include <string.h>
+
+#include "base/cpulist.h"
+#include "profile/read.h"
+
+#define MAGIC_SIZE (sizeof(KPROF_MAGIC) - 1)
+/* How far a captured prompt and command line may have pushed the magic. */
+#define MAGIC_SEARCH 1024
+
+struct reader {
+	struct profile *profile;
+	struct run *run;
+	const char *data;
+	size_t size;
+	bool swap;
+
+	/* The record being read. */
+	size_t offset;
+	const char *tail;
+	size_t tail_size;
+	const char *name; /* the tail, interned, in a record that has a name */
+
+	uint32_t kernel, unknown; /* indices of images; the modules follow them */
+	struct cpulist cpus;
+	uint64_t total;
+	bool has_run, has_end;
+};
+
+static uint64_t load(const struct reader *reader, const char *at, size_t size)
+{
+	uint16_t u16;
+	uint32_t u32;
+	uint64_t u64;
+
+	switch (size) {
+	case 1:
+		return (uint8_t)*at;
+	case 2:
+		memcpy(&u16, at, sizeof(u16));
+		return reader->swap ? bswap_16(u16) : u16;
+	case 4:
+		memcpy(&u32, at, sizeof(u32));
+		return reader->swap ? bswap_32(u32) : u32;
+	default:
+		memcpy(&u64, at, sizeof(u64));
+		return reader->swap ? bswap_64(u64) : u64;
+	}
+}
+
+/* A field of the struct at the current offset, whose length has been checked. */
+#define FIELD(reader, type, member)                                                     \
+	load(reader, (reader)->data + (reader)->offset + offsetof(struct type, member), \
+	     sizeof(((struct type *)0)->member))
+
+static struct error *damaged(const struct reader *reader, const char *what)
+{
+	return error_new("the dump is damaged at byte %zu (%s); copy it again, in binary mode",
+			 reader->offset, what);
+}
+
+static struct error *cut_short(const struct reader *reader)
+{
+	return error_new("the dump is cut short, at %zu bytes; copy it again, whole", reader->size);
+}
+
+static struct error *too_new(const char *what, uint64_t value)
+{
+	return error_new(
+		"the dump has unknown %s %llu, so it is damaged or from a newer module; use the commands that came with the module",
+		what, (unsigned long long)value);
+}
+
+/* The index of the image with that number, or NO_INDEX. */
+static uint32_t image_index(const struct reader *reader, uint64_t number)
+{
+	if (!number)
+		return reader->kernel;
+	if (reader->unknown + number >= reader->profile->images.count)
+		return NO_INDEX;
+	return reader->unknown + number;
+}
+
+static struct error *read_end(struct reader *reader)
+{
+	size_t end = reader->offset + FIELD(reader, kprof_record, size);
+
+	if (FIELD(reader, kprof_end_record, size) != end)
+		return damaged(reader, "bytes were lost or added before the end");
+	if (!reader->has_run)
+		return damaged(reader, "no run record");
+	if (end != reader->size)
+		return error_new(
+			"other data follows the dump; keep one dump to a file, as with 'head -c %zu'",
+			end);
+	reader->has_end = true;
+	return NULL;
+}
+
+static struct error *read_run(struct reader *reader)
+{
+	uint64_t source = FIELD(reader, kprof_run_record, source);
+	struct run *run = reader->run;
+
+	if (reader->has_run)
+		return damaged(reader, "a second run record");
+	if (source >= KPROF_NR_SOURCES)
+		return too_new("source", source);
+	reader->has_run = true;
+	run->source = source;
+	run->flags = FIELD(reader, kprof_run_record, flags);
+	run->hz = FIELD(reader, kprof_run_record, hz);
+	run->period_ns = FIELD(reader, kprof_run_record, period_ns);
+	run->unix_ns = FIELD(reader, kprof_run_record, unix_ns);
+	run->duration_ns = FIELD(reader, kprof_run_record, duration_ns);
+	return NULL;
+}
+
+static struct error *read_cpu(struct reader *reader)
+{
+	uint64_t source = FIELD(reader, kprof_cpu_record, source);
+	struct cpu_audit audit = {
+		.cpu = FIELD(reader, kprof_cpu_record, cpu),
+		.source = source,
+		.flags = FIELD(reader, kprof_cpu_record, flags),
+		.active_ns = FIELD(reader, kprof_cpu_record, active_ns),
+		.expected = FIELD(reader, kprof_cpu_record, expected),
+		.taken = FIELD(reader, kprof_cpu_record, taken),
+		.recorded = FIELD(reader, kprof_cpu_record, recorded),
+	};
+
+	if (audit.cpu >= KPROF_MAX_CPUS || cpulist_has(&reader->cpus, audit.cpu))
+		return damaged(reader, "a CPU number that is too high or repeated");
+	if (source >= KPROF_NR_SOURCES)
+		return too_new("source", source);
+	for (int i = 0; i < KPROF_MAX_CAUSES; i++) {
+		audit.dropped[i] = FIELD(reader, kprof_cpu_record, dropped[i]);
+		audit.missed[i] = FIELD(reader, kprof_cpu_record, missed[i]);
+	}
+	cpulist_add(&reader->cpus, audit.cpu);
+	vec_push(&reader->run->cpus, audit);
+	return NULL;
+}
+
+static struct error *read_anchor(struct reader *reader)
+{
+	struct named_address anchor = { reader->name, FIELD(reader, kprof_anchor_record, address) };
+
+	vec_push(&reader->run->anchors, anchor);
+	return NULL;
+}
+
+static struct error *read_image(struct reader *reader)
+{
+	uint32_t index = profile_add_image(reader->profile, 0, IMAGE_MODULE, reader->name);
+	struct image *image = &reader->profile->images.items[index];
+
+	image->start = FIELD(reader, kprof_image_record, start);
+	image->size = FIELD(reader, kprof_image_record, size);
+	image->flags = FIELD(reader, kprof_image_record, flags);
+	if (image->start + image->size < image->start)
+		return damaged(reader, "a module that runs past the end of memory");
+	return NULL;
+}
+
+static struct error *read_symbol(struct reader *reader)
+{
+	struct function function = {
+		.image = image_index(reader, FIELD(reader, kprof_symbol_record, image)),
+		.name = reader->name,
+		.start = FIELD(reader, kprof_symbol_record, start),
+		.size = FIELD(reader, kprof_symbol_record, size),
+	};
+
+	if (function.image == NO_INDEX)
+		return damaged(reader, "a function in a module that is not listed");
+	if (function.start + function.size <= function.start)
+		return damaged(reader, "a function with an impossible size");
+	vec_push(&reader->profile->functions, function);
+	return NULL;
+}
+
+static struct error *read_location(struct reader *reader)
+{
+	uint32_t symbol = FIELD(reader, kprof_location_record, symbol);
+	struct profile *profile = reader->profile;
+	struct location location = {
+		.image = image_index(reader, FIELD(reader, kprof_location_record, image)),
+		.function = symbol ? symbol - 1 : NO_INDEX,
+		.address = FIELD(reader, kprof_location_record, address),
+	};
+	const struct image *image;
+
+	if (location.image == NO_INDEX || symbol > profile->functions.count)
+		return damaged(reader, "an address in a module or function that is not listed");
+	image = &profile->images.items[location.image];
+	if (image->kind == IMAGE_MODULE && location.address - image->start >= image->size)
+		return damaged(reader, "an address outside its module");
+	if (symbol) {
+		const struct function *function = &profile->functions.items[location.function];
+
+		if (function->image != location.image ||
+		    location.address - function->start >= function->size)
+			return damaged(reader, "an address outside its function");
+	}
+	vec_push(&profile->locations, location);
+	return NULL;
+}
+
+static struct error *read_sample(struct reader *reader)
+{
+	struct profile *profile = reader->profile;
+	struct sample sample = {
+		.count = FIELD(reader, kprof_sample_record, count),
+		.cpu = FIELD(reader, kprof_sample_record, cpu),
+		.frames = profile->frames.count,
+		.depth = FIELD(reader, kprof_sample_record, kernel_depth),
+		.context = FIELD(reader, kprof_sample_record, context),
+		.kind = FIELD(reader, kprof_sample_record, kind),
+	};
+
+	if (sample.context >= KPROF_NR_CONTEXTS)
+		return too_new("context", sample.context);
+	if (sample.kind >= KPROF_NR_KINDS)
+		return too_new("kind of sample", sample.kind);
+	if (sample.cpu >= KPROF_MAX_CPUS)
+		return damaged(reader, "a CPU number that is too high");
+	if (__builtin_add_overflow(reader->total, sample.count, &reader->total))
+		return damaged(reader, "an impossible count");
+	if (sample.depth > reader->tail_size / 8)
+		return damaged(reader, "a stack longer than its record");
+
+	for (size_t i = 0; i < sample.depth; i++) {
+		uint64_t number = load(reader, reader->tail + 8 * i, 8);
+
+		if (!number || number > profile->locations.count)
+			return damaged(reader, "a sample at an address that is not listed");
+		vec_push(&profile->frames, number - 1);
+	}
+	vec_push(&profile->samples, sample);
+	return NULL;
+}
+
+static const struct record_reader {
+	struct error *(*read)(struct reader *reader);
+	size_t fixed_size;
+	bool has_name;
+} readers[] = {
+	[KPROF_RECORD_END] = { read_end, sizeof(struct kprof_end_record), false },
+	[KPROF_RECORD_RUN] = { read_run, sizeof(struct kprof_run_record), false },
+	[KPROF_RECORD_CPU] = { read_cpu, sizeof(struct kprof_cpu_record), false },
+	[KPROF_RECORD_ANCHOR] = { read_anchor, sizeof(struct kprof_anchor_record), true },
+	[KPROF_RECORD_IMAGE] = { read_image, sizeof(struct kprof_image_record), true },
+	[KPROF_RECORD_SYMBOL] = { read_symbol, sizeof(struct kprof_symbol_record), true },
+	[KPROF_RECORD_LOCATION] = { read_location, sizeof(struct kprof_location_record), false },
+	[KPROF_RECORD_SAMPLE] = { read_sample, sizeof(struct kprof_sample_record), false },
+};
+
+static struct error *read_known(struct reader *reader, const struct record_reader *how, size_t size)
+{
+	size_t tail = FIELD(reader, kprof_record, tail);
+
+	if (tail < how->fixed_size || tail > size || tail % 8)
+		return damaged(reader, "a record with an impossible layout");
+	reader->tail = reader->data + reader->offset + tail;
+	reader->tail_size = size - tail;
+	if (how->has_name) {
+		if (!memchr(reader->tail, '\0', reader->tail_size) || !reader->tail[0])
+			return damaged(reader, "a name that is empty or has no end");
+		reader->name = profile_string(reader->profile, reader->tail);
+	}
+	return how->read(reader);
+}
+
+static struct error *read_record(struct reader *reader)
+{
+	size_t left = reader->size - reader->offset, size, type;
+	struct error *err = NULL;
+
+	if (left < sizeof(struct kprof_record))
+		return cut_short(reader);
+	type = FIELD(reader, kprof_record, type);
+	size = FIELD(reader, kprof_record, size);
+	if (!type || size < sizeof(struct kprof_record) || size % 8)
+		return damaged(reader, "a record with an impossible type or size");
+	if (size > left)
+		return cut_short(reader);
+	if (type < ARRAY_SIZE(readers) && readers[type].read)
+		err = read_known(reader, &readers[type], size);
+	reader->offset += size;
+	return err;
+}
+
+static struct error *read_identity(struct reader *reader)
+{
+	struct run *run = reader->run;
+	struct kprof_header header;
+
+	memcpy(&header, reader->data, sizeof(header));
+	if (!memchr(header.arch, '\0', sizeof(header.arch)) ||
+	    !memchr(header.release, '\0', sizeof(header.release)) ||
+	    !memchr(header.host, '\0', sizeof(header.host)))
+		return damaged(reader, "a name that has no end");
+	run->word_size = FIELD(reader, kprof_header, word_size);
+	if (run->word_size != 4 && run->word_size != 8)
+		return damaged(reader, "an impossible word size");
+	run->arch = profile_string(reader->profile, header.arch);
+	run->release = profile_string(reader->profile, header.release);
+	run->host = profile_string(reader->profile, header.host);
+	memcpy(run->id, header.run_id, sizeof(run->id));
+	return NULL;
+}
+
+static struct error *read_header(struct reader *reader)
+{
+	struct error *err;
+	size_t size;
+
+	if (memcmp(reader->data, KPROF_MAGIC, MIN(reader->size, MAGIC_SIZE)))
+		return error_new(
+			"the dump was changed by a terminal or a text-mode copy; copy it in binary mode, or through base64");
+	if (reader->size < sizeof(struct kprof_header))
+		return cut_short(reader);
+
+	reader->swap = FIELD(reader, kprof_header, byte_order) != KPROF_BYTE_ORDER;
+	if (FIELD(reader, kprof_header, byte_order) != KPROF_BYTE_ORDER)
+		return damaged(reader, "an unknown byte order");
+	if (FIELD(reader, kprof_header, version) != KPROF_SNAPSHOT_VERSION)
+		return too_new("version", FIELD(reader, kprof_header, version));
+	size = FIELD(reader, kprof_header, size);
+	if (size < sizeof(struct kprof_header) || size % 8)
+		return damaged(reader, "a header with an impossible size");
+	if (size > reader->size)
+		return cut_short(reader);
+
+	err = read_identity(reader);
+	reader->offset = size;
+	return err;
+}
+
+/* A kernel with kallsyms names all of its own text, so what it leaves unnamed is not its own. */
+static void set_generated_code_apart(struct reader *reader)
+{
+	if (!(reader->run->flags & KPROF_RUN_NAMES))
+		return;
+	vec_for_each(location, &reader->profile->locations)
+		if (location->image == reader->kernel && location->function == NO_INDEX)
+			location->image = reader->unknown;
+}
+
+/* A module cannot see _stext or _etext. The anchors span most of what lies between them. */
+static void estimate_kernel_text(struct reader *reader)
+{
+	struct image *kernel = &reader->profile->images.items[reader->kernel];
+	uint64_t low = UINT64_MAX, high = 0;
+
+	vec_for_each(anchor, &reader->run->anchors) {
+		low = MIN(low, anchor->address);
+		high = MAX(high, anchor->address);
+	}
+	if (low < high) {
+		kernel->start = low;
+		kernel->size = high - low;
+	}
+}
+
+bool looks_like_snapshot(const char *data, size_t size)
+{
+	return !memcmp(data, KPROF_MAGIC, MIN(size, MAGIC_SIZE)) ||
+	       memmem(data, MIN(size, MAGIC_SEARCH), "KPROF\r", 6) ||
+	       memmem(data, MIN(size, MAGIC_SEARCH), "KPROF\n", 6);
+}
+
+struct error *snapshot_read(struct profile *profile, const char *data, size_t size)
+{
+	struct reader reader = { .profile = profile, .data = data, .size = size };
+	uint32_t run = profile_add_run(profile);
+	struct error *err;
+
+	profile->format = FORMAT_SNAPSHOT;
+	reader.run = &profile->runs.items[run];
+	profile_add_kernel(profile, run, &reader.kernel, &reader.unknown);
+
+	err = read_header(&reader);
+	while (!err && !reader.has_end)
+		err = read_record(&reader);
+	if (err)
+		return err;
+
+	set_generated_code_apart(&reader);
+	estimate_kernel_text(&reader);
+	return NULL;
+}

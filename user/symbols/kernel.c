@@ -1,0 +1,135 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Proves that a map is of the profiled kernel, and finds how far KASLR moved that kernel. */
+#include "symbols/kernel.h"
+
+#include "base/text.h"
+#include "profile/read.h"
+#include "symbols/map.h"
+
+/* Every architecture moves its kernel by whole pages. */
+#define SMALLEST_PAGE 4096
+
+static struct error *wrong_map(const struct run *run, const char *name, const char *fault)
+{
+	return error_new(
+		"this is the map of another kernel: %s %s; give the map of the build that was profiled%s%s",
+		name, fault, *run->release ? ", " : "", run->release);
+}
+
+/* An anchor is a function pointer, which on 32-bit ARM has a bit for Thumb code. */
+static uint64_t anchor_address(const struct run *run, const struct named_address *anchor)
+{
+	return starts_with(run->arch, "arm") ? anchor->address & ~1ULL : anchor->address;
+}
+
+static struct error *find_shift(const struct run *run, const struct symtab *map, uint64_t *shift)
+{
+	if (!run->anchors.count)
+		return error_new(
+			"the profile has no anchors to place a map by; read it with no map");
+
+	vec_for_each(anchor, &run->anchors) {
+		const struct symbol *symbol = symtab_find(map, anchor->name);
+		uint64_t distance;
+
+		if (!symbol)
+			return wrong_map(run, anchor->name, "is not in it");
+		distance = anchor_address(run, anchor) - symbol->address;
+		if (anchor == run->anchors.items)
+			*shift = distance;
+		if (distance != *shift || distance % SMALLEST_PAGE)
+			return wrong_map(run, anchor->name, "is not where the profile has it");
+	}
+	return NULL;
+}
+
+static struct error *fit_snapshot(struct naming *naming, const struct symtab *map, uint64_t *shift)
+{
+	struct profile *profile = naming->profile;
+	uint32_t index = profile_kernel(profile, 0);
+	struct image *kernel = &profile->images.items[index];
+	const struct run *run = &profile->runs.items[0];
+	const struct symbol *conflict;
+	struct error *err;
+
+	if (map->build_id && *kernel->build_id && strcmp(map->build_id, kernel->build_id))
+		return error_new(
+			"this is the vmlinux of another kernel: its build ID is %s; give the one with build ID %s",
+			map->build_id, kernel->build_id);
+	err = find_shift(run, map, shift);
+	if (err)
+		return err;
+	conflict = naming_conflict(naming, index, map, *shift);
+	if (conflict)
+		return wrong_map(run, conflict->name, "is not where the profile has it");
+
+	if (map->has_stext && map->has_etext && map->stext < map->etext) {
+		kernel->start = map->stext + *shift;
+		kernel->size = map->etext - map->stext;
+	}
+	return NULL;
+}
+
+static const char *missing_function(const struct symtab *running, const struct symtab *map)
+{
+	vec_for_each(function, &running->functions) {
+		uint64_t offset = function->start - running->stext;
+
+		if (offset < running->etext - running->stext &&
+		    !symtab_has(map, function->name, map->stext + offset))
+			return function->name;
+	}
+	return NULL;
+}
+
+static struct error *check_against_kallsyms(const struct run *run, const struct symtab *map,
+					    const char *kallsyms)
+{
+	const char *missing = NULL;
+	struct symtab running;
+	struct error *err = map_load(&running, kallsyms);
+
+	/* A kernel that has no kallsyms, or hides it, is what maps are for. */
+	if (!err && running.has_stext && running.has_etext)
+		missing = missing_function(&running, map);
+	error_free(err);
+	err = missing ? wrong_map(run, missing, "is not where the running kernel has it") : NULL;
+	symtab_free(&running);
+	return err;
+}
+
+static struct error *fit_classic(struct profile *profile, const struct symtab *map,
+				 const char *kallsyms)
+{
+	struct error *err = NULL;
+
+	if (!map->has_stext || !map->has_etext)
+		return error_new(
+			"the map has no %s, which a classic profile needs; give the whole map",
+			map->has_stext ? "_etext" : "_stext");
+	if (map->etext <= map->stext)
+		return error_new("the map has _etext before _stext; copy it again");
+	if (kallsyms)
+		err = check_against_kallsyms(&profile->runs.items[0], map, kallsyms);
+	return err ?: classic_place(profile, map->stext, map->etext);
+}
+
+struct error *name_kernel(struct naming *naming, const char *path, const char *kallsyms)
+{
+	struct profile *profile = naming->profile;
+	struct symtab map;
+	struct error *err = map_load(&map, path);
+	uint64_t shift = 0;
+
+	if (!err) {
+		if (profile->format == FORMAT_CLASSIC)
+			err = fit_classic(profile, &map, kallsyms);
+		else
+			err = fit_snapshot(naming, &map, &shift);
+		err = error_prefix(err, input_name(path));
+	}
+	if (!err)
+		naming_choose(naming, profile_kernel(profile, 0), &map, shift);
+	symtab_free(&map);
+	return err;
+}

@@ -1,0 +1,218 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Finds the file of each sampled module, and proves by build ID that it is the one that ran. */
+#include "symbols/modules.h"
+
+#include <errno.h>
+#include <fts.h>
+#include <sys/stat.h>
+
+#include "base/alloc.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "symbols/elf.h"
+
+struct module_file {
+	char *name; /* as the kernel spells it */
+	char *path;
+};
+
+struct search {
+	struct naming *naming;
+	VEC(struct module_file) files;
+	struct intern warnings; /* already given; a module may have been loaded many times */
+};
+
+/* The module's name from its file's, or NULL if that is not a module's. */
+static char *name_from_path(const char *path)
+{
+	static const char *const endings[] = { ".ko", ".ko.gz", ".ko.xz", ".ko.zst", ".ko.debug" };
+	const char *base = basename(path);
+
+	for (size_t i = 0; i < ARRAY_SIZE(endings); i++) {
+		char *name;
+
+		if (!ends_with(base, endings[i]))
+			continue;
+		name = xstrdup(base);
+		name[strlen(base) - strlen(endings[i])] = '\0';
+		for (char *dash = name; (dash = strchr(dash, '-'));)
+			*dash = '_';
+		return name;
+	}
+	return NULL;
+}
+
+static int compare_entries(const FTSENT **a, const FTSENT **b)
+{
+	return strcmp((*a)->fts_name, (*b)->fts_name);
+}
+
+/* Links to folders are not followed: /lib/modules has one to the whole source tree. */
+static struct error *add_folder(struct search *search, const char *path)
+{
+	char *roots[] = { (char *)path, NULL };
+	FTS *walk = fts_open(roots, FTS_COMFOLLOW | FTS_PHYSICAL | FTS_NOCHDIR, compare_entries);
+	const FTSENT *entry;
+
+	if (!walk)
+		return error_from_errno(errno, "search", path);
+	while ((entry = fts_read(walk))) {
+		char *name;
+
+		if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR)
+			log_warning("cannot search %s: %s; check its permissions", entry->fts_path,
+				    strerror(entry->fts_errno));
+		if (entry->fts_info != FTS_F && entry->fts_info != FTS_SL)
+			continue;
+		name = name_from_path(entry->fts_name);
+		if (name)
+			vec_push(&search->files,
+				 (struct module_file){ name, xstrdup(entry->fts_path) });
+	}
+	fts_close(walk);
+	return NULL;
+}
+
+/* A file that the user picked may have been renamed, so ask it for its name. */
+static struct error *add_file(struct search *search, const char *path)
+{
+	struct input file;
+	struct error *err = input_read(&file, path);
+	char *name = NULL;
+
+	if (err)
+		return err;
+	if (input_is_elf(&file))
+		name = elf_module_name(&file) ?: name_from_path(path);
+	input_free(&file);
+	if (!name)
+		return error_new(
+			"%s is not a kernel module; give --symbols a .ko file or a folder of them",
+			path);
+	vec_push(&search->files, (struct module_file){ name, xstrdup(path) });
+	return NULL;
+}
+
+static struct error *add_path(struct search *search, const char *path)
+{
+	struct stat st;
+
+	if (stat(path, &st))
+		return error_from_errno(errno, "open", path);
+	return S_ISDIR(st.st_mode) ? add_folder(search, path) : add_file(search, path);
+}
+
+static struct error *read_module(struct naming *naming, uint32_t index, struct symtab *table)
+{
+	const struct image *image = &naming->profile->images.items[index];
+	struct error *err = elf_add_module(table, image);
+	const struct symbol *conflict;
+
+	if (err)
+		return err;
+	if (!table->build_id || strcmp(table->build_id, image->build_id))
+		return error_new("build ID mismatch: it has %s; give the file with build ID %s",
+				 table->build_id ?: "none", image->build_id);
+	if (!image->sections.count)
+		return error_new(
+			"the module's section addresses are hidden; run as root, with the sysctl kernel.kptr_restrict below 2");
+
+	symtab_finish(table);
+	conflict = naming_conflict(naming, index, table, 0);
+	if (conflict)
+		return error_new(
+			"it lacks %s, which the loaded module has; give a file that is not stripped",
+			conflict->name);
+	return NULL;
+}
+
+static struct error *load_module(struct naming *naming, uint32_t index, const char *path,
+				 struct symtab *table)
+{
+	struct error *err;
+
+	if (!*naming->profile->images.items[index].build_id)
+		return error_new(
+			"%s: the profile has no build ID to check it against; for that, read the device itself while the module is loaded",
+			path);
+	err = input_read(&table->file, path);
+	return err ?: error_prefix(read_module(naming, index, table), path);
+}
+
+static void warn_once(struct search *search, const char *module, const struct error *err)
+{
+	size_t given = search->warnings.keys.count;
+
+	if (intern_bytes(&search->warnings, err->message, strlen(err->message)) == given)
+		log_warning("no names for %s are taken from %s", module, err->message);
+}
+
+/* A stripped file and its debug file share a build ID, so the fuller table wins. */
+static void name_module(struct search *search, uint32_t index)
+{
+	const char *name = search->naming->profile->images.items[index].name;
+	struct error *first_error = NULL;
+	struct symtab best = {};
+
+	vec_for_each(file, &search->files) {
+		struct symtab table = {};
+		struct error *err;
+
+		if (strcmp(file->name, name))
+			continue;
+		err = load_module(search->naming, index, file->path, &table);
+		if (!err && table.functions.count > best.functions.count) {
+			symtab_free(&best);
+			best = table;
+			continue;
+		}
+		symtab_free(&table);
+		if (first_error)
+			error_free(err);
+		else
+			first_error = err;
+	}
+
+	if (best.functions.count)
+		naming_choose(search->naming, index, &best, 0);
+	else if (first_error)
+		warn_once(search, name, first_error);
+	error_free(first_error);
+}
+
+static void name_sampled_modules(struct search *search)
+{
+	const struct profile *profile = search->naming->profile;
+	bool *sampled = xcalloc(profile->images.count, sizeof(*sampled));
+
+	vec_for_each(location, &profile->locations)
+		sampled[location->image] = true;
+	for (uint32_t i = 0; i < profile->images.count; i++)
+		if (sampled[i] && profile->images.items[i].kind == IMAGE_MODULE)
+			name_module(search, i);
+	free(sampled);
+}
+
+struct error *name_modules(struct naming *naming, const char *const *paths, size_t nr_paths)
+{
+	struct search search = { .naming = naming };
+	struct error *err = NULL;
+
+	for (size_t i = 0; i < nr_paths && !err; i++) {
+		size_t found = search.files.count;
+
+		err = add_path(&search, paths[i]);
+		if (!err && search.files.count == found)
+			log_warning("there are no .ko files in %s; check the path", paths[i]);
+	}
+	if (!err)
+		name_sampled_modules(&search);
+
+	vec_for_each(file, &search.files) {
+		free(file->name);
+		free(file->path);
+	}
+	vec_free(&search.files);
+	intern_free(&search.warnings);
+	return err;
+}

@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Chooses .ko files for a profile's modules. */
+#ifndef KPROF_SYMBOLS_MODULES_H
+#define KPROF_SYMBOLS_MODULES_H
+
+#include "symbols/naming.h"
+
+/*
+ * Each path is a .ko file, or a folder to search recursively. A file that is not
+ * shown to be the one that was loaded gets a warning, and gives no names.
+ */
+struct error *name_modules(struct naming *naming, const char *const *paths,
+			   size_t nr_paths) MUST_CHECK;
+
+#endif

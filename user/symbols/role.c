@@ -1,0 +1,93 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The naming conventions that tell functions from labels, markers and padding. */
+#include "symbols/role.h"
+
+#include "base/text.h"
+
+/* Before Linux 6.1, kallsyms cut names to this length. */
+#define OLD_NAME_LIMIT 127
+
+/* $x, $d.12, __efistub_$x; but not a Rust name, in which $ quotes punctuation. */
+static bool is_mapping_symbol(const char *name)
+{
+	const char *dollar = strchr(name, '$');
+
+	if (!dollar || dollar == name)
+		return dollar;
+	return dollar[-1] == '_' && dollar[1] && strchr("adtx", dollar[1]) &&
+	       (!dollar[2] || dollar[2] == '.' || starts_with(dollar + 2, "rv"));
+}
+
+bool is_label(const char *name)
+{
+	/* On ppc64, .LZ4_compress is a function. */
+	if (name[0] == '.' && name[1] == 'L')
+		return !starts_with(name, ".LZ4");
+	if (name[0] == 'L' && name[1] == '0')
+		return name[2] == '\1' || !name[2];
+	return !name[0] || is_mapping_symbol(name);
+}
+
+bool is_etext(const char *name)
+{
+	return !strcmp(name, "_etext") || !strcmp(name, "__etext");
+}
+
+static bool is_text_end(const char *name)
+{
+	return is_etext(name) || !strcmp(name, "_einittext") || !strcmp(name, "__inittext_end") ||
+	       !strcmp(name, "__exittext_end") || !strcmp(name, "__init_end");
+}
+
+/* A guess is safe: a marker with no alias still names its code. */
+static bool is_marker(const char *name)
+{
+	if (name[1] != '_')
+		return !strcmp(name, "_stext") || !strcmp(name, "_text") ||
+		       !strcmp(name, "_sinittext");
+	return ends_with(name, "_start") || ends_with(name, "_end") || ends_with(name, "_begin") ||
+	       ends_with(name, "__text") || ends_with(name, "__stext") ||
+	       starts_with(name, "__start_") || starts_with(name, "__stop_") ||
+	       starts_with(name, "__end_");
+}
+
+static bool is_padding(const char *name)
+{
+	if (starts_with(name, "__pfx_"))
+		return name[6];
+	/* The CFI scheme before kCFI had functions and markers with this prefix. */
+	return starts_with(name, "__cfi_") && name[6] && !starts_with(name + 6, "check") &&
+	       !starts_with(name + 6, "slowpath") && !starts_with(name + 6, "jt_");
+}
+
+enum symbol_role code_role(const char **name)
+{
+	if (**name == '.' && (*name)[1])
+		++*name;
+	if (**name != '_')
+		return strcmp(*name, "stext") ? ROLE_FUNCTION : ROLE_MARKER;
+	if (is_padding(*name)) {
+		*name += strlen("__pfx_");
+		return ROLE_PADDING;
+	}
+	if (is_text_end(*name))
+		return ROLE_TEXT_END;
+	return is_marker(*name) ? ROLE_MARKER : ROLE_FUNCTION;
+}
+
+int compare_alias_names(const char *a, const char *b)
+{
+	int underscores = (int)strspn(b, "_") - (int)strspn(a, "_");
+
+	/* readprofile takes the last alias, and System.map lists them in order of name. */
+	return underscores ?: strcmp(a, b);
+}
+
+bool same_symbol_name(const char *full, const char *shown)
+{
+	size_t length = strlen(shown);
+
+	if (strncmp(full, shown, length))
+		return false;
+	return !full[length] || length == OLD_NAME_LIMIT || starts_with(full + length, ".llvm.");
+}

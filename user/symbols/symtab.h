@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A table from addresses to functions. Maps, ELF files and snapshots all go
+ * through it, so aliases, padding and labels are treated the same in each.
+ * Start from a zeroed table, add symbols in any order, then finish it.
+ */
+#ifndef KPROF_SYMBOLS_SYMTAB_H
+#define KPROF_SYMBOLS_SYMTAB_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/input.h"
+#include "base/vec.h"
+
+enum symbol_type {
+	SYMBOL_ABSOLUTE, /* says nothing about what lies at its address */
+	SYMBOL_DATA,
+	SYMBOL_LOCAL, /* these three are code */
+	SYMBOL_WEAK,
+	SYMBOL_GLOBAL,
+};
+
+struct symbol {
+	uint64_t address;
+	const char *name; /* with no padding prefix or leading dot */
+	uint32_t size;
+	uint8_t type;
+	uint8_t role;
+};
+
+struct symtab_function {
+	uint64_t start;
+	const char *name;
+	uint32_t size;
+	uint32_t padding; /* bytes before start that belong to it */
+};
+
+struct symtab {
+	struct input file; /* holds the names, if they came from one; freed with the table */
+	char *build_id; /* or NULL; freed with the table */
+	bool sized; /* a function ends at its size, not at the next symbol */
+	uint64_t stext, etext; /* if has_stext, has_etext */
+	bool has_stext, has_etext;
+	bool repeats_stext; /* at two addresses, as when two maps are joined */
+	VEC(struct symbol) symbols; /* these two by address, once finished */
+	VEC(struct symtab_function) functions;
+};
+
+/* The name must outlive the table. */
+void symtab_add(struct symtab *table, const char *name, uint64_t address, uint32_t size,
+		enum symbol_type type);
+void symtab_finish(struct symtab *table);
+void symtab_free(struct symtab *table);
+
+/* The function that holds the address, or NULL. */
+const struct symtab_function *symtab_lookup(const struct symtab *table, uint64_t address);
+
+/* Whether any alias at that address has that name. */
+bool symtab_has(const struct symtab *table, const char *name, uint64_t address);
+
+/* The code with that name, a global before a static, or NULL. Takes linear time. */
+const struct symbol *symtab_find(const struct symtab *table, const char *name);
+
+#endif
