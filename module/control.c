@@ -86,13 +86,18 @@ int control_init(const struct kprof_config *config, const struct run_limits *run
 	names_init();
 	sample_init(request_fold);
 
-	load_time_run = run_create(config, &limits);
-	if (IS_ERR(load_time_run))
-		return PTR_ERR(load_time_run);
+	err = run_init();
+	if (err)
+		return err;
 	fold_queue = alloc_workqueue("kprof", WQ_UNBOUND | WQ_HIGHPRI, 1);
 	if (!fold_queue) {
-		run_destroy(load_time_run);
-		return -ENOMEM;
+		err = -ENOMEM;
+		goto exit_run;
+	}
+	load_time_run = run_create(config, &limits);
+	if (IS_ERR(load_time_run)) {
+		err = PTR_ERR(load_time_run);
+		goto destroy_queue;
 	}
 
 	/* These fail only for a block that is registered already. */
@@ -107,6 +112,12 @@ int control_init(const struct kprof_config *config, const struct run_limits *run
 	if (err)
 		control_exit();
 	return err;
+
+destroy_queue:
+	destroy_workqueue(fold_queue);
+exit_run:
+	run_exit();
+	return err;
 }
 
 void control_exit(void)
@@ -118,6 +129,7 @@ void control_exit(void)
 	sample_exit();
 	destroy_workqueue(fold_queue);
 	run_destroy(load_time_run);
+	run_exit();
 	modules_exit();
 }
 

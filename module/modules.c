@@ -88,7 +88,9 @@ void modules_update(struct module *mod, enum module_state state)
 {
 	if (state != MODULE_STATE_COMING)
 		remove_text(mod, state == MODULE_STATE_LIVE);
-	else if (add_module(mod, GFP_KERNEL))
+
+	/* At LIVE too: one that was loading during the scan was not yet in sysfs. */
+	if (add_module(mod, GFP_KERNEL))
 		pr_notice("out of memory: samples in %s will have no names\n", mod->name);
 }
 

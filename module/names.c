@@ -56,6 +56,17 @@ bool names_between_anchors(unsigned long address)
 	return address >= lowest_anchor && address <= highest_anchor;
 }
 
+/*
+ * BPF programs come and go with no notifier, so the one here now may not be the one
+ * that was sampled. The kernel's own functions with such names lie between the anchors.
+ */
+static bool is_generated(const char *name, unsigned long address)
+{
+	return !names_between_anchors(address) &&
+	       (str_has_prefix(name, "bpf_prog_") || str_has_prefix(name, "bpf_trampoline_") ||
+		str_has_prefix(name, "bpf_dispatcher_") || str_has_prefix(name, "bpf__"));
+}
+
 bool names_find(unsigned long address, struct function_name *function)
 {
 	unsigned long offset;
@@ -71,9 +82,5 @@ bool names_find(unsigned long address, struct function_name *function)
 	*suffix = '\0';
 	function->start = address - offset;
 
-	/*
-	 * BPF programs come and go with no notifier, so the one here now may not be
-	 * the one that was sampled. Their names all begin like this.
-	 */
-	return !str_has_prefix(function->name, "bpf_") || names_between_anchors(address);
+	return !is_generated(function->name, address);
 }

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The life of a run. Starting and stopping go through the CPU hotplug machinery,
- * so a CPU that comes or goes takes the same path as all of them do at the start
- * and end. Its callbacks take no lock: the hotplug lock orders them against folds.
+ * The life of a run. CPUs are started and stopped by IPI, so a real-time task that
+ * never yields cannot hold that up. The hotplug callbacks take no lock: the hotplug
+ * lock orders them against starts, stops and folds.
  */
 #include <linux/cpu.h>
 #include <linux/cpuhotplug.h>
@@ -14,14 +14,15 @@
 
 #include "run.h"
 
-#define RUN_GFP (GFP_KERNEL | __GFP_NOWARN | __GFP_RETRY_MAYFAIL)
+#define RUN_GFP (GFP_KERNEL | __GFP_NOWARN)
 
 static const struct source *const sources[KPROF_NR_SOURCES] = {
 	[KPROF_SOURCE_TIMER] = &timer_source,
 };
 
-/* Hotplug callbacks have no argument. */
+/* Changed under both the control lock and the hotplug lock. */
 static struct run *running;
+static int hotplug_state;
 
 int run_find_source(const char *name)
 {
@@ -47,9 +48,15 @@ static int check_config(const struct kprof_config *config)
 	return any ? 0 : -ENXIO;
 }
 
+/* Old kernels cannot allocate on the node of a CPU that has never been online. */
+static int node_of(unsigned int cpu)
+{
+	return node_online(cpu_to_node(cpu)) ? cpu_to_node(cpu) : NUMA_NO_NODE;
+}
+
 static int init_table(struct histogram *table, unsigned int cpu, size_t bytes, size_t value_bytes)
 {
-	void *memory = kvmalloc_node(bytes, RUN_GFP, cpu_to_node(cpu));
+	void *memory = kvmalloc_node(bytes, RUN_GFP, node_of(cpu));
 
 	if (!memory)
 		return -ENOMEM;
@@ -59,7 +66,7 @@ static int init_table(struct histogram *table, unsigned int cpu, size_t bytes, s
 
 static int create_bank(struct bank **slot, unsigned int cpu, const struct run_limits *limits)
 {
-	struct bank *bank = kzalloc_node(L1_CACHE_ALIGN(sizeof(*bank)), RUN_GFP, cpu_to_node(cpu));
+	struct bank *bank = kzalloc_node(L1_CACHE_ALIGN(sizeof(*bank)), RUN_GFP, node_of(cpu));
 
 	*slot = bank;
 	if (!bank)
@@ -114,58 +121,60 @@ void run_destroy(struct run *run)
 	kvfree(run);
 }
 
-static void set_bank(struct bank *bank)
+static void set_bank(void *bank)
 {
-	local_irq_disable();
 	sample_set_bank(bank);
-	local_irq_enable();
 }
 
 static int cpu_came(unsigned int cpu)
 {
-	struct bank *bank = running->cpus[cpu].banks[running->live];
-
-	if (bank) {
-		set_bank(bank);
-		running->source->cpu_start(&running->config);
+	if (running) {
+		smp_call_function_single(cpu, set_bank, running->cpus[cpu].banks[running->live],
+					 true);
+		running->source->cpu_start(&running->config, cpu);
 	}
 	return 0;
 }
 
 static int cpu_goes(unsigned int cpu)
 {
-	if (per_cpu(kprof_sampler, cpu).bank) {
-		running->source->cpu_stop();
-		set_bank(NULL);
+	if (running) {
+		running->source->cpu_stop(&running->config, cpu);
+		smp_call_function_single(cpu, set_bank, NULL, true);
 	}
 	return 0;
+}
+
+int run_init(void)
+{
+	hotplug_state =
+		cpuhp_setup_state_nocalls(CPUHP_AP_ONLINE_DYN, "kprof:online", cpu_came, cpu_goes);
+	return min(hotplug_state, 0);
+}
+
+void run_exit(void)
+{
+	cpuhp_remove_state_nocalls(hotplug_state);
+}
+
+bool run_is_running(const struct run *run)
+{
+	return run == running;
 }
 
 int run_start(struct run *run)
 {
-	int state;
+	unsigned int cpu;
 
 	if (run_is_running(run))
 		return 0;
+	cpus_read_lock();
 	running = run;
-	state = cpuhp_setup_state(CPUHP_AP_ONLINE_DYN, "kprof:online", cpu_came, cpu_goes);
-	if (state < 0) {
-		running = NULL;
-		return state;
-	}
-	run->hotplug_state = state;
+	for_each_online_cpu(cpu)
+		cpu_came(cpu);
+	cpus_read_unlock();
 	run->folded_ns = ktime_get_ns();
 	return 0;
-}
-
-void run_stop(struct run *run)
-{
-	if (!run_is_running(run))
-		return;
-	cpuhp_remove_state(run->hotplug_state);
-	run_fold(run);
-	run->hotplug_state = 0;
-	running = NULL;
 }
 
 static bool cpu_is_sampling(int cpu, void *unused)
@@ -235,16 +244,35 @@ static void fold_bank(struct run *run, unsigned int cpu, struct bank *bank)
 	bank->fold_requested = false;
 }
 
+static void fold(struct run *run)
+{
+	unsigned int cpu;
+
+	swap_banks(run);
+	store_begin_fold(&run->store);
+	for_each_possible_cpu(cpu)
+		if (config_has_cpu(&run->config, cpu))
+			fold_bank(run, cpu, run->cpus[cpu].banks[!run->live]);
+}
+
 void run_fold(struct run *run)
+{
+	if (run_is_running(run))
+		fold(run);
+}
+
+void run_stop(struct run *run)
 {
 	unsigned int cpu;
 
 	if (!run_is_running(run))
 		return;
-	swap_banks(run);
-	for_each_possible_cpu(cpu)
-		if (config_has_cpu(&run->config, cpu))
-			fold_bank(run, cpu, run->cpus[cpu].banks[!run->live]);
+	cpus_read_lock();
+	for_each_online_cpu(cpu)
+		cpu_goes(cpu);
+	running = NULL;
+	cpus_read_unlock();
+	fold(run);
 }
 
 void run_clear(struct run *run)

@@ -30,10 +30,13 @@ struct run {
 	u64 unix_ns; /* when the counts begin */
 	u64 duration_ns; /* these two as of the last fold */
 	u64 folded_ns;
-	int hotplug_state; /* positive while running */
 	unsigned int live; /* which of its banks each CPU writes to */
 	struct run_cpu cpus[]; /* nr_cpu_ids of them */
 };
+
+/* These two bracket all the rest, and need no lock. */
+int run_init(void);
+void run_exit(void);
 
 /* The source's number, or -EINVAL. */
 int run_find_source(const char *name);
@@ -44,11 +47,7 @@ void run_destroy(struct run *run);
 
 int run_start(struct run *run);
 void run_stop(struct run *run);
-
-static inline bool run_is_running(const struct run *run)
-{
-	return run->hotplug_state > 0;
-}
+bool run_is_running(const struct run *run);
 
 /* Brings the store and the tallies up to this instant. A stopped run is always folded. */
 void run_fold(struct run *run);

@@ -188,7 +188,7 @@ int snapshot_create(struct snapshot *snapshot, const struct run *run)
 	struct snapshot out = {};
 
 	put_snapshot(&out, run);
-	out.data = kvzalloc(out.size, GFP_KERNEL_ACCOUNT | __GFP_NOWARN | __GFP_RETRY_MAYFAIL);
+	out.data = kvzalloc(out.size, GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
 	if (!out.data)
 		return -ENOMEM;
 	put_snapshot(&out, run);

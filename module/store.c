@@ -3,14 +3,15 @@
 #include <linux/mm.h>
 #include <linux/sizes.h>
 #include <linux/slab.h>
+#include <linux/vmalloc.h>
 
 #include "modules.h"
 #include "store.h"
 
 #define FIRST_TABLE_BYTES SZ_16K
 
-/* A profiler must not set off the OOM killer: it drops samples instead, and says so. */
-#define STORE_GFP (GFP_KERNEL | __GFP_NOWARN | __GFP_RETRY_MAYFAIL)
+/* When memory is short, it is better to drop samples and say so than to press for more. */
+#define STORE_GFP (GFP_KERNEL | __GFP_NOWARN | __GFP_NORETRY)
 
 static const u32 value_words[NR_STORE_TABLES] = {
 	[STORE_IMAGES] = WORDS(sizeof(struct numbered_value)),
@@ -24,12 +25,13 @@ int store_init(struct store *store, size_t cap)
 	int i;
 
 	for (i = 0; i < NR_STORE_TABLES; i++) {
-		void *memory = kvmalloc(FIRST_TABLE_BYTES, STORE_GFP);
+		void *memory = kvmalloc(FIRST_TABLE_BYTES, GFP_KERNEL);
 
 		if (!memory)
 			return -ENOMEM;
 		histogram_init(&store->tables[i], memory, FIRST_TABLE_BYTES, value_words[i]);
 	}
+	store->cap = cap;
 	store->room = cap - NR_STORE_TABLES * FIRST_TABLE_BYTES;
 	return 0;
 }
@@ -42,12 +44,28 @@ void store_deinit(struct store *store)
 		kvfree(store->tables[i].words);
 }
 
+/* Gives the table's room back, since the next load may fill a different one. */
+static void shrink(struct store *store, struct histogram *table)
+{
+	size_t surplus = (size_t)table->capacity * sizeof(u64) - FIRST_TABLE_BYTES;
+	void *memory = surplus ? kvmalloc(FIRST_TABLE_BYTES, GFP_KERNEL) : NULL;
+
+	if (!memory)
+		return;
+	kvfree(table->words);
+	histogram_init(table, memory, FIRST_TABLE_BYTES, table->value_words);
+	store->room += surplus;
+}
+
 void store_clear(struct store *store)
 {
 	int i;
 
-	for (i = 0; i < NR_STORE_TABLES; i++)
+	for (i = 0; i < NR_STORE_TABLES; i++) {
+		if (store->room < store->cap / 2)
+			shrink(store, &store->tables[i]);
 		histogram_clear(&store->tables[i]);
+	}
 }
 
 /* Near the cap a table takes half of what is left, so that it does not starve the others. */
@@ -57,9 +75,13 @@ static bool grow(struct store *store, struct histogram *table)
 	size_t more = min(bytes, round_down(store->room / 2, (size_t)FIRST_TABLE_BYTES));
 	void *old = table->words, *memory;
 
-	memory = more ? kvmalloc(bytes + more, STORE_GFP) : NULL;
-	if (!memory)
+	if (!more || store->short_of_memory)
 		return false;
+	memory = __vmalloc(bytes + more, STORE_GFP);
+	if (!memory) {
+		store->short_of_memory = true;
+		return false;
+	}
 	histogram_move(table, memory, bytes + more);
 	kvfree(old);
 	store->room -= more;

@@ -57,7 +57,9 @@ enum store_table {
 
 struct store {
 	struct histogram tables[NR_STORE_TABLES];
+	size_t cap;
 	size_t room; /* bytes that the tables may still grow by */
+	bool short_of_memory; /* so do not try again in this fold */
 
 	/* Too large for the stack. */
 	struct function_name function;
@@ -69,6 +71,11 @@ struct store {
 int store_init(struct store *store, size_t cap);
 void store_deinit(struct store *store);
 void store_clear(struct store *store);
+
+static inline void store_begin_fold(struct store *store)
+{
+	store->short_of_memory = false;
+}
 
 /* Adds one entry of a bank's sample table. False if there is no room for it. */
 bool store_add_sample(struct store *store, unsigned int cpu, struct histogram_entry *entry);

@@ -10,11 +10,12 @@ struct source {
 	const char *name;
 
 	/*
-	 * These run in the CPU's hotplug thread, while the CPU has a bank, and one
-	 * CPU at a time. After cpu_stop() returns, no tick arrives on that CPU.
+	 * Called for every online CPU, sampled or not, in process context on any CPU,
+	 * one at a time and under the hotplug lock. A sampled CPU has its bank by then.
+	 * After cpu_stop() returns, no tick arrives on that CPU.
 	 */
-	void (*cpu_start)(const struct kprof_config *config);
-	void (*cpu_stop)(void);
+	void (*cpu_start)(const struct kprof_config *config, unsigned int cpu);
+	void (*cpu_stop)(const struct kprof_config *config, unsigned int cpu);
 };
 
 extern const struct source timer_source;

@@ -37,7 +37,7 @@ static enum hrtimer_restart timer_tick(struct hrtimer *timer)
 	return HRTIMER_RESTART;
 }
 
-static void timer_cpu_start(const struct kprof_config *config)
+static void start_here(void *config)
 {
 	struct ticker *ticker = this_cpu_ptr(&kprof_ticker);
 
@@ -46,10 +46,17 @@ static void timer_cpu_start(const struct kprof_config *config)
 	hrtimer_start(&ticker->timer, ticker->pace.due_ns, TIMER_MODE);
 }
 
-/* Left running, the timer of a CPU that goes offline would move to another CPU. */
-static void timer_cpu_stop(void)
+static void timer_cpu_start(const struct kprof_config *config, unsigned int cpu)
 {
-	hrtimer_cancel(&this_cpu_ptr(&kprof_ticker)->timer);
+	if (config_has_cpu(config, cpu))
+		smp_call_function_single(cpu, start_here, (void *)config, true);
+}
+
+/* Left running, the timer of a CPU that goes offline would move to another CPU. */
+static void timer_cpu_stop(const struct kprof_config *config, unsigned int cpu)
+{
+	if (config_has_cpu(config, cpu))
+		hrtimer_cancel(&per_cpu(kprof_ticker, cpu).timer);
 }
 
 const struct source timer_source = {
