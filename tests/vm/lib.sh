@@ -33,6 +33,20 @@ work() {
 	echo "$2" >"/sys/module/$1/parameters/run"
 }
 
+# until_sampled COUNT REGEX COMMAND...: repeats the command until those rows have that
+# many samples. A busy host leaves a guest fewer than its rate promises.
+until_sampled() {
+	local count=$1 rows=$2
+	shift 2
+
+	for _ in {1..40}; do
+		"$@"
+		kprofread >.so_far 2>/dev/null
+		[ "$(ticks .so_far "$rows")" -lt "$count" ] || return 0
+	done
+	fail "$rows never got $count samples"
+}
+
 # timings MODULE: the nanoseconds that it spent in each of its parts.
 timings() {
 	tr , ' ' <"/sys/module/$1/parameters/ns"

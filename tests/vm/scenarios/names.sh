@@ -61,25 +61,34 @@ test_two_modules_in_turn_at_one_address_keep_their_own_samples() {
 	load kprof hz=4001
 	load first
 	address=$(section_address first .text)
-	work first 1300
+	until_sampled 3500 first:first_work work first 1000
 	first=$(timings first)
 	rmmod first
 	load_at second "$address"
-	work second 700
+	until_sampled 1800 second:second_work work second 600
 	second=$(timings second)
 	rmmod second
 	kprofread -m "$MAP" >rows
 	assert_split rows 'first:first_work second:second_work' "${first#* } ${second#* }"
 }
 
+# Adds the module's own timing of its init text to the file MODULE.ns.
+init_and_unload() {
+	load "$1" "init_ms=$2"
+	timings "$1" | cut -d ' ' -f 1 >>"$1.ns"
+	rmmod "$1"
+}
+
 test_freed_init_text_keeps_its_samples() {
+	local first second
+
 	load kprof hz=4001
-	load first init_ms=1200
+	until_sampled 3000 first:first_init init_and_unload first 1000
 	load second init_ms=300
-	work second 500
+	until_sampled 1800 second:second_work work second 600
 	kprofread >rows
-	assert_split rows 'first:first_init second:second_init second:second_work' \
-		"$(timings first | cut -d ' ' -f 1) $(timings second)"
+	first=$(($(paste -sd + first.ns))) second=$(timings second)
+	assert_split rows 'first:first_init second:second_init second:second_work' "$first $second"
 }
 
 test_a_module_whose_init_fails_keeps_its_samples() {
@@ -95,7 +104,7 @@ test_a_stripped_module_gets_no_false_name() {
 	strip --strip-unneeded -o split.ko /modules/split.ko
 	insmod split.ko
 	load kprof hz=4001
-	work split 2000
+	until_sampled 5000 'split:.*' work split 1500
 	kprofread >rows
 	read -ra spent <<<"$(timings split)"
 	assert_split rows 'split:split_six split:unknown.0x.*' "${spent[0]} $((spent[1] + spent[2]))"
@@ -112,7 +121,7 @@ test_the_real_mthca_handler_is_named_by_section_and_by_its_own_build_only() {
 	unpack_module "$(other_kernel)" ib_mthca wrong/ib_mthca.ko
 	offset=$(nm right/ib_mthca.ko | awk '$3 == "mthca_tavor_interrupt" { print $1 }')
 	strip --strip-unneeded -o ib_mthca.ko right/ib_mthca.ko
-	modprobe ib_core
+	modprobe ib_uverbs
 	insmod ib_mthca.ko
 	load caller "handler=$(printf %#x $(($(section_address ib_mthca .text) + 16#$offset)))"
 	load kprof

@@ -5,7 +5,7 @@
 test_a_six_three_one_split_is_measured() {
 	load split
 	load kprof hz=4001
-	work split 2000
+	until_sampled 5000 'split:split_.*' work split 1500
 	kprofread -m "$MAP" >rows
 	assert_split rows 'split:split_six split:split_three split:split_one' "$(timings split)"
 }
@@ -13,7 +13,7 @@ test_a_six_three_one_split_is_measured() {
 test_work_at_exactly_the_sampling_rate_cannot_hide() {
 	load periodic
 	load kprof
-	work periodic 6000
+	until_sampled 4500 'periodic:periodic_.*' work periodic 2500
 	kprofread >rows
 	assert_split rows 'periodic:periodic_short periodic:periodic_long' "$(timings periodic)"
 }
