@@ -17,9 +17,9 @@ static const char *const drop_causes[KPROF_MAX_CAUSES] = {
 	[KPROF_DROP_NO_REGS] =
 		"the interrupt gave no registers; report this, with the kernel's version",
 	[KPROF_DROP_TABLE_FULL] =
-		"a CPU's table was full; lower the rate, or load the module with larger tables",
+		"a CPU's table was full; lower the rate, or load the module with a larger table_kb",
 	[KPROF_DROP_STORE_FULL] =
-		"the module's store was full; reset more often, or load it with a larger store",
+		"the module's store was full; reset more often, or load it with a larger store_mb",
 };
 
 static const char *const miss_causes[KPROF_MAX_CAUSES] = {

@@ -17,6 +17,7 @@
 
 #define MIB ((size_t)1 << 20)
 #define FIRST_CAPACITY (64 * 1024)
+#define SMALLEST_MAPPED (256 * 1024)
 
 bool input_is_elf(const struct input *input)
 {
@@ -72,42 +73,51 @@ static struct error *read_to_end(struct input *input, int fd, const char *name)
 	}
 }
 
-/* Most of a vmlinux is debug information that naming never touches. */
-static bool map_if_elf(struct input *input, int fd, uint64_t size)
+/*
+ * Copying a map costs more than parsing it, and most of a vmlinux is debug
+ * information that naming never touches.
+ */
+static void map_file(struct input *input, int fd, uint64_t size)
 {
-	char magic[SELFMAG];
 	void *data;
 
-	if (size < SELFMAG || size != (size_t)size || pread(fd, magic, SELFMAG, 0) != SELFMAG ||
-	    memcmp(magic, ELFMAG, SELFMAG))
-		return false;
+	if (size < SMALLEST_MAPPED || size != (size_t)size)
+		return;
 	data = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_NORESERVE, fd, 0);
 	if (data == MAP_FAILED)
-		return false;
-	*input = (struct input){ .data = data, .size = size };
-	return true;
+		return;
+	*input = (struct input){ .data = data, .size = size, .mapped = size };
+
+	/* The NUL needs room in the last page. */
+	if (!input_is_elf(input) && size % getpagesize() == 0)
+		input_free(input);
+}
+
+static struct error *read_raw(struct input *input, int fd, const char *name)
+{
+	struct stat st;
+
+	if (fstat(fd, &st) || !S_ISREG(st.st_mode) || !st.st_size || lseek(fd, 0, SEEK_CUR))
+		return read_to_end(input, fd, name);
+
+	map_file(input, fd, st.st_size);
+	if (!input_is_elf(input) && (uint64_t)st.st_size > INPUT_MAX_MIB * MIB)
+		return error_prefix(too_large(input), name);
+	if (input->mapped)
+		return NULL;
+	reserve(input, st.st_size);
+	return read_to_end(input, fd, name);
 }
 
 struct error *input_read_fd(struct input *input, int fd, const char *name)
 {
 	struct error *err;
-	struct stat st;
 
 	*input = (struct input){};
-	if (!fstat(fd, &st) && S_ISREG(st.st_mode) && st.st_size) {
-		if (map_if_elf(input, fd, st.st_size))
-			return NULL;
-		if ((uint64_t)st.st_size > INPUT_MAX_MIB * MIB)
-			return error_prefix(too_large(input), name);
-		reserve(input, st.st_size);
-	}
-
-	err = read_to_end(input, fd, name);
-	if (!err)
-		err = error_prefix(unpack(input), name);
+	err = read_raw(input, fd, name) ?: error_prefix(unpack(input), name);
 	if (err)
 		input_free(input);
-	else
+	else if (!input_is_elf(input))
 		input->data[input->size] = '\0';
 	return err;
 }
@@ -142,9 +152,9 @@ struct error *input_read(struct input *input, const char *path)
 
 void input_free(struct input *input)
 {
-	if (input->capacity)
+	if (input->mapped)
+		munmap(input->data, input->mapped);
+	else
 		free(input->data);
-	else if (input->data)
-		munmap(input->data, input->size);
 	*input = (struct input){};
 }

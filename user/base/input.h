@@ -8,7 +8,7 @@
 
 #include "base/error.h"
 
-/* Limits on what is read or unpacked into memory. A plain ELF file is mapped, and has none. */
+/* Limits on the size, both packed and unpacked. A plain ELF file is mapped, and has none. */
 #define INPUT_MAX_MIB 256
 #define INPUT_MAX_ELF_MIB 768
 
@@ -16,7 +16,8 @@
 struct input {
 	char *data;
 	size_t size;
-	size_t capacity; /* 0 if the data is mapped */
+	size_t capacity; /* bytes allocated, or 0 */
+	size_t mapped; /* bytes mapped, or 0 */
 };
 
 /* The path "-" is standard input. On failure there is nothing to free. */

@@ -14,6 +14,19 @@ static uint32_t word_at(const char *data, size_t index)
 	return word;
 }
 
+/* Nearly all counters are zero, so step over them a block at a time. */
+static uint32_t skip_zeros(const char *counters, uint32_t index, uint32_t count)
+{
+	static const uint32_t zeros[32];
+
+	while (count - index >= ARRAY_SIZE(zeros) &&
+	       !memcmp(counters + index * sizeof(*zeros), zeros, sizeof(zeros)))
+		index += ARRAY_SIZE(zeros);
+	while (index < count && !word_at(counters, index))
+		index++;
+	return index;
+}
+
 static void add_hit(struct profile *profile, uint32_t image, uint64_t offset, uint32_t count)
 {
 	struct location location = { .image = image, .function = NO_INDEX, .address = offset };
@@ -34,11 +47,9 @@ static struct error *read_counters(struct profile *profile, const char *counters
 	uint32_t kernel, unknown, last = profile->nr_counters - 1;
 
 	profile_add_kernel(profile, profile_add_run(profile), &kernel, &unknown);
-	for (uint32_t i = 0; i <= last; i++) {
+	for (uint32_t i = 0; (i = skip_zeros(counters, i, profile->nr_counters)) <= last; i++) {
 		uint32_t count = word_at(counters, i);
 
-		if (!count)
-			continue;
 		if (profile->samples.count == CLASSIC_MAX_HITS)
 			return error_new(
 				"more than the limit of %d counters are in use; profile with a larger step",

@@ -141,8 +141,7 @@ static struct error *add_symbols(struct symtab *table, const struct elf_file *fi
 	for (int i = 1; gelf_getsymshndx(symbols, indices, i, &symbol, &index); i++) {
 		const char *name = elf_strptr(file->elf, symtab->header.sh_link, symbol.st_name);
 
-		/* libelf would keep a compressed string table's names in memory of its own. */
-		if (!name || (uintptr_t)name - (uintptr_t)table->file.data >= table->file.size)
+		if (!name)
 			return damaged();
 		if (symbol.st_shndx != SHN_XINDEX)
 			index = symbol.st_shndx < SHN_LORESERVE ? symbol.st_shndx : SHN_UNDEF;
@@ -164,10 +163,10 @@ static bool has_static_functions(const struct elf_file *file)
 	return false;
 }
 
-struct error *elf_add_kernel(struct symtab *table)
+struct error *elf_add_kernel(struct symtab *table, const struct input *input)
 {
 	struct elf_file file;
-	struct error *err = open_file(&file, &table->file);
+	struct error *err = open_file(&file, input);
 
 	if (!err && file.header.e_type == ET_REL)
 		err = error_new(
@@ -193,10 +192,11 @@ static void place_section(struct section *section, const struct image *image)
 	}
 }
 
-struct error *elf_add_module(struct symtab *table, const struct image *image)
+struct error *elf_add_module(struct symtab *table, const struct input *input,
+			     const struct image *image)
 {
 	struct elf_file file;
-	struct error *err = open_file(&file, &table->file);
+	struct error *err = open_file(&file, input);
 
 	if (!err && file.header.e_type != ET_REL)
 		err = error_new("not a kernel module; give a vmlinux with -m");

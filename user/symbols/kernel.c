@@ -2,6 +2,7 @@
 /* Proves that a map is of the profiled kernel, and finds how far KASLR moved that kernel. */
 #include "symbols/kernel.h"
 
+#include "base/input.h"
 #include "base/text.h"
 #include "profile/read.h"
 #include "symbols/map.h"
@@ -73,11 +74,11 @@ static struct error *fit_snapshot(struct naming *naming, const struct symtab *ma
 static const char *missing_function(const struct symtab *running, const struct symtab *map)
 {
 	vec_for_each(function, &running->functions) {
-		uint64_t offset = function->start - running->stext;
+		uint64_t offset = (*function)->address - running->stext;
 
 		if (offset < running->etext - running->stext &&
-		    !symtab_has(map, function->name, map->stext + offset))
-			return function->name;
+		    !symtab_has(map, (*function)->name, map->stext + offset))
+			return (*function)->name;
 	}
 	return NULL;
 }

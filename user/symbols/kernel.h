@@ -3,6 +3,7 @@
 #ifndef KPROF_SYMBOLS_KERNEL_H
 #define KPROF_SYMBOLS_KERNEL_H
 
+#include "base/error.h"
 #include "symbols/naming.h"
 
 /*

@@ -6,9 +6,9 @@
  */
 #include "symbols/map.h"
 
-#include <ctype.h>
-
+#include "base/input.h"
 #include "base/recode.h"
+#include "base/scan.h"
 #include "base/text.h"
 #include "symbols/elf.h"
 
@@ -26,23 +26,17 @@ struct line {
 	uint64_t address;
 	size_t digits; /* of the address */
 	enum symbol_type type;
-	char *name, *name_end;
+	const char *name, *name_end;
 };
 
 struct parser {
 	struct symtab *table;
+	const char *limit; /* the end of the file */
 	size_t number; /* of the current line */
 	size_t foreign; /* of the first foreign line after a symbol, or 0 */
 	size_t digits; /* in the last address that was not absolute, or 0 */
 	bool started;
-};
-
-/* The value of a digit, plus one. */
-static const uint8_t hex_digits[256] = {
-	['0'] = 1,  ['1'] = 2,	['2'] = 3,  ['3'] = 4,	['4'] = 5,  ['5'] = 6,
-	['6'] = 7,  ['7'] = 8,	['8'] = 9,  ['9'] = 10, ['a'] = 11, ['b'] = 12,
-	['c'] = 13, ['d'] = 14, ['e'] = 15, ['f'] = 16, ['A'] = 11, ['B'] = 12,
-	['C'] = 13, ['D'] = 14, ['E'] = 15, ['F'] = 16,
+	VEC(char) name; /* with a NUL; to write one in the file would copy its page */
 };
 
 /* Every scan below stops at the LF or NUL that follows a line. */
@@ -51,16 +45,9 @@ static bool is_blank(char c)
 	return c == ' ' || c == '\t' || c == '\r';
 }
 
-static char *skip_blanks(char *at)
+static const char *skip_blanks(const char *at)
 {
 	while (is_blank(*at))
-		at++;
-	return at;
-}
-
-static char *skip_word(char *at)
-{
-	while ((unsigned char)(*at - '!') <= '~' - '!')
 		at++;
 	return at;
 }
@@ -70,25 +57,21 @@ static bool is_comment(const char *at)
 	return at[0] == '#' || (at[0] == '/' && at[1] == '/');
 }
 
-static char *parse_address(char *at, struct line *line)
+static const char *parse_address(const char *at, const char *limit, struct line *line)
 {
-	uint64_t address = 0;
-	unsigned int digit;
-	char *first;
+	const char *first = at[0] == '0' && (at[1] == 'x' || at[1] == 'X') ? at + 2 : at;
 
-	if (at[0] == '0' && (at[1] == 'x' || at[1] == 'X'))
-		at += 2;
-	for (first = at; (digit = hex_digits[(unsigned char)*at]); at++)
-		address = address << 4 | (digit - 1);
-	line->address = address;
-	line->digits = at - first;
-
+	at = scan_hex(first, limit, &line->address);
 	/* How kernels before 4.15 may print a hidden address. */
-	if (!line->digits && starts_with(at, "(null)")) {
-		line->digits = strlen("(null)");
-		at += line->digits;
-	}
+	if (at == first && starts_with(at, "(null)"))
+		at += strlen("(null)");
+	line->digits = at - first;
 	return at;
+}
+
+static bool is_type(char c)
+{
+	return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '?';
 }
 
 static enum symbol_type type_of(char letter)
@@ -114,13 +97,15 @@ static enum symbol_type type_of(char letter)
 }
 
 /* nm prints no address for an undefined symbol. */
-static bool is_undefined(char *at, const char *end)
+static bool is_undefined(const char *at, const char *end)
 {
 	return (*at == 'U' || *at == 'w' || *at == 'v') && is_blank(at[1]) &&
-	       skip_blanks(skip_word(skip_blanks(at + 1))) == end;
+	       skip_blanks(scan_word(skip_blanks(at + 1), end)) == end;
 }
 
-static enum line_kind parse_line(char *at, const char *end, struct line *line)
+/* The line stops at end, and the file at limit. */
+static enum line_kind parse_line(const char *at, const char *end, const char *limit,
+				 struct line *line)
 {
 	at = skip_blanks(at);
 	if (at == end || is_comment(at))
@@ -128,15 +113,15 @@ static enum line_kind parse_line(char *at, const char *end, struct line *line)
 	if (is_undefined(at, end))
 		return LINE_UNUSED;
 
-	at = parse_address(at, line);
+	at = parse_address(at, limit, line);
 	if (!line->digits || line->digits > 16 || !is_blank(*at))
 		return LINE_FOREIGN;
 	at = skip_blanks(at);
-	if ((!isalpha((unsigned char)*at) && *at != '?') || !is_blank(at[1]))
+	if (!is_type(*at) || !is_blank(at[1]))
 		return LINE_FOREIGN;
 	line->type = type_of(*at);
 	line->name = skip_blanks(at + 1);
-	line->name_end = skip_word(line->name);
+	line->name_end = scan_word(line->name, limit);
 	if (line->name == line->name_end)
 		return LINE_FOREIGN;
 
@@ -147,7 +132,7 @@ static enum line_kind parse_line(char *at, const char *end, struct line *line)
 	if (starts_with(line->name, "L0\1"))
 		return LINE_UNUSED;
 	/* kallsyms gives no sizes, and without them a [module] or [bpf] name may be wrong. */
-	return *at == '[' && skip_blanks(skip_word(at)) == end ? LINE_UNUSED : LINE_FOREIGN;
+	return *at == '[' && skip_blanks(scan_word(at, end)) == end ? LINE_UNUSED : LINE_FOREIGN;
 }
 
 /* Tools pad all addresses to one width, so another width means that digits were lost. */
@@ -161,15 +146,25 @@ static bool has_usual_width(struct parser *parser, const struct line *line)
 	return !before || before == line->digits || MAX(before, line->digits) < 8;
 }
 
+static void add_symbol(struct parser *parser, const struct line *line)
+{
+	size_t length = line->name_end - line->name;
+
+	vec_reserve(&parser->name, length + 1);
+	memcpy(parser->name.items, line->name, length);
+	parser->name.items[length] = '\0';
+	symtab_add(parser->table, parser->name.items, line->address, 0, line->type);
+}
+
 static struct error *take_line(struct parser *parser, char *start, char *end)
 {
 	struct line line;
-	enum line_kind kind = parse_line(start, end, &line);
+	enum line_kind kind = parse_line(start, end, parser->limit, &line);
 
 	if (kind == LINE_FOREIGN) {
 		end = clean_line(start, end);
 		*end = '\0';
-		kind = parse_line(start, end, &line);
+		kind = parse_line(start, end, parser->limit, &line);
 	}
 	if (kind == LINE_FOREIGN && parser->started && !parser->foreign)
 		parser->foreign = parser->number;
@@ -187,28 +182,29 @@ static struct error *take_line(struct parser *parser, char *start, char *end)
 		return error_new(
 			"the address on line %zu is not as long as the one before it; mend it, or copy the map again",
 			parser->number);
-	*line.name_end = '\0';
-	symtab_add(parser->table, line.name, line.address, 0, line.type);
+	add_symbol(parser, &line);
 	return NULL;
 }
 
-static struct error *parse_text(struct symtab *table)
+static struct error *parse_text(struct symtab *table, struct input *file)
 {
 	struct parser parser = { .table = table };
-	struct input *file = &table->file;
+
 	struct error *err = NULL;
-	char *at, *limit;
+	char *limit;
 
 	recode_text(file);
 	vec_reserve(&table->symbols, file->size / SHORT_LINE);
-	for (at = file->data, limit = at + file->size; at < limit && !err;) {
+	parser.limit = limit = file->data + file->size;
+	for (char *at = file->data; at < limit && !err;) {
 		char *end = memchr(at, '\n', limit - at) ?: limit;
 
 		parser.number++;
 		err = take_line(&parser, at, end);
 		at = end + 1;
 	}
-	if (err || table->symbols.count)
+	vec_free(&parser.name);
+	if (err || table->symbols.count || table->data.count)
 		return err;
 
 	if (memmem(file->data, file->size, "real System.map", strlen("real System.map")))
@@ -236,13 +232,15 @@ static struct error *check_table(const struct symtab *table)
 
 struct error *map_load(struct symtab *table, const char *path)
 {
+	struct input file;
 	struct error *err;
 
 	*table = (struct symtab){};
-	err = input_read(&table->file, path);
+	err = input_read(&file, path);
 	if (err)
 		return err;
-	err = input_is_elf(&table->file) ? elf_add_kernel(table) : parse_text(table);
+	err = input_is_elf(&file) ? elf_add_kernel(table, &file) : parse_text(table, &file);
+	input_free(&file);
 	if (!err) {
 		symtab_finish(table);
 		err = check_table(table);

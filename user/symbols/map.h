@@ -5,6 +5,7 @@
 
 #include <errno.h>
 
+#include "base/error.h"
 #include "symbols/symtab.h"
 
 /* The code of the error for a file that only stands in for the map, as Debian's does. */

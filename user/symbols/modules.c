@@ -102,10 +102,11 @@ static struct error *add_path(struct search *search, const char *path)
 	return S_ISDIR(st.st_mode) ? add_folder(search, path) : add_file(search, path);
 }
 
-static struct error *read_module(struct naming *naming, uint32_t index, struct symtab *table)
+static struct error *read_module(struct naming *naming, uint32_t index, const struct input *file,
+				 struct symtab *table)
 {
 	const struct image *image = &naming->profile->images.items[index];
-	struct error *err = elf_add_module(table, image);
+	struct error *err = elf_add_module(table, file, image);
 	const struct symbol *conflict;
 
 	if (err)
@@ -129,14 +130,17 @@ static struct error *read_module(struct naming *naming, uint32_t index, struct s
 static struct error *load_module(struct naming *naming, uint32_t index, const char *path,
 				 struct symtab *table)
 {
+	struct input file;
 	struct error *err;
 
 	if (!*naming->profile->images.items[index].build_id)
 		return error_new(
 			"%s: the profile has no build ID to check it against; for that, read the device itself while the module is loaded",
 			path);
-	err = input_read(&table->file, path);
-	return err ?: error_prefix(read_module(naming, index, table), path);
+	err = input_read(&file, path) ?:
+					error_prefix(read_module(naming, index, &file, table), path);
+	input_free(&file);
+	return err;
 }
 
 static void warn_once(struct search *search, const char *module, const struct error *err)

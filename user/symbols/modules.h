@@ -3,6 +3,7 @@
 #ifndef KPROF_SYMBOLS_MODULES_H
 #define KPROF_SYMBOLS_MODULES_H
 
+#include "base/error.h"
 #include "symbols/naming.h"
 
 /*

@@ -44,17 +44,17 @@ const struct symbol *naming_conflict(const struct naming *naming, uint32_t image
 
 /* seen numbers the functions as the profile does. */
 static uint32_t add_function(struct naming *naming, struct intern *seen, uint32_t image,
-			     const struct symtab_function *found)
+			     const struct symbol *found)
 {
 	struct profile *profile = naming->profile;
-	uint64_t key[] = { image, found->start };
+	uint64_t key[] = { image, found->address };
 	uint32_t index = intern_bytes(seen, key, sizeof(key));
 
 	if (index == profile->functions.count) {
 		struct function function = {
 			.image = image,
 			.name = profile_string(profile, found->name),
-			.start = found->start + naming->images[image].shift,
+			.start = found->address + naming->images[image].shift,
 			.size = found->size,
 		};
 
@@ -69,8 +69,8 @@ static void add_unsampled(struct naming *naming, struct intern *seen, uint32_t i
 	const struct image_names *names = &naming->images[index];
 
 	vec_for_each(function, &names->table.functions)
-		if (function->start + names->shift - image->start < image->size)
-			add_function(naming, seen, index, function);
+		if ((*function)->address + names->shift - image->start < image->size)
+			add_function(naming, seen, index, *function);
 }
 
 void naming_apply(struct naming *naming, bool unsampled)
@@ -85,7 +85,7 @@ void naming_apply(struct naming *naming, bool unsampled)
 
 	vec_for_each(location, &profile->locations) {
 		const struct image_names *names = &naming->images[location->image];
-		const struct symtab_function *found;
+		const struct symbol *found;
 
 		found = symtab_lookup(&names->table, location->address - names->shift);
 		location->function =

@@ -30,7 +30,10 @@ bool is_label(const char *name)
 
 bool is_etext(const char *name)
 {
-	return !strcmp(name, "_etext") || !strcmp(name, "__etext");
+	if (name[0] != '_')
+		return false;
+	name += name[1] == '_' ? 2 : 1;
+	return name[0] == 'e' && !strcmp(name, "etext");
 }
 
 static bool is_text_end(const char *name)
@@ -51,6 +54,11 @@ static bool is_marker(const char *name)
 	       starts_with(name, "__end_");
 }
 
+static bool is_stext_alias(const char *name)
+{
+	return name[0] == 's' && name[1] == 't' && !strcmp(name, "stext");
+}
+
 static bool is_padding(const char *name)
 {
 	if (starts_with(name, "__pfx_"))
@@ -65,7 +73,7 @@ enum symbol_role code_role(const char **name)
 	if (**name == '.' && (*name)[1])
 		++*name;
 	if (**name != '_')
-		return strcmp(*name, "stext") ? ROLE_FUNCTION : ROLE_MARKER;
+		return is_stext_alias(*name) ? ROLE_MARKER : ROLE_FUNCTION;
 	if (is_padding(*name)) {
 		*name += strlen("__pfx_");
 		return ROLE_PADDING;

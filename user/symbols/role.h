@@ -7,15 +7,16 @@
 
 /* Of the symbols at one address, the one with the latest role here speaks for them. */
 enum symbol_role {
-	ROLE_LABEL, /* inside a function, or for the disassembler */
+
 	ROLE_MARKER, /* the edge of a section */
-	ROLE_DATA,
 	ROLE_TEXT_END,
 	ROLE_PADDING, /* comes before the function that it is named for */
 	ROLE_FUNCTION,
 };
 
+/* A name inside a function, or for the disassembler. */
 bool is_label(const char *name);
+
 bool is_etext(const char *name);
 
 /* The role of a symbol in code. Moves *name past a padding prefix or a ppc64 dot. */

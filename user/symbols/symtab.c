@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "base/macros.h"
 #include "symbols/role.h"
 
 /* Linker scripts give these two any type, so they are known by name alone. */
@@ -11,7 +12,7 @@ static bool note_text_edge(struct symtab *table, const char *name, uint64_t addr
 {
 	if (name[0] != '_')
 		return false;
-	if (!strcmp(name, "_stext")) {
+	if (name[1] == 's' && !strcmp(name, "_stext")) {
 		table->repeats_stext |= table->has_stext && table->stext != address;
 		table->stext = address;
 		table->has_stext = true;
@@ -28,29 +29,48 @@ static bool note_text_edge(struct symtab *table, const char *name, uint64_t addr
 void symtab_add(struct symtab *table, const char *name, uint64_t address, uint32_t size,
 		enum symbol_type type)
 {
-	struct symbol symbol = { .address = address, .name = name, .size = size, .type = type };
+	struct symbol symbol = { .address = address, .size = size, .type = type };
+	size_t length;
 
 	if (note_text_edge(table, name, address))
 		symbol.type = SYMBOL_GLOBAL;
 	if (symbol.type == SYMBOL_ABSOLUTE || (table->sized && !size) || is_label(name))
 		return;
-	symbol.role = symbol.type == SYMBOL_DATA ? ROLE_DATA : code_role(&symbol.name);
+	if (symbol.type == SYMBOL_DATA) {
+		vec_push(&table->data, address);
+		return;
+	}
+	symbol.role = code_role(&name);
+	length = strlen(name) + 1;
+	symbol.name = memcpy(arena_alloc(&table->names, length), name, length);
 	vec_push(&table->symbols, symbol);
 }
 
-static int compare_addresses(const void *left, const void *right)
+static int compare_symbols(const void *left, const void *right)
 {
 	const struct symbol *a = left, *b = right;
 
 	return COMPARE(a->address, b->address);
 }
 
-static bool is_sorted(const struct symtab *table)
+static int compare_addresses(const void *left, const void *right)
 {
+	return COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
+}
+
+/* A map is nearly always in order already. */
+static void sort_table(struct symtab *table)
+{
+	bool sorted = true;
+
 	for (size_t i = 1; i < table->symbols.count; i++)
-		if (table->symbols.items[i - 1].address > table->symbols.items[i].address)
-			return false;
-	return true;
+		sorted &= table->symbols.items[i - 1].address <= table->symbols.items[i].address;
+	for (size_t i = 1; i < table->data.count; i++)
+		sorted &= table->data.items[i - 1] <= table->data.items[i];
+	if (sorted)
+		return;
+	vec_sort(&table->symbols, compare_symbols);
+	vec_sort(&table->data, compare_addresses);
 }
 
 static bool is_better_alias(const struct symbol *a, const struct symbol *b)
@@ -61,41 +81,55 @@ static bool is_better_alias(const struct symbol *a, const struct symbol *b)
 }
 
 /* Gives the best of the aliases at *index, with the largest size, and steps over them. */
-static struct symbol merge_aliases(const struct symtab *table, size_t *index)
+static struct symbol *merge_aliases(struct symtab *table, size_t *index)
 {
-	const struct symbol *symbols = table->symbols.items;
-	struct symbol best = symbols[*index];
-	uint32_t size = best.size;
+	struct symbol *symbols = table->symbols.items, *best = &symbols[*index];
+	uint32_t size = best->size;
 
-	while (++*index < table->symbols.count && symbols[*index].address == best.address) {
+	while (++*index < table->symbols.count && symbols[*index].address == best->address) {
 		size = MAX(size, symbols[*index].size);
-		if (is_better_alias(&symbols[*index], &best))
-			best = symbols[*index];
+		if (is_better_alias(&symbols[*index], best))
+			best = &symbols[*index];
 	}
-	best.size = size;
+	best->size = size;
 	return best;
 }
 
-/* 0 if nothing says where the symbol ends. next is the index of the one after it. */
-static uint32_t extent_of(const struct symtab *table, const struct symbol *symbol, size_t next)
-{
-	uint64_t gap;
+/* How far a walk up the addresses has come in each array. */
+struct cursor {
+	size_t symbol;
+	size_t data;
+};
 
-	if (next == table->symbols.count)
-		return table->sized ? symbol->size : 0;
-	gap = table->symbols.items[next].address - symbol->address;
+/* 0 if the symbol starts no code, or if nothing says where it ends. */
+static uint32_t extent_of(const struct symtab *table, const struct symbol *symbol,
+			  struct cursor *next)
+{
+	uint64_t gap = UINT64_MAX;
+	bool is_data = false;
+
+	while (next->data < table->data.count && table->data.items[next->data] <= symbol->address)
+		is_data = table->data.items[next->data++] == symbol->address;
+	if (symbol->role == ROLE_TEXT_END || (symbol->role == ROLE_MARKER && is_data))
+		return 0;
+
+	if (next->symbol < table->symbols.count)
+		gap = table->symbols.items[next->symbol].address - symbol->address;
+	if (next->data < table->data.count)
+		gap = MIN(gap, table->data.items[next->data] - symbol->address);
 	if (table->sized)
 		return MIN(gap, symbol->size);
 	return gap <= UINT32_MAX ? gap : 0;
 }
 
-/* Folds the last function, which is padding, into the one that it is named for. */
-static void absorb_padding(struct symtab *table, struct symtab_function *function)
+/* If the last function is only padding for this one, folds it in. */
+static void absorb_padding(struct symtab *table, struct symbol *function)
 {
-	const struct symtab_function *last = &table->functions.items[table->functions.count - 1];
+	const struct symbol *last = table->functions.items[table->functions.count - 1];
 
-	if (last->start + last->size == function->start &&
-	    symtab_has(table, last->name, function->start)) {
+	if (last->role == ROLE_PADDING && last->address + last->size == function->address &&
+	    last->size <= (uint32_t)UINT16_MAX - last->padding &&
+	    symtab_has(table, last->name, function->address)) {
 		function->padding = last->padding + last->size;
 		table->functions.count--;
 	}
@@ -103,49 +137,42 @@ static void absorb_padding(struct symtab *table, struct symtab_function *functio
 
 void symtab_finish(struct symtab *table)
 {
-	bool after_padding = false;
-
-	if (!is_sorted(table))
-		vec_sort(&table->symbols, compare_addresses);
-
+	sort_table(table);
 	vec_reserve(&table->functions, table->symbols.count);
-	for (size_t next = 0; next < table->symbols.count;) {
-		struct symbol best = merge_aliases(table, &next);
-		struct symtab_function function = {
-			.start = best.address,
-			.name = best.name,
-			.size = extent_of(table, &best, next),
-		};
+	for (struct cursor next = {}; next.symbol < table->symbols.count;) {
+		struct symbol *function = merge_aliases(table, &next.symbol);
 
-		if (best.role == ROLE_DATA || best.role == ROLE_TEXT_END || !function.size)
+		function->size = extent_of(table, function, &next);
+		if (!function->size)
 			continue;
-		if (after_padding)
-			absorb_padding(table, &function);
-		after_padding = best.role == ROLE_PADDING;
+		if (table->functions.count)
+			absorb_padding(table, function);
 		vec_push(&table->functions, function);
 	}
 }
 
 void symtab_free(struct symtab *table)
 {
-	input_free(&table->file);
+	arena_free(&table->names);
+	vec_free(&table->data);
 	free(table->build_id);
 	vec_free(&table->symbols);
 	vec_free(&table->functions);
 	*table = (struct symtab){};
 }
 
-const struct symtab_function *symtab_lookup(const struct symtab *table, uint64_t address)
+const struct symbol *symtab_lookup(const struct symtab *table, uint64_t address)
 {
 	size_t low = 0, high = table->functions.count;
 
 	while (low < high) {
 		size_t middle = low + (high - low) / 2;
-		const struct symtab_function *function = &table->functions.items[middle];
+		const struct symbol *function = table->functions.items[middle];
 
-		if (address < function->start - function->padding)
+		if (address < function->address - function->padding)
 			high = middle;
-		else if (address >= function->start && address - function->start >= function->size)
+		else if (address >= function->address &&
+			 address - function->address >= function->size)
 			low = middle + 1;
 		else
 			return function;
@@ -177,8 +204,8 @@ const struct symbol *symtab_find(const struct symtab *table, const char *name)
 	const struct symbol *best = NULL;
 
 	vec_for_each(symbol, &table->symbols) {
-		if (symbol->role == ROLE_DATA || symbol->role == ROLE_PADDING ||
-		    symbol->name[0] != name[0] || strcmp(symbol->name, name))
+		if (symbol->role == ROLE_PADDING || symbol->name[0] != name[0] ||
+		    strcmp(symbol->name, name))
 			continue;
 		if (!best || symbol->type > best->type)
 			best = symbol;

@@ -10,7 +10,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "base/input.h"
+#include "base/arena.h"
 #include "base/vec.h"
 
 enum symbol_type {
@@ -25,36 +25,31 @@ struct symbol {
 	uint64_t address;
 	const char *name; /* with no padding prefix or leading dot */
 	uint32_t size;
+	uint16_t padding; /* bytes before the address that belong to it */
 	uint8_t type;
 	uint8_t role;
 };
 
-struct symtab_function {
-	uint64_t start;
-	const char *name;
-	uint32_t size;
-	uint32_t padding; /* bytes before start that belong to it */
-};
-
 struct symtab {
-	struct input file; /* holds the names, if they came from one; freed with the table */
+	struct arena names;
 	char *build_id; /* or NULL; freed with the table */
 	bool sized; /* a function ends at its size, not at the next symbol */
 	uint64_t stext, etext; /* if has_stext, has_etext */
 	bool has_stext, has_etext;
 	bool repeats_stext; /* at two addresses, as when two maps are joined */
-	VEC(struct symbol) symbols; /* these two by address, once finished */
-	VEC(struct symtab_function) functions;
+	VEC(struct symbol) symbols; /* of code; these three by address, once finished */
+	VEC(uint64_t) data; /* where data symbols are */
+	VEC(struct symbol *) functions; /* the best of each set of aliases; they do not overlap */
 };
 
-/* The name must outlive the table. */
+/* The table keeps its own copy of the name. */
 void symtab_add(struct symtab *table, const char *name, uint64_t address, uint32_t size,
 		enum symbol_type type);
 void symtab_finish(struct symtab *table);
 void symtab_free(struct symtab *table);
 
 /* The function that holds the address, or NULL. */
-const struct symtab_function *symtab_lookup(const struct symtab *table, uint64_t address);
+const struct symbol *symtab_lookup(const struct symtab *table, uint64_t address);
 
 /* Whether any alias at that address has that name. */
 bool symtab_has(const struct symtab *table, const char *name, uint64_t address);
