@@ -94,26 +94,35 @@ static struct error *unpack_zstd(const struct input *in, struct input *out)
 
 static const struct packing {
 	const char *magic;
-	struct error *(*unpack)(const struct input *in, struct input *out);
+	struct error *(*decode)(const struct input *in, struct input *out);
 } packings[] = {
 	{ "\x1f\x8b", unpack_gzip },
 	{ "\3757zXZ", unpack_xz },
 	{ "\x28\xb5\x2f\xfd", unpack_zstd },
 };
 
-struct error *unpack(struct input *input)
+static const struct packing *packing_of(const struct input *input)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(packings); i++) {
 		size_t length = strlen(packings[i].magic);
-		struct input content = {};
-		struct error *err;
 
-		if (input->size < length || memcmp(input->data, packings[i].magic, length))
-			continue;
-		err = packings[i].unpack(input, &content);
-		input_free(input);
-		*input = content;
-		return err;
+		if (input->size >= length && !memcmp(input->data, packings[i].magic, length))
+			return &packings[i];
 	}
 	return NULL;
+}
+
+struct error *unpack(struct input *input)
+{
+	const struct packing *packing = packing_of(input);
+	struct input packed = *input;
+	struct error *err;
+
+	if (!packing)
+		return NULL;
+	*input = (struct input){};
+	err = packing->decode(&packed, input);
+	input_free(&packed);
+	/* cppcheck-suppress returnDanglingLifetime ; it takes the call for an initializer */
+	return err;
 }

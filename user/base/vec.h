@@ -18,12 +18,13 @@
 
 void *vec_grow(void *items, size_t *capacity, size_t needed, size_t item_size);
 
-#define vec_reserve(vec, needed)                                                          \
-	do {                                                                              \
-		if ((needed) > (vec)->capacity)                                           \
-			(vec)->items = vec_grow((vec)->items, &(vec)->capacity, (needed), \
-						sizeof(*(vec)->items));                   \
-	} while (0)
+static inline void *vec_room(void *items, size_t *capacity, size_t needed, size_t item_size)
+{
+	return needed > *capacity ? vec_grow(items, capacity, needed, item_size) : items;
+}
+
+#define vec_reserve(vec, needed) \
+	((vec)->items = vec_room((vec)->items, &(vec)->capacity, (needed), sizeof(*(vec)->items)))
 
 /* Appends an item, which may be a compound literal, and gives its index. */
 #define vec_push(vec, ...)                                         \

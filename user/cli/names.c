@@ -21,9 +21,9 @@ static struct error *use_kallsyms(struct namer *namer)
 {
 	struct error *err = name_kernel(&namer->naming, namer->kallsyms, NULL);
 
-	if (!err)
+	if (!err) {
 		log_note("the kernel's names are from %s", namer->kallsyms);
-	else if (err->code == ENOENT) {
+	} else if (err->code == ENOENT) {
 		error_free(err);
 		err = error_new(
 			"there is no %s to take names from; give the kernel's System.map or vmlinux with -m",

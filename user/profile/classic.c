@@ -31,10 +31,11 @@ static void add_hit(struct profile *profile, uint32_t image, uint64_t offset, ui
 {
 	struct location location = { .image = image, .function = NO_INDEX, .address = offset };
 	uint32_t index = vec_push(&profile->locations, location);
+	uint32_t frame = vec_push(&profile->frames, index);
 	struct sample sample = {
 		.count = count,
 		.cpu = NO_INDEX,
-		.frames = vec_push(&profile->frames, index),
+		.frames = frame,
 		.depth = 1,
 		.context = KPROF_CONTEXT_KERNEL,
 	};
