@@ -11,6 +11,7 @@
 #include <linux/slab.h>
 #include <linux/smp.h>
 #include <linux/timekeeping.h>
+#include <linux/vmalloc.h>
 
 #include "run.h"
 
@@ -56,7 +57,7 @@ static int node_of(unsigned int cpu)
 
 static int init_table(struct histogram *table, unsigned int cpu, size_t bytes, size_t value_bytes)
 {
-	void *memory = kvmalloc_node(bytes, RUN_GFP, node_of(cpu));
+	void *memory = vmalloc_node(bytes, node_of(cpu));
 
 	if (!memory)
 		return -ENOMEM;
@@ -77,7 +78,7 @@ static int create_bank(struct bank **slot, unsigned int cpu, const struct run_li
 static void destroy_bank(struct bank *bank)
 {
 	if (bank)
-		kvfree(bank->samples.words);
+		vfree(bank->samples.words);
 	kfree(bank);
 }
 

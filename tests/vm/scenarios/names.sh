@@ -55,40 +55,46 @@ load_at() {
 	fail "$name never loaded at $address"
 }
 
-test_two_modules_in_turn_at_one_address_keep_their_own_samples() {
-	local address first second
-
-	load kprof hz=4001
-	load first
-	address=$(section_address first .text)
-	until_sampled 3500 first:first_work work first 1000
-	first=$(timings first)
-	rmmod first
-	load_at second "$address"
-	until_sampled 1800 second:second_work work second 600
-	second=$(timings second)
-	rmmod second
-	kprofread -m "$MAP" >rows
-	assert_split rows 'first:first_work second:second_work' "${first#* } ${second#* }"
-}
-
-# Adds the module's own timing of its init text to the file MODULE.ns.
-init_and_unload() {
-	load "$1" "init_ms=$2"
-	timings "$1" | cut -d ' ' -f 1 >>"$1.ns"
+# Adds the module's own timings to the file MODULE.ns.
+unload_timed() {
+	timings "$1" >>"$1.ns"
 	rmmod "$1"
 }
 
-test_freed_init_text_keeps_its_samples() {
-	local first second
+# sum_of MODULE COLUMN
+sum_of() {
+	awk -v column="$2" '{ sum += $column } END { printf "%.0f", sum }' "$1.ns"
+}
 
+# In short turns, so that a change in the host's load falls on both alike.
+take_turns() {
+	local address
+
+	for _ in 1 2 3; do
+		load first "init_ms=$1"
+		address=$(section_address first .text)
+		work first 300
+		unload_timed first
+		load_at second "$address"
+		work second 150
+		unload_timed second
+	done
+}
+
+test_two_modules_in_turn_at_one_address_keep_their_own_samples() {
 	load kprof hz=4001
-	until_sampled 3000 first:first_init init_and_unload first 1000
-	load second init_ms=300
-	until_sampled 1800 second:second_work work second 600
+	until_sampled 4500 '.*_work' take_turns 0
+	kprofread -m "$MAP" >rows
+	assert_split rows 'first:first_work second:second_work' \
+		"$(sum_of first 2) $(sum_of second 2)"
+}
+
+test_freed_init_text_keeps_its_samples() {
+	load kprof hz=4001
+	until_sampled 4500 '(first|second):.*' take_turns 200
 	kprofread >rows
-	first=$(($(paste -sd + first.ns))) second=$(timings second)
-	assert_split rows 'first:first_init second:second_init second:second_work' "$first $second"
+	assert_split rows 'first:first_init first:first_work second:second_work' \
+		"$(sum_of first 1) $(sum_of first 2) $(sum_of second 2)"
 }
 
 test_a_module_whose_init_fails_keeps_its_samples() {
