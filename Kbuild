@@ -2,8 +2,14 @@
 
 obj-m := kprof.o
 kprof-y := $(addprefix module/,main.o device.o control.o run.o snapshot.o store.o names.o \
-	modules.o sample.o histogram.o source/timer.o)
+	modules.o irqs.o sample.o histogram.o source/timer.o)
+kprof-$(CONFIG_TRACEPOINTS) += module/probes.o
+kprof-$(CONFIG_PERF_EVENTS) += module/source/pmu.o
+ifeq ($(CONFIG_X86_LOCAL_APIC)$(CONFIG_SMP)$(CONFIG_TRACEPOINTS),yyy)
+kprof-y += module/source/nmi.o
+ccflags-y += -DHAVE_NMI_SOURCE
+endif
 
-ccflags-y := -I$(src)/include/uapi -I$(src)/module -D'pr_fmt(fmt)="kprof: " fmt'
+ccflags-y += -I$(src)/include/uapi -I$(src)/module -D'pr_fmt(fmt)="kprof: " fmt'
 
 include $(src)/module/compat.mk

@@ -5,6 +5,7 @@
 
 #include <linux/hrtimer.h>
 #include <linux/module.h>
+#include <linux/sched.h>
 
 #ifndef HAVE_HRTIMER_SETUP
 static inline void hrtimer_setup(struct hrtimer *timer,
@@ -30,5 +31,26 @@ static inline void compat_module_text(const struct module *mod, bool init, unsig
 #endif
 	*start = (unsigned long)text->base;
 }
+
+static inline unsigned int compat_task_state(const struct task_struct *task)
+{
+#ifdef HAVE_TASK_STATE
+	return READ_ONCE(task->__state);
+#else
+	return READ_ONCE(task->state);
+#endif
+}
+
+/* The parameters of a sched_switch probe, and in its body the state that prev leaves in. */
+#ifdef HAVE_SWITCH_STATE
+#define SWITCH_PARAMETERS                                                             \
+	void *data, bool preempt, struct task_struct *prev, struct task_struct *next, \
+		unsigned int prev_state
+#define SWITCH_PREV_STATE (preempt ? TASK_RUNNING : prev_state)
+#else
+#define SWITCH_PARAMETERS \
+	void *data, bool preempt, struct task_struct *prev, struct task_struct *next
+#define SWITCH_PREV_STATE (preempt ? TASK_RUNNING : compat_task_state(prev))
+#endif
 
 #endif

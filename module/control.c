@@ -19,16 +19,23 @@ static struct run_limits limits;
 static u32 base_hz;
 static bool started; /* what the user asked for */
 static bool suspended;
+static char refusal[sizeof_field(struct kprof_state, refusal)];
 
 static struct workqueue_struct *fold_queue;
 
 /* Makes the sampler match the state above. */
 static int apply(void)
 {
-	if (started && !suspended)
-		return run_start(load_time_run);
-	run_stop(load_time_run);
-	return 0;
+	int err;
+
+	if (!started || suspended) {
+		run_stop(load_time_run);
+		return 0;
+	}
+	err = run_start(load_time_run);
+	if (err)
+		strscpy_pad(refusal, load_time_run->setup.refusal, sizeof(refusal));
+	return err;
 }
 
 static void fold_now(struct work_struct *work)
@@ -109,6 +116,8 @@ int control_init(const struct kprof_config *config, const struct run_limits *run
 	mutex_unlock(&control_lock);
 	if (!err && start)
 		err = control_start();
+	if (err && *refusal)
+		pr_err("cannot sample: %s\n", refusal);
 	if (err)
 		control_exit();
 	return err;
@@ -138,19 +147,21 @@ void control_get_state(struct kprof_state *state)
 	mutex_lock(&control_lock);
 	state->flags = run_is_running(load_time_run) ? KPROF_STATE_RUNNING : 0;
 	state->base_hz = base_hz;
+	memcpy(state->refusal, refusal, sizeof(refusal));
 	mutex_unlock(&control_lock);
 }
 
 void control_get_config(struct kprof_config *config)
 {
 	mutex_lock(&control_lock);
-	*config = load_time_run->config;
+	*config = load_time_run->setup.config;
 	mutex_unlock(&control_lock);
 }
 
 int control_set_config(const struct kprof_config *config)
 {
 	struct run *other = run_create(config, &limits);
+	bool was_started;
 	int err;
 
 	if (IS_ERR(other))
@@ -159,8 +170,12 @@ int control_set_config(const struct kprof_config *config)
 	mutex_lock(&control_lock);
 	run_stop(load_time_run);
 	swap(load_time_run, other);
+	was_started = started;
+	if (config->flags & KPROF_CONFIG_START)
+		started = true;
 	err = apply();
 	if (err) {
+		started = was_started;
 		swap(load_time_run, other);
 		apply();
 	}

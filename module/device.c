@@ -48,7 +48,8 @@ static int copy_out(void __user *arg, void *from, size_t size)
 	if (err)
 		return err;
 	*(u32 *)from = size;
-	if (copy_to_user(arg, from, size) || clear_user(arg + size, user_size - size))
+	if (copy_to_user(arg, from, size) ||
+	    clear_user((char __user *)arg + size, user_size - size))
 		return -EFAULT;
 	return 0;
 }

@@ -15,7 +15,21 @@ MODULE_PARM_DESC(hz, "Samples per second on each CPU (default 997)");
 
 static char *source = "timer";
 module_param(source, charp, 0444);
-MODULE_PARM_DESC(source, "What makes the ticks: timer (default)");
+MODULE_PARM_DESC(source, "What makes the ticks: timer (default), pmu or nmi");
+
+static int nmi_sender = -1;
+module_param(nmi_sender, int, 0444);
+MODULE_PARM_DESC(nmi_sender, "CPU that sends the NMIs; keep it idle (default the highest online)");
+
+static char *event = "cycles";
+module_param(event, charp, 0444);
+MODULE_PARM_DESC(
+	event,
+	"What the PMU counts: cycles (default), instructions, cache-misses, branch-misses or rHEX");
+
+static unsigned int period;
+module_param(period, uint, 0444);
+MODULE_PARM_DESC(period, "PMU events to a sample (default: cycles and instructions follow hz)");
 
 static char *cpus = "";
 module_param(cpus, charp, 0444);
@@ -65,19 +79,43 @@ static int __init parse_cpus(struct kprof_config *config)
 	return err;
 }
 
-static int __init parse_parameters(struct kprof_config *config, struct run_limits *limits)
+static int __init parse_source(struct kprof_config *config)
 {
-	int number = run_find_source(source);
+	static const char *const sources[KPROF_NR_SOURCES] = KPROF_SOURCE_NAMES;
+	static const char *const events[KPROF_NR_EVENTS] = KPROF_EVENT_NAMES;
+	int number = match_string(sources, ARRAY_SIZE(sources), source);
 
 	if (number < 0) {
-		pr_err("source=%s is unknown; use timer\n", source);
-		return number;
+		pr_err("source=%s is unknown; use timer, pmu or nmi\n", source);
+		return -EINVAL;
 	}
-	if (check_range("hz", hz, 1, KPROF_MAX_HZ) || check_range("table_kb", table_kb, 1, 65536) ||
+	config->source = number;
+
+	number = match_string(events, KPROF_EVENT_RAW, event);
+	if (number < 0 && (*event != 'r' || kstrtou64(event + 1, 16, &config->raw_event))) {
+		pr_err("event=%s is unknown; use cycles, instructions, cache-misses, branch-misses or rHEX\n",
+		       event);
+		return -EINVAL;
+	}
+	config->event = number < 0 ? KPROF_EVENT_RAW : number;
+	config->event_period = period;
+
+	if (nmi_sender != -1) {
+		config->flags |= KPROF_CONFIG_SENDER;
+		config->nmi_sender = nmi_sender;
+	}
+	return check_range("nmi_sender", config->nmi_sender, 0, nr_cpu_ids - 1) ?:
+		       period ? check_range("period", period, KPROF_MIN_EVENT_PERIOD, U32_MAX) :
+				0;
+}
+
+static int __init parse_parameters(struct kprof_config *config, struct run_limits *limits)
+{
+	if (parse_source(config) || check_range("hz", hz, 1, KPROF_MAX_HZ) ||
+	    check_range("table_kb", table_kb, 1, 65536) ||
 	    check_range("store_mb", store_mb, 1, 512))
 		return -EINVAL;
 
-	config->source = number;
 	config->hz = hz;
 	limits->table_bytes = (size_t)table_kb * SZ_1K;
 	limits->store_bytes = (size_t)store_mb * SZ_1M;

@@ -10,7 +10,6 @@
 #include <linux/sched.h>
 #include <linux/slab.h>
 #include <linux/vmalloc.h>
-#include <asm/sections.h>
 
 #include "names.h"
 
@@ -34,9 +33,7 @@ const char *names_anchor(unsigned int index, unsigned long *address)
 {
 	if (index >= ARRAY_SIZE(anchors))
 		return NULL;
-	*address = (unsigned long)dereference_function_descriptor(anchors[index].function);
-	if (IS_ENABLED(CONFIG_THUMB2_KERNEL))
-		*address &= ~1UL;
+	*address = function_address(anchors[index].function);
 	return anchors[index].name;
 }
 

@@ -4,12 +4,21 @@
 #define KPROF_NAMES_H
 
 #include <linux/kallsyms.h>
+#include <asm/sections.h>
 
 struct function_name {
 	unsigned long start;
 	unsigned long size;
 	char name[KSYM_SYMBOL_LEN];
 };
+
+/* Where a function's code starts. Any context. */
+static inline unsigned long function_address(void *function)
+{
+	unsigned long address = (unsigned long)dereference_function_descriptor(function);
+
+	return IS_ENABLED(CONFIG_THUMB2_KERNEL) ? address & ~1UL : address;
+}
 
 /* The name and address of anchor number index, or NULL after the last. */
 const char *names_anchor(unsigned int index, unsigned long *address);

@@ -10,7 +10,7 @@
 #include <linux/random.h>
 #include <linux/slab.h>
 #include <linux/smp.h>
-#include <linux/timekeeping.h>
+#include <linux/ktime.h>
 #include <linux/vmalloc.h>
 
 #include "run.h"
@@ -19,29 +19,38 @@
 
 static const struct source *const sources[KPROF_NR_SOURCES] = {
 	[KPROF_SOURCE_TIMER] = &timer_source,
+#ifdef CONFIG_PERF_EVENTS
+	[KPROF_SOURCE_PMU] = &pmu_source,
+#endif
+#ifdef HAVE_NMI_SOURCE
+	[KPROF_SOURCE_NMI] = &nmi_source,
+#endif
+};
+
+static const char *const source_needs[KPROF_NR_SOURCES] = {
+	[KPROF_SOURCE_PMU] = "a kernel with perf events",
+	[KPROF_SOURCE_NMI] = "an x86 SMP kernel with tracepoints",
 };
 
 /* Changed under both the control lock and the hotplug lock. */
 static struct run *running;
+static struct cpumask started_cpus;
 static int hotplug_state;
-
-int run_find_source(const char *name)
-{
-	int i;
-
-	for (i = 0; i < KPROF_NR_SOURCES; i++)
-		if (!strcmp(sources[i]->name, name))
-			return i;
-	return -EINVAL;
-}
 
 static int check_config(const struct kprof_config *config)
 {
 	unsigned int cpu;
 	bool any = false;
 
-	if (config->flags || config->source >= KPROF_NR_SOURCES)
+	if (config->flags & ~(KPROF_CONFIG_SENDER | KPROF_CONFIG_START) ||
+	    config->source >= KPROF_NR_SOURCES || config->event >= KPROF_NR_EVENTS)
 		return -EINVAL;
+	if (config->event_period &&
+	    (config->event_period < KPROF_MIN_EVENT_PERIOD || config->event_period > U32_MAX))
+		return -ERANGE;
+	if (config->flags & KPROF_CONFIG_SENDER &&
+	    (config->nmi_sender >= nr_cpu_ids || !cpu_possible(config->nmi_sender)))
+		return -ENXIO;
 	if (!config->hz || config->hz > KPROF_MAX_HZ)
 		return -ERANGE;
 	for_each_possible_cpu(cpu)
@@ -72,14 +81,41 @@ static int create_bank(struct bank **slot, unsigned int cpu, const struct run_li
 	*slot = bank;
 	if (!bank)
 		return -ENOMEM;
-	return init_table(&bank->samples, cpu, limits->table_bytes, sizeof(struct sample_value));
+	return init_table(&bank->samples, cpu, limits->table_bytes, sizeof(struct sample_value)) ?:
+		       init_table(&bank->irqs, cpu, IRQ_TABLE_BYTES, sizeof(struct irq_value));
+}
+
+static void clear_bank(struct bank *bank)
+{
+	if (bank->samples.entries)
+		histogram_clear(&bank->samples);
+	if (bank->irqs.entries)
+		histogram_clear(&bank->irqs);
+	memset(&bank->tally, 0, sizeof(bank->tally));
+	bank->fold_requested = false;
 }
 
 static void destroy_bank(struct bank *bank)
 {
-	if (bank)
-		vfree(bank->samples.words);
+	if (!bank)
+		return;
+	vfree(bank->samples.words);
+	vfree(bank->irqs.words);
 	kfree(bank);
+}
+
+static void init_setup(struct source_setup *setup, const struct kprof_config *config)
+{
+	setup->config = *config;
+	setup->config.size = sizeof(*config);
+	setup->config.flags &= ~KPROF_CONFIG_START;
+	setup->hz = config->hz;
+	if (config->source == KPROF_SOURCE_PMU)
+		return;
+	setup->low_res = hrtimer_resolution > 1;
+	if (setup->low_res)
+		setup->hz = min_t(u32, setup->hz, HZ);
+	setup->period_ns = NSEC_PER_SEC / setup->hz;
 }
 
 struct run *run_create(const struct kprof_config *config, const struct run_limits *limits)
@@ -93,7 +129,7 @@ struct run *run_create(const struct kprof_config *config, const struct run_limit
 	run = kvzalloc(struct_size(run, cpus, nr_cpu_ids), RUN_GFP);
 	if (!run)
 		return ERR_PTR(-ENOMEM);
-	run->config = *config;
+	init_setup(&run->setup, config);
 	run->source = sources[config->source];
 
 	/* Offline CPUs too, since a hotplug callback must not fail. */
@@ -122,26 +158,62 @@ void run_destroy(struct run *run)
 	kvfree(run);
 }
 
-static void set_bank(void *bank)
+static void set_first_or_no_bank(void *bank)
 {
+	irqs_reset_cpu();
 	sample_set_bank(bank);
+}
+
+static int start_cpu(struct run *run, unsigned int cpu)
+{
+	struct sampler *sampler = per_cpu_ptr(&kprof_sampler, cpu);
+	struct bank *bank = run->cpus[cpu].banks[run->live];
+
+	cpumask_set_cpu(cpu, &started_cpus);
+	sampler->source = run->setup.config.source;
+	sampler->flags = 0;
+	if (bank)
+		smp_call_function_single(cpu, set_first_or_no_bank, bank, true);
+	return run->source->cpu_start(&run->setup, cpu);
+}
+
+static void stop_cpu(struct run *run, unsigned int cpu)
+{
+	if (!cpumask_test_and_clear_cpu(cpu, &started_cpus))
+		return;
+	run->source->cpu_stop(&run->setup, cpu);
+	if (per_cpu(kprof_sampler, cpu).bank)
+		smp_call_function_single(cpu, set_first_or_no_bank, NULL, true);
+}
+
+/* Brings what the audit says of a CPU's source up to date. Under the hotplug lock. */
+static void poll_cpu(struct run *run, unsigned int cpu)
+{
+	const struct sampler *sampler = per_cpu_ptr(&kprof_sampler, cpu);
+	struct run_cpu *totals = &run->cpus[cpu];
+
+	if (!sampler->bank) {
+		totals->flags &= ~KPROF_CPU_SAMPLING;
+		return;
+	}
+	if (run->source->poll)
+		run->source->poll(&run->setup, cpu);
+	totals->source = sampler->source;
+	totals->flags = (totals->flags & KPROF_CPU_DEAD) | sampler->flags | KPROF_CPU_SAMPLING;
 }
 
 static int cpu_came(unsigned int cpu)
 {
-	if (running) {
-		smp_call_function_single(cpu, set_bank, running->cpus[cpu].banks[running->live],
-					 true);
-		running->source->cpu_start(&running->config, cpu);
-	}
+	if (running && start_cpu(running, cpu))
+		pr_notice("CPU %u is not sampled: %s\n", cpu, running->setup.refusal);
 	return 0;
 }
 
 static int cpu_goes(unsigned int cpu)
 {
 	if (running) {
-		running->source->cpu_stop(&running->config, cpu);
-		smp_call_function_single(cpu, set_bank, NULL, true);
+		poll_cpu(running, cpu);
+		stop_cpu(running, cpu);
 	}
 	return 0;
 }
@@ -163,19 +235,65 @@ bool run_is_running(const struct run *run)
 	return run == running;
 }
 
-int run_start(struct run *run)
+/* If one CPU cannot start, none stays started, and what the others took is thrown away. */
+static int start_cpus(struct run *run)
 {
 	unsigned int cpu;
+	int err = 0;
+
+	/* A CPU that is online but not active has yet to pass the hotplug callback. */
+	for_each_cpu(cpu, cpu_active_mask) {
+		err = start_cpu(run, cpu);
+		if (err)
+			break;
+	}
+	if (!err)
+		return 0;
+	for_each_online_cpu(cpu) {
+		struct bank *bank = run->cpus[cpu].banks[run->live];
+
+		stop_cpu(run, cpu);
+		if (bank)
+			clear_bank(bank);
+	}
+	return err;
+}
+
+static void detach(struct run *run)
+{
+	if (run->source->finish)
+		run->source->finish();
+	irqs_detach();
+}
+
+int run_start(struct run *run)
+{
+	int err;
 
 	if (run_is_running(run))
 		return 0;
+	run->setup.refusal[0] = '\0';
+	if (!run->source)
+		return source_refuse(&run->setup, -EOPNOTSUPP, "that source needs %s",
+				     source_needs[run->setup.config.source]);
+	err = irqs_attach();
+	if (err)
+		return err;
+	err = run->source->prepare ? run->source->prepare(&run->setup) : 0;
+	if (err) {
+		irqs_detach();
+		return err;
+	}
+
 	cpus_read_lock();
-	running = run;
-	for_each_online_cpu(cpu)
-		cpu_came(cpu);
+	err = start_cpus(run);
+	if (!err)
+		running = run;
 	cpus_read_unlock();
+	if (err)
+		detach(run);
 	run->folded_ns = ktime_get_ns();
-	return 0;
+	return err;
 }
 
 static bool cpu_is_sampling(int cpu, void *unused)
@@ -201,18 +319,18 @@ static void swap_banks(struct run *run)
 	u64 now;
 
 	cpus_read_lock();
+	for_each_possible_cpu(cpu)
+		poll_cpu(run, cpu);
 	run->live ^= 1;
 	on_each_cpu_cond(cpu_is_sampling, take_live_bank, run, true);
 	now = ktime_get_ns();
-	for_each_possible_cpu(cpu)
-		run->cpus[cpu].sampling = cpu_is_sampling(cpu, NULL);
 	cpus_read_unlock();
 
 	run->duration_ns += now - run->folded_ns;
 	run->folded_ns = now;
 }
 
-static void fold_tally(struct tally *to, struct tally *from)
+static void fold_tally(struct tally *to, const struct tally *from)
 {
 	int i;
 
@@ -222,7 +340,8 @@ static void fold_tally(struct tally *to, struct tally *from)
 		to->dropped[i] += from->dropped[i];
 	for (i = 0; i < KPROF_NR_MISSES; i++)
 		to->missed[i] += from->missed[i];
-	memset(from, 0, sizeof(*from));
+	to->events += from->events;
+	to->irqs_dropped += from->irqs_dropped;
 }
 
 static void fold_bank(struct run *run, unsigned int cpu, struct bank *bank)
@@ -239,10 +358,14 @@ static void fold_bank(struct run *run, unsigned int cpu, struct bank *bank)
 			totals->folded.dropped[KPROF_DROP_STORE_FULL] += value->count;
 		cond_resched();
 	}
-	if (bank->samples.entries)
-		histogram_clear(&bank->samples);
+	histogram_for_each(&bank->irqs, entry) {
+		const struct irq_value *value = histogram_value(entry);
+
+		if (!store_add_irq(&run->store, cpu, entry))
+			totals->folded.irqs_dropped += value->totals.count;
+	}
 	fold_tally(&totals->folded, &bank->tally);
-	bank->fold_requested = false;
+	clear_bank(bank);
 }
 
 static void fold(struct run *run)
@@ -252,14 +375,16 @@ static void fold(struct run *run)
 	swap_banks(run);
 	store_begin_fold(&run->store);
 	for_each_possible_cpu(cpu)
-		if (config_has_cpu(&run->config, cpu))
+		if (run->cpus[cpu].banks[0])
 			fold_bank(run, cpu, run->cpus[cpu].banks[!run->live]);
 }
 
 void run_fold(struct run *run)
 {
-	if (run_is_running(run))
-		fold(run);
+	if (!run_is_running(run))
+		return;
+	fold(run);
+	irqs_follow_threads();
 }
 
 void run_stop(struct run *run)
@@ -269,11 +394,14 @@ void run_stop(struct run *run)
 	if (!run_is_running(run))
 		return;
 	cpus_read_lock();
+	run->setup.stopping = true;
 	for_each_online_cpu(cpu)
 		cpu_goes(cpu);
+	run->setup.stopping = false;
 	running = NULL;
 	cpus_read_unlock();
 	fold(run);
+	detach(run);
 }
 
 void run_clear(struct run *run)

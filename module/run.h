@@ -19,11 +19,12 @@ struct run_cpu {
 	struct bank *banks[2]; /* NULL if the configuration leaves this CPU out */
 	struct tally folded;
 	u64 recorded;
-	bool sampling; /* at the last fold */
+	u16 source; /* these two as in struct kprof_cpu_record */
+	u16 flags;
 };
 
 struct run {
-	struct kprof_config config;
+	struct source_setup setup;
 	const struct source *source;
 	struct store store;
 	u8 id[16];
@@ -38,13 +39,11 @@ struct run {
 int run_init(void);
 void run_exit(void);
 
-/* The source's number, or -EINVAL. */
-int run_find_source(const char *name);
-
 /* A stopped run, or an ERR_PTR. */
 struct run *run_create(const struct kprof_config *config, const struct run_limits *limits);
 void run_destroy(struct run *run);
 
+/* If the source refuses, setup.refusal says why. */
 int run_start(struct run *run);
 void run_stop(struct run *run);
 bool run_is_running(const struct run *run);

@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Turns an interrupted register set into a key, and counts it. */
-#include <linux/hardirq.h>
-#include <linux/sched.h>
-#include <linux/timekeeping.h>
+#include <linux/ktime.h>
 
+#include "names.h"
 #include "sample.h"
 
 DEFINE_PER_CPU_ALIGNED(struct sampler, kprof_sampler);
@@ -35,19 +34,9 @@ void sample_set_bank(struct bank *bank)
 	WRITE_ONCE(sampler->bank, bank);
 }
 
-/* The tick itself holds one level of the hardirq count, as an interrupt and as an NMI. */
-static enum kprof_context kernel_context(void)
+void sample_request_fold(struct bank *bank)
 {
-	if (hardirq_count() > HARDIRQ_OFFSET)
-		return KPROF_CONTEXT_HARDIRQ;
-	if (in_serving_softirq())
-		return KPROF_CONTEXT_SOFTIRQ;
-	return is_idle_task(current) ? KPROF_CONTEXT_IDLE : KPROF_CONTEXT_KERNEL;
-}
-
-static void request_fold_if_filling(struct bank *bank, const struct histogram *table)
-{
-	if (bank->fold_requested || !histogram_half_full(table))
+	if (bank->fold_requested)
 		return;
 	bank->fold_requested = true;
 	irq_work_queue(&this_cpu_ptr(&kprof_sampler)->fold_request);
@@ -61,8 +50,8 @@ static __always_inline void count_key(struct bank *bank, const u64 *key, u32 wor
 		bank->tally.dropped[KPROF_DROP_TABLE_FULL] += count;
 		return;
 	}
-	if (!value->count)
-		request_fold_if_filling(bank, &bank->samples);
+	if (!value->count && histogram_half_full(&bank->samples))
+		sample_request_fold(bank);
 	value->count += count;
 }
 
@@ -79,16 +68,31 @@ void sample_take(struct pt_regs *regs, enum kprof_kind kind, u64 count)
 	}
 
 	head.kind = kind;
-	if (user_mode(regs)) {
-		head.context = KPROF_CONTEXT_USER;
+	head.context = sample_context(regs);
+	if (head.context == KPROF_CONTEXT_USER) {
 		count_key(bank, &head.word, 1, count);
 		return;
 	}
-	head.context = kernel_context();
+	head.irq = this_cpu_read(kprof_sampler.irq[head.context]);
 	head.kernel_depth = 1;
 	key[0] = head.word;
 	key[1] = instruction_pointer(regs);
 	count_key(bank, key, 2, count);
+}
+
+void sample_charge(unsigned int irq, void *handler, u64 count)
+{
+	struct bank *bank = this_cpu_read(kprof_sampler.bank);
+	const union sample_head head = {
+		.context = KPROF_CONTEXT_HARDIRQ,
+		.kind = KPROF_KIND_CHARGED,
+		.kernel_depth = 1,
+		.irq = irq + 1,
+	};
+	const u64 key[] = { head.word, function_address(handler) };
+
+	bank->tally.taken += count;
+	count_key(bank, key, ARRAY_SIZE(key), count);
 }
 
 void sample_miss(enum kprof_miss cause, u64 periods)

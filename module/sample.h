@@ -6,10 +6,12 @@
 #ifndef KPROF_SAMPLE_H
 #define KPROF_SAMPLE_H
 
+#include <linux/hardirq.h>
 #include <linux/irq_work.h>
 #include <linux/kprof.h>
 #include <linux/percpu.h>
 #include <linux/ptrace.h>
+#include <linux/sched.h>
 
 #include "histogram.h"
 
@@ -19,6 +21,8 @@ union sample_head {
 		u8 context;
 		u8 kind;
 		u8 kernel_depth;
+		u8 unused;
+		u32 irq; /* as in struct kprof_sample_record */
 	};
 	u64 word;
 };
@@ -32,11 +36,14 @@ struct tally {
 	u64 taken;
 	u64 dropped[KPROF_NR_DROPS];
 	u64 missed[KPROF_NR_MISSES];
+	u64 events; /* that the PMU counted */
+	u64 irqs_dropped;
 };
 
 /* All that one CPU counts between two folds. It is swapped whole, so it is consistent. */
 struct bank {
 	struct histogram samples;
+	struct histogram irqs;
 	struct tally tally;
 	bool fold_requested;
 };
@@ -44,6 +51,9 @@ struct bank {
 struct sampler {
 	struct bank *bank; /* NULL while this CPU is not sampled */
 	u64 since_ns; /* when it got that bank */
+	u32 irq[KPROF_NR_CONTEXTS]; /* what each context is serving, for sample_head.irq */
+	u16 source; /* these two are the source's to set, for the audit */
+	u16 flags;
 	struct irq_work fold_request;
 };
 
@@ -63,6 +73,24 @@ void sample_set_bank(struct bank *bank);
 
 /* Counts the interrupted code count times. For hard interrupts and NMIs; regs may be NULL. */
 void sample_take(struct pt_regs *regs, enum kprof_kind kind, u64 count);
+
+/* Counts a handler that has just held the timer off. */
+void sample_charge(unsigned int irq, void *handler, u64 count);
+
+/* Asks for a fold soon, once for each bank. */
+void sample_request_fold(struct bank *bank);
+
+/* The tick itself holds one level of the hardirq count, as an interrupt and as an NMI. */
+static inline enum kprof_context sample_context(struct pt_regs *regs)
+{
+	if (user_mode(regs))
+		return KPROF_CONTEXT_USER;
+	if (hardirq_count() > HARDIRQ_OFFSET)
+		return KPROF_CONTEXT_HARDIRQ;
+	if (in_serving_softirq())
+		return KPROF_CONTEXT_SOFTIRQ;
+	return is_idle_task(current) ? KPROF_CONTEXT_IDLE : KPROF_CONTEXT_KERNEL;
+}
 
 void sample_miss(enum kprof_miss cause, u64 periods);
 

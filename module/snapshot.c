@@ -55,10 +55,14 @@ static void put_header(struct snapshot *out, const struct run *run)
 
 static void put_run(struct snapshot *out, const struct run *run)
 {
+	const struct source_setup *setup = &run->setup;
 	struct kprof_run_record record = {
-		.source = run->config.source,
-		.hz = run->config.hz,
-		.period_ns = config_period_ns(&run->config),
+		.source = setup->config.source,
+		.hz = setup->hz,
+		.event = setup->config.event,
+		.raw_event = setup->config.raw_event,
+		.event_period = setup->event_period,
+		.period_ns = setup->period_ns,
 		.unix_ns = run->unix_ns,
 		.duration_ns = run->duration_ns,
 	};
@@ -67,7 +71,20 @@ static void put_run(struct snapshot *out, const struct run *run)
 		record.flags |= KPROF_RUN_RUNNING;
 	if (IS_ENABLED(CONFIG_KALLSYMS))
 		record.flags |= KPROF_RUN_NAMES;
+	if (IS_ENABLED(CONFIG_TRACEPOINTS))
+		record.flags |= KPROF_RUN_IRQS;
+	if (setup->low_res)
+		record.flags |= KPROF_RUN_LOW_RES;
+	if (nmi_source_possible())
+		record.flags |= KPROF_RUN_NMI_POSSIBLE;
 	put_record(out, KPROF_RECORD_RUN, &record, sizeof(record), NULL, 0);
+}
+
+static u64 expected_samples(const struct source_setup *setup, const struct tally *tally)
+{
+	if (setup->period_ns)
+		return div_u64(tally->active_ns, setup->period_ns);
+	return setup->event_period ? div64_u64(tally->events, setup->event_period) : 0;
 }
 
 static void put_audit(struct snapshot *out, const struct run *run, unsigned int cpu)
@@ -75,12 +92,13 @@ static void put_audit(struct snapshot *out, const struct run *run, unsigned int 
 	const struct run_cpu *totals = &run->cpus[cpu];
 	struct kprof_cpu_record record = {
 		.cpu = cpu,
-		.source = run->config.source,
-		.flags = totals->sampling ? KPROF_CPU_SAMPLING : 0,
+		.source = totals->source,
+		.flags = totals->flags,
 		.active_ns = totals->folded.active_ns,
-		.expected = div_u64(totals->folded.active_ns, config_period_ns(&run->config)),
+		.expected = expected_samples(&run->setup, &totals->folded),
 		.taken = totals->folded.taken,
 		.recorded = totals->recorded,
+		.irqs_dropped = totals->folded.irqs_dropped,
 	};
 
 	memcpy(record.dropped, totals->folded.dropped, sizeof(totals->folded.dropped));
@@ -148,17 +166,41 @@ static void put_sample(struct snapshot *out, struct histogram_entry *entry)
 		.context = key->head.context,
 		.kind = key->head.kind,
 		.kernel_depth = key->head.kernel_depth,
+		.irq = key->head.irq,
 	};
 
 	put_record(out, KPROF_RECORD_SAMPLE, &record, sizeof(record), key->frames,
 		   record.kernel_depth * sizeof(u64));
 }
 
+static void put_irq(struct snapshot *out, struct histogram_entry *entry)
+{
+	const struct stored_irq_key *key = (void *)entry->key;
+	const struct stored_irq_value *value = histogram_value(entry);
+	struct kprof_irq_record record = {
+		.cpu = key->cpu,
+		.irq = key->irq,
+		.type = key->type,
+		.handler = key->handler,
+		.count = value->totals.count,
+		.total_ns = value->totals.total_ns,
+		.max_ns = value->totals.max_ns,
+	};
+	unsigned int end = KPROF_IRQ_BUCKETS;
+
+	memcpy(record.name, key->name, sizeof(record.name));
+	while (end && !value->buckets[end - 1])
+		end--;
+	while (record.first_bucket < end && !value->buckets[record.first_bucket])
+		record.first_bucket++;
+	put_record(out, KPROF_RECORD_IRQ, &record, sizeof(record),
+		   value->buckets + record.first_bucket, (end - record.first_bucket) * sizeof(u64));
+}
+
 static void (*const put_entry[NR_STORE_TABLES])(struct snapshot *, struct histogram_entry *) = {
-	[STORE_IMAGES] = put_image,
-	[STORE_SYMBOLS] = put_symbol,
-	[STORE_LOCATIONS] = put_location,
-	[STORE_SAMPLES] = put_sample,
+	[STORE_IMAGES] = put_image,	  [STORE_SYMBOLS] = put_symbol,
+	[STORE_LOCATIONS] = put_location, [STORE_SAMPLES] = put_sample,
+	[STORE_IRQS] = put_irq,
 };
 
 static void put_snapshot(struct snapshot *out, const struct run *run)
@@ -171,7 +213,7 @@ static void put_snapshot(struct snapshot *out, const struct run *run)
 	put_header(out, run);
 	put_run(out, run);
 	for_each_possible_cpu(cpu)
-		if (run->cpus[cpu].sampling || run->cpus[cpu].folded.active_ns)
+		if (run->cpus[cpu].flags & KPROF_CPU_SAMPLING || run->cpus[cpu].folded.active_ns)
 			put_audit(out, run, cpu);
 	put_anchors(out);
 	for (i = 0; i < NR_STORE_TABLES; i++) {

@@ -8,7 +8,7 @@
 struct run;
 
 struct snapshot {
-	void *data; /* the holder frees it with kvfree() */
+	u8 *data; /* the holder frees it with kvfree() */
 	size_t size;
 };
 

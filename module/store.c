@@ -18,6 +18,7 @@ static const u32 value_words[NR_STORE_TABLES] = {
 	[STORE_SYMBOLS] = WORDS(sizeof(struct numbered_value)),
 	[STORE_LOCATIONS] = WORDS(sizeof(struct numbered_value)),
 	[STORE_SAMPLES] = WORDS(sizeof(struct sample_value)),
+	[STORE_IRQS] = WORDS(sizeof(struct stored_irq_value)),
 };
 
 int store_init(struct store *store, size_t cap)
@@ -184,4 +185,29 @@ bool store_add_sample(struct store *store, unsigned int cpu, struct histogram_en
 	if (to)
 		to->count += from->count;
 	return to;
+}
+
+bool store_add_irq(struct store *store, unsigned int cpu, struct histogram_entry *entry)
+{
+	const struct irq_value *from = histogram_value(entry);
+	const struct irq_key *which = (void *)entry->key;
+	struct stored_irq_key key = { .cpu = cpu, .irq = which->irq, .type = which->type };
+	struct stored_irq_value *to;
+	unsigned int i;
+
+	memcpy(key.name, from->name, sizeof(key.name));
+	if (which->handler) {
+		key.handler = location_number(store, which->handler);
+		if (!key.handler)
+			return false;
+	}
+	to = get(store, STORE_IRQS, &key, sizeof(key));
+	if (!to)
+		return false;
+	to->totals.count += from->totals.count;
+	to->totals.total_ns += from->totals.total_ns;
+	to->totals.max_ns = max(to->totals.max_ns, from->totals.max_ns);
+	for (i = 0; i < KPROF_IRQ_BUCKETS; i++)
+		to->buckets[i] += from->buckets[i];
+	return true;
 }

@@ -8,6 +8,7 @@
 #define KPROF_STORE_H
 
 #include "histogram.h"
+#include "irqs.h"
 #include "names.h"
 #include "sample.h"
 
@@ -47,11 +48,25 @@ struct stored_sample_key {
 	u64 frames[]; /* location numbers */
 };
 
+struct stored_irq_key {
+	u32 cpu;
+	u32 irq;
+	u32 type;
+	u32 handler; /* a location number, or 0 */
+	char name[IRQ_NAME_SIZE];
+};
+
+struct stored_irq_value {
+	struct irq_totals totals;
+	u64 buckets[KPROF_IRQ_BUCKETS];
+};
+
 enum store_table {
 	STORE_IMAGES,
 	STORE_SYMBOLS,
 	STORE_LOCATIONS,
 	STORE_SAMPLES,
+	STORE_IRQS,
 	NR_STORE_TABLES
 };
 
@@ -77,7 +92,8 @@ static inline void store_begin_fold(struct store *store)
 	store->short_of_memory = false;
 }
 
-/* Adds one entry of a bank's sample table. False if there is no room for it. */
+/* These add one entry of a bank's table. False if there is no room for it. */
 bool store_add_sample(struct store *store, unsigned int cpu, struct histogram_entry *entry);
+bool store_add_irq(struct store *store, unsigned int cpu, struct histogram_entry *entry);
 
 #endif

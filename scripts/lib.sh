@@ -6,7 +6,8 @@ TOP=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 CACHE=${KPROF_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/kprof}
 BUILD=${KPROF_BUILD:-$TOP/build}
 PATH=$PATH:/usr/sbin:/sbin
-export TOP CACHE BUILD PATH
+LIBRARY_PACKAGES='libelf-dev zlib1g-dev liblzma-dev libzstd-dev libjansson-dev'
+export TOP CACHE BUILD PATH LIBRARY_PACKAGES
 
 say() {
 	printf '%s\n' "$*" >&2
@@ -58,7 +59,7 @@ unpack_debs() {
 	(cd "$debs" && apt_in "$suite" "$arch" apt-get -qq download "$@") ||
 		die "cannot download $*"
 	for deb in "$debs"/*.deb; do
-		dpkg-deb -x "$deb" "$dir"
+		dpkg-deb --fsys-tarfile "$deb" | tar -x --keep-directory-symlink -C "$dir"
 	done
 	rm -r "$debs"
 }
@@ -68,4 +69,15 @@ build() {
 	local flavour=$1
 	shift
 	env -u MAKEFLAGS -u MAKELEVEL make -s -C "$TOP" -j"$(nproc)" V=1 OUT="$BUILD/$flavour" "$@"
+}
+
+# cross_build ARCH TRIPLET MAKE-ARGUMENTS...: the same, in build/ARCH, against fetch-root's libraries.
+cross_build() {
+	local arch=$1 triplet=$2 root
+	shift 2
+
+	root=$("$TOP/scripts/fetch-root" "$arch") || return
+	PKG_CONFIG_SYSROOT_DIR=$root PKG_CONFIG_LIBDIR=$root/usr/lib/$triplet/pkgconfig \
+		build "$arch" "CROSS_COMPILE=$triplet-" "CPPFLAGS=--sysroot=$root" \
+		"LDFLAGS=--sysroot=$root" "$@"
 }

@@ -3,7 +3,7 @@
 
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
-LIBRARIES := libelf zlib liblzma libzstd
+LIBRARIES := libelf zlib liblzma libzstd jansson
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla
 
 ALL_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DKPROF_VERSION='"$(VERSION)"' \
@@ -16,7 +16,7 @@ ifdef SANITIZE
 ALL_CFLAGS += -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 endif
 
-COMMANDS := kprofread
+COMMANDS := kprofread kprof
 MAINS := $(COMMANDS:%=user/cli/%.c)
 LIB_SOURCES := $(filter-out $(MAINS),$(wildcard user/*/*.c))
 UNIT_SOURCES := $(wildcard tests/unit/*.c) $(wildcard module/histogram.c)

@@ -8,7 +8,6 @@
 #define KPROF_PACE_H
 
 #include <linux/math64.h>
-#include <linux/random.h>
 
 struct pace {
 	u64 due_ns;
@@ -23,11 +22,11 @@ static inline void pace_pick(struct pace *pace)
 	pace->due_ns = pace->slot_ns + ((pace->random >> 32) * pace->period_ns >> 32);
 }
 
-static inline void pace_init(struct pace *pace, u32 period_ns, u64 now)
+static inline void pace_init(struct pace *pace, u32 period_ns, u64 now, u64 seed)
 {
 	pace->period_ns = period_ns;
 	pace->slot_ns = now;
-	pace->random = get_random_u64();
+	pace->random = seed;
 	pace_pick(pace);
 }
 

@@ -5,6 +5,7 @@
 TEXT=0xffffffff81000000
 ORDER=little
 WORD_SIZE=8
+LOCATIONS=0
 GROWTH=0 # bytes that a later module might add to the header and to each fixed part
 
 # need_data PATH: sets DATA to that path among the real files, which are not part of the tree.
@@ -85,7 +86,7 @@ named() {
 	padded "$size" "$3"
 }
 
-# header [RUN_FLAGS]: the header and the run record, by default running and with names.
+# header [RUN_FLAGS [SOURCE]]: the header and the run record; by default running, with names and IRQs.
 header() {
 	printf '\x89KPROF\r\n'
 	int 4 0x01020304 1 $((256 + GROWTH)) "$WORD_SIZE"
@@ -94,19 +95,19 @@ header() {
 	padded 72 6.1.0-test
 	padded 72 box
 	grow
-	record 2 48 0
-	int 4 "${1:-3}" 0 997 0
-	int 8 1003009 0 2500000000
+	record 2 64 0
+	int 4 "${1:-7}" "${2:-0}" 997 0
+	int 8 0 0 1003009 0 2500000000
 	grow
 }
 
 # cpu NUMBER RECORDED [DROPPED [MISSED]]
 cpu() {
-	record 3 176 0
+	record 3 184 0
 	int 4 "$1"
-	int 2 0 1
+	int 2 "${CPU_SOURCE:-0}" "${CPU_FLAGS:-1}"
 	int 8 2500000000 $(($2 + ${3:-0} + ${4:-0})) $(($2 + ${3:-0})) "$2"
-	int 8 0 "${3:-0}" 0 0 0 0 0 0 "${4:-0}" 0 0 0 0 0 0 0
+	int 8 0 "${3:-0}" 0 0 0 0 0 0 "${4:-0}" 0 0 0 0 0 0 0 0
 	grow
 }
 
@@ -129,11 +130,12 @@ symbol() {
 sample() {
 	local -A contexts=([user]=0 [kernel]=1 [softirq]=2 [hardirq]=3 [idle]=4)
 
-	record 8 24 $((8 * ($# - 3)))
+	record 8 32 $((8 * ($# - 3)))
 	int 8 "$1"
 	int 4 "$2"
-	int 1 "${contexts[$3]}" 0
+	int 1 "${contexts[$3]}" "${KIND:-0}"
 	int 2 $(($# - 3))
+	int 4 "${IRQ:-0}" 0
 	grow
 	int 8 "${@:4}"
 }
@@ -145,6 +147,18 @@ hit() {
 	int 4 "$3" "$4"
 	grow
 	sample "$1" "${5:-0}" "${6:-kernel}" $((++LOCATIONS))
+}
+
+# irq CPU LINE NAME HANDLER COUNT TOTAL_NS MAX_NS FIRST_BUCKET BUCKET...
+irq() {
+	record 9 96 $((8 * ($# - 8)))
+	int 4 "$1" "$2"
+	int 2 0 "$8"
+	int 4 "$4"
+	int 8 "$5" "$6" "$7"
+	padded 48 "$3"
+	grow
+	int 8 "${@:9}"
 }
 
 # finish FILE: appends the end record.

@@ -120,7 +120,7 @@ test_a_map_of_another_kernel_is_refused() {
 
 test_a_kernel_without_kallsyms_needs_a_map() {
 	{
-		header 1
+		header 5
 		cpu 0 15
 		anchor beta $((BASE + 0x40))
 		hit 1 $((BASE + 0x23)) 0 0
@@ -136,7 +136,7 @@ test_a_kernel_without_kallsyms_needs_a_map() {
 
 test_thumb_anchors_place_a_map() {
 	{
-		ARCH_NAME=armv7l header 1
+		ARCH_NAME=armv7l header 5
 		cpu 0 1
 		anchor beta $((BASE + 0x41))
 		hit 1 $((BASE + 0x40)) 0 0

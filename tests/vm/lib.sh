@@ -24,6 +24,12 @@ after_each() {
 	done
 }
 
+# A workload's clock runs on while the host has its CPU. The audit shows when that was often.
+was_disturbed() {
+	grep -q 'not true that' "$TEST_DIR/.log" &&
+		grep -rqsI 'were missed, mainly because .*hypervisor' "$TEST_DIR"
+}
+
 need_cpus() {
 	[ "$(nproc)" -ge "$1" ] || skip "needs $1 CPUs"
 }
@@ -73,7 +79,7 @@ assert_split() {
 	assert_that "$samples >= 4000" "samples in $2"
 	for i in "${!names[@]}"; do
 		assert_near "$(percent "$(ticks "$1" "${names[i]}")" "$samples")" \
-			"$(percent "${spent[i]}" "${3// /+}")" 3 "${names[i]}"
+			"$(percent "${spent[i]}" "${3// /+}")" "${TOLERANCE:-3}" "${names[i]}"
 	done
 }
 
@@ -89,4 +95,26 @@ section_address() {
 load_nvme() {
 	modprobe nvme
 	until [ -e /dev/nvme0n1 ]; do sleep 0.1; done
+}
+
+# on_cpu CPU COMMAND...
+on_cpu() {
+	local cpu=$1
+	shift
+	(taskset -pc "$cpu" $BASHPID >/dev/null && "$@")
+}
+
+# total FIELD: over all CPUs of the load-time run's audit.
+total() {
+	kprof status --json 2>/dev/null | jq "[.rows[].$1] | add"
+}
+
+set_online() {
+	echo "$2" >"/sys/devices/system/cpu/cpu$1/online"
+}
+
+assert_audit_balances() {
+	kprof status --json 2>/dev/null >audit.json
+	assert_eq "$(jq '[.rows[] | .taken - .recorded - .dropped] | unique' -c audit.json)" '[0]' \
+		"samples neither recorded nor dropped"
 }

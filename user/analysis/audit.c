@@ -4,35 +4,61 @@
 
 #include <inttypes.h>
 
+#include "analysis/masked.h"
 #include "base/alloc.h"
+#include "base/text.h"
 
 struct totals {
+	const struct profile *profile;
 	uint64_t samples;
 	uint64_t contexts[KPROF_NR_CONTEXTS];
 	size_t nr_cpus;
 	struct cpu_audit cpus; /* summed */
 };
 
-static const char *const drop_causes[KPROF_MAX_CAUSES] = {
-	[KPROF_DROP_NO_REGS] =
-		"the interrupt gave no registers; report this, with the kernel's version",
-	[KPROF_DROP_TABLE_FULL] =
-		"a CPU's table was full; lower the rate, or load the module with a larger table_kb",
-	[KPROF_DROP_STORE_FULL] =
-		"the module's store was full; reset more often, or load it with a larger store_mb",
+struct cause {
+	const char *name;
+	const char *explanation;
 };
 
-static const char *const miss_causes[KPROF_MAX_CAUSES] = {
-	[KPROF_MISS_STALLED] =
-		"a hypervisor, firmware or a long interrupt had the CPU; lower the rate, or use a quieter host",
-	[KPROF_MISS_LOW_RES] = "the kernel has no high-resolution timers; lower the rate to its HZ",
+static const struct cause drop_causes[KPROF_MAX_CAUSES] = {
+	[KPROF_DROP_NO_REGS] = { "no_regs",
+				 "the interrupt gave no registers; report this, with the kernel's version" },
+	[KPROF_DROP_TABLE_FULL] = { "table_full",
+				    "a CPU's table was full; lower the rate, or load the module with a larger table_kb" },
+	[KPROF_DROP_STORE_FULL] = { "store_full",
+				    "the module's store was full; reset more often, or load it with a larger store_mb" },
 };
+
+static const struct cause miss_causes[KPROF_MAX_CAUSES] = {
+	[KPROF_MISS_STALLED] = { "stalled",
+				 "a hypervisor, firmware or an untraced interrupt had the CPU; lower the rate, or use a quieter host" },
+	[KPROF_MISS_SENDER] = { "sender_held_off",
+				"the NMI's sender had interrupts off; choose an idle CPU as nmi_sender" },
+	[KPROF_MISS_UNANSWERED] = { "unanswered",
+				    "NMIs were slow to arrive, as when a hypervisor has the CPU; lower the rate, or use a quieter host" },
+	[KPROF_MISS_THROTTLED] = { "throttled",
+				   "the kernel throttled the counter; lower the rate" },
+	[KPROF_MISS_DEAD] = { "dead_counter",
+			      "the counter stopped interrupting; use the timer source" },
+};
+
+const char *drop_cause_name(unsigned int cause)
+{
+	return drop_causes[cause].name;
+}
+
+const char *miss_cause_name(unsigned int cause)
+{
+	return miss_causes[cause].name;
+}
 
 static void add_cpu(struct cpu_audit *sum, const struct cpu_audit *cpu)
 {
 	sum->expected += cpu->expected;
 	sum->taken += cpu->taken;
 	sum->recorded += cpu->recorded;
+	sum->irqs_dropped += cpu->irqs_dropped;
 	for (int i = 0; i < KPROF_MAX_CAUSES; i++) {
 		sum->dropped[i] += cpu->dropped[i];
 		sum->missed[i] += cpu->missed[i];
@@ -52,12 +78,7 @@ static void add_up(struct totals *totals, const struct profile *profile)
 	}
 }
 
-static double percent(uint64_t part, uint64_t whole)
-{
-	return whole ? 100.0 * part / whole : 0;
-}
-
-static uint64_t sum_causes(const uint64_t *counts)
+uint64_t sum_causes(const uint64_t *counts)
 {
 	uint64_t sum = 0;
 
@@ -66,32 +87,35 @@ static uint64_t sum_causes(const uint64_t *counts)
 	return sum;
 }
 
-static const char *main_cause(const uint64_t *counts, const char *const *causes)
+static const char *main_cause(const uint64_t *counts, const struct cause *causes)
 {
 	int largest = 0;
 
 	for (int i = 1; i < KPROF_MAX_CAUSES; i++)
 		if (counts[i] > counts[largest])
 			largest = i;
-	return causes[largest] ?: "of something that only a newer version of this command knows";
+	return causes[largest].explanation ?:
+		       "of something that only a newer version of this command knows";
 }
 
 static char *summarise(const struct profile *profile, const struct totals *totals)
 {
 	const struct run *run = &profile->runs.items[0];
-	char *line;
+	char *source = run_describe_source(run), *line = NULL;
+	uint64_t duration_ns = 0;
 
-	line = xasprintf("%s: %s at %u Hz%s, %.2f s on %zu CPU%s, %" PRIu64 " samples:",
-			 profile->origin, source_name(run->source), run->hz,
-			 run->flags & KPROF_RUN_RUNNING ? "" : " (stopped)", run->duration_ns / 1e9,
-			 totals->nr_cpus, totals->nr_cpus == 1 ? "" : "s", totals->samples);
-	for (int i = 0; i < KPROF_NR_CONTEXTS; i++) {
-		char *longer = xasprintf("%s%s %s %.1f%%", line, i ? "," : "", context_name(i),
-					 percent(totals->contexts[i], totals->samples));
-
-		free(line);
-		line = longer;
-	}
+	vec_for_each(each, &profile->runs)
+		duration_ns += each->duration_ns;
+	append(&line, "%s: ", profile->origin);
+	if (profile->runs.count > 1)
+		append(&line, "%zu runs, the first by ", profile->runs.count);
+	append(&line, "%s%s, %.2f s on %zu CPU%s, %" PRIu64 " samples:", source,
+	       run->flags & KPROF_RUN_RUNNING ? "" : " (stopped)", duration_ns / 1e9,
+	       totals->nr_cpus, totals->nr_cpus == 1 ? "" : "s", totals->samples);
+	for (int i = 0; i < KPROF_NR_CONTEXTS; i++)
+		append(&line, "%s %s %.1f%%", i ? "," : "", context_name(i),
+		       percent(totals->contexts[i], totals->samples));
+	free(source);
 	return line;
 }
 
@@ -135,18 +159,107 @@ static char *check_balance(const struct totals *totals)
 			 cpus->taken, dropped, cpus->recorded, totals->samples);
 }
 
+/* Each CPU on its own, since one dead counter among many would vanish in the sum. */
+static char *check_silent(const struct totals *totals)
+{
+	vec_for_each(run, &totals->profile->runs) {
+		vec_for_each(cpu, &run->cpus) {
+			uint64_t known = cpu->taken + sum_causes(cpu->missed);
+
+			if (cpu->flags & KPROF_CPU_DEAD)
+				return xasprintf(
+					"the counter of CPU %u died during the run, so its samples stop there; use the timer source",
+					cpu->cpu);
+			if (cpu->expected > AUDIT_FEW_SAMPLES &&
+			    known < cpu->expected - cpu->expected / 5)
+				return xasprintf(
+					"CPU %u took %" PRIu64 " of %" PRIu64
+					" expected samples, and the rest have no known cause; try another source",
+					cpu->cpu, cpu->taken, cpu->expected);
+		}
+	}
+	return NULL;
+}
+
+static char *check_throttled(const struct totals *totals)
+{
+	uint64_t times = totals->cpus.missed[KPROF_MISS_THROTTLED];
+
+	if (!times)
+		return NULL;
+	return xasprintf(
+		"the kernel throttled the counter %" PRIu64
+		" times, so the busiest code is under-counted; lower the rate, or raise kernel.perf_event_max_sample_rate",
+		times);
+}
+
+static char *check_irqs_dropped(const struct totals *totals)
+{
+	if (!totals->cpus.irqs_dropped)
+		return NULL;
+	return xasprintf(
+		"%" PRIu64
+		" runs of interrupt handlers were not counted, as a table was full; reset more often, or load the module with a larger store_mb",
+		totals->cpus.irqs_dropped);
+}
+
+static char *check_kernel_features(const struct totals *totals)
+{
+	char *line = NULL;
+
+	vec_for_each(run, &totals->profile->runs) {
+		if (run->flags & KPROF_RUN_LOW_RES)
+			append(&line,
+			       "that kernel has no high-resolution timers, so samples come with its tick, at most %u a second, and work that follows the tick can hide",
+			       run->hz);
+		if (!(run->flags & KPROF_RUN_IRQS) && run->source != KPROF_SOURCE_PMU)
+			append(&line,
+			       "%sthat kernel has no tracepoints, so handlers are not timed, and their time goes to the code that they interrupted",
+			       line ? "; and " : "");
+		if (line)
+			break;
+	}
+	return line;
+}
+
+static char *check_last_cpu(const struct totals *totals)
+{
+	vec_for_each(run, &totals->profile->runs) {
+		bool any_nmi = false;
+
+		vec_for_each(cpu, &run->cpus)
+			any_nmi |=
+				cpu->flags & KPROF_CPU_NMI && (cpu->flags & KPROF_CPU_SAMPLING ||
+							       !(run->flags & KPROF_RUN_RUNNING));
+		if (run->source == KPROF_SOURCE_NMI && run->cpus.count && !any_nmi)
+			return xstrdup(
+				"no CPU here gets NMIs: the sender, or the last CPU online, is sampled by its timer; bring another online, or change nmi_sender");
+	}
+	return NULL;
+}
+
+static char *check_masked(const struct totals *totals)
+{
+	return masked_warning(totals->profile);
+}
+
+static char *check_sender(const struct totals *totals)
+{
+	return sender_warning(totals->profile);
+}
+
 static char *(*const checks[])(const struct totals *totals) = {
-	check_dropped,
-	check_missed,
-	check_balance,
+	check_dropped,	    check_missed,	   check_balance,  check_silent, check_throttled,
+	check_irqs_dropped, check_kernel_features, check_last_cpu, check_masked, check_sender,
 };
 
 void audit_profile(struct audit *audit, const struct profile *profile)
 {
-	struct totals totals = {};
+	struct totals totals = { .profile = profile };
 
 	*audit = (struct audit){};
 	add_up(&totals, profile);
+	audit->samples = totals.samples;
 	if (profile->format == FORMAT_CLASSIC) {
 		audit->summary =
 			xasprintf("%s: classic profile, %" PRIu64 " ticks in steps of %u bytes",

@@ -39,6 +39,12 @@ struct error *filter_cpus(struct profile *profile, const struct cpulist *cpus)
 			profile->samples.items[kept++] = *sample;
 	profile->samples.count = kept;
 
+	kept = 0;
+	vec_for_each(irq, &profile->irqs)
+		if (cpulist_has(cpus, irq->cpu))
+			profile->irqs.items[kept++] = *irq;
+	profile->irqs.count = kept;
+
 	vec_for_each(run, &profile->runs) {
 		kept = 0;
 		vec_for_each(audit, &run->cpus)

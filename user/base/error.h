@@ -9,6 +9,10 @@
 
 #include "base/macros.h"
 
+/* The code of an error in the command line. */
+#define ERROR_USAGE (-2)
+#define usage_error(...) error_with_code(ERROR_USAGE, __VA_ARGS__)
+
 struct error {
 	int code; /* an errno value where callers tell failures apart, else 0 */
 	char *message;

@@ -5,6 +5,7 @@
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 #define PRINTF_LIKE(string, first) __attribute__((format(printf, string, first)))
+#define UNUSED __attribute__((unused))
 #define MUST_CHECK __attribute__((warn_unused_result))
 
 /* These evaluate their arguments twice. */
@@ -12,5 +13,10 @@
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 #define DIV_ROUND_UP(n, d) ((n) / (d) + ((n) % (d) != 0))
+
+static inline double percent(double part, double whole)
+{
+	return whole ? 100 * part / whole : 0;
+}
 
 #endif

@@ -4,6 +4,8 @@
 
 #include <stdint.h>
 
+#include <stdlib.h>
+
 #include "base/alloc.h"
 
 /* Returns the length of the character at text, or 0 if it is not valid UTF-8. */
@@ -87,4 +89,18 @@ char *hex_string(const void *bytes, size_t size)
 	for (size_t i = 0; i < size; i++)
 		put_hex(hex + 2 * i, ((const unsigned char *)bytes)[i]);
 	return hex;
+}
+
+void append(char **string, const char *format, ...)
+{
+	size_t length = *string ? strlen(*string) : 0;
+	va_list args;
+	char *tail;
+
+	va_start(args, format);
+	tail = xvasprintf(format, args);
+	va_end(args);
+	*string = xreallocarray(*string, length + strlen(tail) + 1, 1);
+	strcpy(*string + length, tail);
+	free(tail);
 }

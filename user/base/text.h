@@ -7,6 +7,8 @@
 #include <stddef.h>
 #include <string.h>
 
+#include "base/macros.h"
+
 static inline bool starts_with(const char *string, const char *prefix)
 {
 	return !strncmp(string, prefix, strlen(prefix));
@@ -24,6 +26,9 @@ char *safe_text(const char *text);
 
 /* The same, and for spaces too, so that the result is one column. */
 char *safe_word(const char *text);
+
+/* Adds to an allocated string, which may be NULL. */
+void append(char **string, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* Lower-case hex, two digits a byte. */
 char *hex_string(const void *bytes, size_t size);

@@ -79,17 +79,47 @@ struct error *device_open(const char *path, int flags, int *fd)
 		path);
 }
 
+/* A source that will not start leaves its reason in the state. */
 static struct error *command(int fd, unsigned long request, void *argument, const char *action)
 {
+	struct kprof_state state = { .size = sizeof(state) };
+	const char *remedy = "see dmesg, and use the commands that came with the module";
 	int code;
 
 	if (!ioctl(fd, request, argument))
 		return NULL;
 	code = errno;
-	return error_with_code(code, "cannot %s: %s; %s", action, strerror(code),
-			       code == EBUSY ?
-				       "wait for the program that holds the sampler" :
-				       "see dmesg, and use the commands that came with the module");
+	if (code == ENXIO)
+		remedy = "choose CPUs that this machine has";
+	else if (code == ENOMEM)
+		remedy = "free some memory, or sample fewer CPUs";
+	else if (code != EINVAL && code != ERANGE && !ioctl(fd, KPROF_IOC_GET_STATE, &state) &&
+		 *state.refusal)
+		return error_with_code(code, "cannot %s: %s", action, state.refusal);
+	return error_with_code(code, "cannot %s: %s; %s", action, strerror(code), remedy);
+}
+
+struct error *device_get_config(int fd, struct kprof_config *config)
+{
+	*config = (struct kprof_config){ .size = sizeof(*config) };
+	return command(fd, KPROF_IOC_GET_CONFIG, config, "read the sampler's settings");
+}
+
+struct error *device_set_config(int fd, struct kprof_config *config, bool start)
+{
+	if (start)
+		config->flags |= KPROF_CONFIG_START;
+	return command(fd, KPROF_IOC_SET_CONFIG, config, "change the sampler's settings");
+}
+
+struct error *device_start(int fd)
+{
+	return command(fd, KPROF_IOC_START, NULL, "start sampling");
+}
+
+struct error *device_stop(int fd)
+{
+	return command(fd, KPROF_IOC_STOP, NULL, "stop sampling");
 }
 
 struct error *device_reset(int fd)
@@ -99,13 +129,13 @@ struct error *device_reset(int fd)
 
 struct error *device_multiply_rate(int fd, uint32_t multiplier)
 {
-	struct kprof_config config = { .size = sizeof(config) };
+	struct kprof_config config;
 	struct kprof_state state = { .size = sizeof(state) };
 	struct error *err;
 	uint64_t hz;
 
 	err = command(fd, KPROF_IOC_GET_STATE, &state, "read the sampler's state") ?:
-		      command(fd, KPROF_IOC_GET_CONFIG, &config, "read the sampler's settings");
+		      device_get_config(fd, &config);
 	if (err)
 		return err;
 
@@ -115,5 +145,5 @@ struct error *device_multiply_rate(int fd, uint32_t multiplier)
 			"%u times %u Hz is past the limit of %d Hz; give a multiplier of at most %u",
 			multiplier, state.base_hz, KPROF_MAX_HZ, KPROF_MAX_HZ / state.base_hz);
 	config.hz = hz;
-	return command(fd, KPROF_IOC_SET_CONFIG, &config, "set the rate");
+	return device_set_config(fd, &config, false);
 }

@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include <linux/kprof.h>
+
 #include "base/error.h"
 
 #define DEVICE_PATH "/dev/kprof"
@@ -19,6 +21,12 @@ bool is_device(int fd);
 /* flags is O_RDONLY or O_RDWR. The caller closes *fd. */
 struct error *device_open(const char *path, int flags, int *fd) MUST_CHECK;
 
+struct error *device_get_config(int fd, struct kprof_config *config) MUST_CHECK;
+
+/* Also resets. With start, nothing changes unless sampling starts too. */
+struct error *device_set_config(int fd, struct kprof_config *config, bool start) MUST_CHECK;
+struct error *device_start(int fd) MUST_CHECK;
+struct error *device_stop(int fd) MUST_CHECK;
 struct error *device_reset(int fd) MUST_CHECK;
 
 /* Sets the rate to a multiple of the one that the module was loaded with. That also resets. */

@@ -19,7 +19,7 @@ const char *live_profile_path(void)
 	return DEVICE_PATH;
 }
 
-static struct error *open_profile(const char *path, int *fd)
+static struct error *open_any(const char *path, int *fd)
 {
 	if (names_device(path))
 		return device_open(path, O_RDONLY, fd);
@@ -35,7 +35,7 @@ struct error *load_profile(struct profile *profile, const char *path, enum byte_
 	int fd;
 
 	profile_init(profile, input_name(path));
-	err = open_profile(path, &fd);
+	err = open_any(path, &fd);
 	if (err)
 		return err;
 	profile->live = is_device(fd) || is_proc_profile(fd);

@@ -2,6 +2,9 @@
 /* Creates and frees the in-memory profile, and names its enums. */
 #include "profile/profile.h"
 
+#include <inttypes.h>
+
+#include "base/alloc.h"
 #include "base/macros.h"
 
 void profile_init(struct profile *profile, const char *origin)
@@ -24,6 +27,7 @@ void profile_free(struct profile *profile)
 	vec_free(&profile->locations);
 	vec_free(&profile->frames);
 	vec_free(&profile->samples);
+	vec_free(&profile->irqs);
 	intern_free(&profile->strings);
 }
 
@@ -68,11 +72,91 @@ uint32_t profile_kernel(const struct profile *profile, uint32_t run)
 	return NO_INDEX;
 }
 
+bool profile_has_hosts(const struct profile *profile)
+{
+	vec_for_each(run, &profile->runs)
+		if (run->host != profile->runs.items[0].host)
+			return true;
+	return false;
+}
+
+void irq_stat_add(struct irq_stat *to, const struct irq_stat *from)
+{
+	to->count += from->count;
+	to->total_ns += from->total_ns;
+	to->max_ns = MAX(to->max_ns, from->max_ns);
+	for (int i = 0; i < KPROF_IRQ_BUCKETS; i++)
+		to->buckets[i] += from->buckets[i];
+}
+
+static int compare_cpu(const void *cpu, const void *audit)
+{
+	return COMPARE(*(const uint32_t *)cpu, ((const struct cpu_audit *)audit)->cpu);
+}
+
+const struct cpu_audit *run_find_cpu(const struct run *run, uint32_t cpu)
+{
+	if (!run->cpus.count)
+		return NULL;
+	return bsearch(&cpu, run->cpus.items, run->cpus.count, sizeof(*run->cpus.items),
+		       compare_cpu);
+}
+
+char *location_symbol(const struct profile *profile, uint32_t index)
+{
+	const struct location *location = &profile->locations.items[index];
+	const struct image *image = &profile->images.items[location->image];
+
+	if (location->function != NO_INDEX)
+		return xstrdup(profile->functions.items[location->function].name);
+	if (image->kind == IMAGE_MODULE)
+		return xasprintf("unknown+%#" PRIx64, location->address - image->start);
+	return xstrdup("unknown");
+}
+
+char *location_label(const struct profile *profile, uint32_t index)
+{
+	const struct image *image = &profile->images.items[profile->locations.items[index].image];
+	char *symbol = location_symbol(profile, index), *label;
+
+	if (image->kind != IMAGE_MODULE)
+		return symbol;
+	label = xasprintf("%s:%s", image->name, symbol);
+	free(symbol);
+	return label;
+}
+
+char *run_describe_source(const struct run *run)
+{
+	static const char *const events[] = KPROF_EVENT_NAMES;
+
+	if (run->source != KPROF_SOURCE_PMU)
+		return xasprintf("%s at %u Hz", source_name(run->source), run->hz);
+	if (run->event == KPROF_EVENT_RAW)
+		return xasprintf("pmu every %" PRIu64 " of event r%" PRIx64, run->event_period,
+				 run->raw_event);
+	return xasprintf("pmu every %" PRIu64 " %s", run->event_period, events[run->event]);
+}
+
+const char *kind_name(enum kprof_kind kind)
+{
+	static const char *const names[] = { "exact", "charged", "late" };
+
+	_Static_assert(ARRAY_SIZE(names) == KPROF_NR_KINDS, "a kind has no name");
+	return names[kind];
+}
+
+const char *irq_type_name(enum kprof_irq_type type)
+{
+	static const char *const names[] = { "hardirq", "softirq", "thread" };
+
+	_Static_assert(ARRAY_SIZE(names) == KPROF_NR_IRQ_TYPES, "a type has no name");
+	return names[type];
+}
+
 const char *source_name(enum kprof_source source)
 {
-	static const char *const names[] = {
-		[KPROF_SOURCE_TIMER] = "timer",
-	};
+	static const char *const names[] = KPROF_SOURCE_NAMES;
 
 	_Static_assert(ARRAY_SIZE(names) == KPROF_NR_SOURCES, "a source has no name");
 	return names[source];

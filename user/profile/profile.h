@@ -17,6 +17,9 @@
 
 #define NO_INDEX UINT32_MAX
 
+/* Each takes far more memory than bytes of a file, so the limit on files is not enough. */
+#define PROFILE_MAX_IRQS (1 << 17)
+
 enum profile_format {
 	FORMAT_SNAPSHOT,
 	FORMAT_CLASSIC,
@@ -32,6 +35,7 @@ struct cpu_audit {
 	uint64_t recorded;
 	uint64_t dropped[KPROF_MAX_CAUSES];
 	uint64_t missed[KPROF_MAX_CAUSES];
+	uint64_t irqs_dropped;
 };
 
 /* An anchor or a module's section, at its run-time address. */
@@ -50,7 +54,10 @@ struct run {
 	uint32_t flags; /* KPROF_RUN_* */
 	enum kprof_source source;
 	uint32_t hz;
-	uint64_t period_ns;
+	enum kprof_event event; /* these three for the PMU */
+	uint64_t raw_event;
+	uint64_t event_period;
+	uint64_t period_ns; /* 0 if a sample does not stand for time */
 	uint64_t unix_ns;
 	uint64_t duration_ns;
 	VEC(struct cpu_audit) cpus;
@@ -95,9 +102,24 @@ struct sample {
 	uint32_t run;
 	uint32_t cpu; /* NO_INDEX in a classic profile */
 	uint32_t frames; /* the first of depth entries of profile.frames, innermost first */
+	uint32_t irq; /* as in struct kprof_sample_record */
 	uint16_t depth; /* 0 for user mode in the load-time run */
 	uint8_t context; /* enum kprof_context */
 	uint8_t kind; /* enum kprof_kind */
+};
+
+/* One handler on one CPU, as it was timed. */
+struct irq_stat {
+	uint32_t run;
+	uint32_t cpu;
+	enum kprof_irq_type type;
+	uint32_t irq;
+	uint32_t handler; /* a location, or NO_INDEX */
+	const char *name;
+	uint64_t count;
+	uint64_t total_ns;
+	uint64_t max_ns;
+	uint64_t buckets[KPROF_IRQ_BUCKETS];
 };
 
 struct profile {
@@ -113,6 +135,7 @@ struct profile {
 	VEC(struct location) locations;
 	VEC(uint32_t) frames; /* indices into locations */
 	VEC(struct sample) samples;
+	VEC(struct irq_stat) irqs;
 };
 
 void profile_init(struct profile *profile, const char *origin);
@@ -132,6 +155,26 @@ void profile_add_kernel(struct profile *profile, uint32_t run, uint32_t *kernel,
 /* The index of that run's kernel image. */
 uint32_t profile_kernel(const struct profile *profile, uint32_t run);
 
+/* Whether its runs are of more than one host. */
+bool profile_has_hosts(const struct profile *profile);
+
+/* Adds the figures of one to the other's. */
+void irq_stat_add(struct irq_stat *to, const struct irq_stat *from);
+
+/* The CPU's audit, or NULL. A run's audits are in order of CPU. */
+const struct cpu_audit *run_find_cpu(const struct run *run, uint32_t cpu);
+
+/* The function's name, or "unknown" and where that is. The caller frees these two. */
+char *location_symbol(const struct profile *profile, uint32_t location);
+
+/* The same, after "MODULE:" for a module's. */
+char *location_label(const struct profile *profile, uint32_t location);
+
+/* Such as "timer at 997 Hz". The caller frees it. */
+char *run_describe_source(const struct run *run);
+
+const char *kind_name(enum kprof_kind kind);
+const char *irq_type_name(enum kprof_irq_type type);
 const char *source_name(enum kprof_source source);
 const char *context_name(enum kprof_context context);
 

@@ -7,7 +7,7 @@
 #include <stddef.h>
 #include <string.h>
 
-#include "base/cpulist.h"
+#include "base/macros.h"
 #include "profile/read.h"
 
 #define MAGIC_SIZE (sizeof(KPROF_MAGIC) - 1)
@@ -28,7 +28,6 @@ struct reader {
 	const char *name; /* the tail, interned, in a record that has a name */
 
 	uint32_t kernel, unknown; /* indices of images; the modules follow them */
-	struct cpulist cpus;
 	uint64_t total;
 	bool has_run, has_end;
 };
@@ -112,7 +111,12 @@ static struct error *read_run(struct reader *reader)
 		return damaged(reader, "a second run record");
 	if (source >= KPROF_NR_SOURCES)
 		return too_new("source", source);
+	if (FIELD(reader, kprof_run_record, event) >= KPROF_NR_EVENTS)
+		return too_new("event", FIELD(reader, kprof_run_record, event));
 	reader->has_run = true;
+	run->event = FIELD(reader, kprof_run_record, event);
+	run->raw_event = FIELD(reader, kprof_run_record, raw_event);
+	run->event_period = FIELD(reader, kprof_run_record, event_period);
 	run->source = source;
 	run->flags = FIELD(reader, kprof_run_record, flags);
 	run->hz = FIELD(reader, kprof_run_record, hz);
@@ -125,6 +129,7 @@ static struct error *read_run(struct reader *reader)
 static struct error *read_cpu(struct reader *reader)
 {
 	uint64_t source = FIELD(reader, kprof_cpu_record, source);
+	struct run *run = reader->run;
 	struct cpu_audit audit = {
 		.cpu = FIELD(reader, kprof_cpu_record, cpu),
 		.source = source,
@@ -133,18 +138,19 @@ static struct error *read_cpu(struct reader *reader)
 		.expected = FIELD(reader, kprof_cpu_record, expected),
 		.taken = FIELD(reader, kprof_cpu_record, taken),
 		.recorded = FIELD(reader, kprof_cpu_record, recorded),
+		.irqs_dropped = FIELD(reader, kprof_cpu_record, irqs_dropped),
 	};
 
-	if (audit.cpu >= KPROF_MAX_CPUS || cpulist_has(&reader->cpus, audit.cpu))
-		return damaged(reader, "a CPU number that is too high or repeated");
+	if (audit.cpu >= KPROF_MAX_CPUS ||
+	    (run->cpus.count && audit.cpu <= run->cpus.items[run->cpus.count - 1].cpu))
+		return damaged(reader, "a CPU number that is too high, repeated or out of order");
 	if (source >= KPROF_NR_SOURCES)
 		return too_new("source", source);
 	for (int i = 0; i < KPROF_MAX_CAUSES; i++) {
 		audit.dropped[i] = FIELD(reader, kprof_cpu_record, dropped[i]);
 		audit.missed[i] = FIELD(reader, kprof_cpu_record, missed[i]);
 	}
-	cpulist_add(&reader->cpus, audit.cpu);
-	vec_push(&reader->run->cpus, audit);
+	vec_push(&run->cpus, audit);
 	return NULL;
 }
 
@@ -223,6 +229,7 @@ static struct error *read_sample(struct reader *reader)
 		.depth = FIELD(reader, kprof_sample_record, kernel_depth),
 		.context = FIELD(reader, kprof_sample_record, context),
 		.kind = FIELD(reader, kprof_sample_record, kind),
+		.irq = FIELD(reader, kprof_sample_record, irq),
 	};
 
 	if (sample.context >= KPROF_NR_CONTEXTS)
@@ -247,6 +254,41 @@ static struct error *read_sample(struct reader *reader)
 	return NULL;
 }
 
+static struct error *read_irq(struct reader *reader)
+{
+	const char *name = reader->data + reader->offset + offsetof(struct kprof_irq_record, name);
+	uint32_t handler = FIELD(reader, kprof_irq_record, handler);
+	size_t first = FIELD(reader, kprof_irq_record, first_bucket);
+	struct irq_stat irq = {
+		.cpu = FIELD(reader, kprof_irq_record, cpu),
+		.type = FIELD(reader, kprof_irq_record, type),
+		.irq = FIELD(reader, kprof_irq_record, irq),
+		.handler = handler ? handler - 1 : NO_INDEX,
+		.count = FIELD(reader, kprof_irq_record, count),
+		.total_ns = FIELD(reader, kprof_irq_record, total_ns),
+		.max_ns = FIELD(reader, kprof_irq_record, max_ns),
+	};
+
+	if (irq.type >= KPROF_NR_IRQ_TYPES)
+		return too_new("type of handler", irq.type);
+	if (irq.cpu >= KPROF_MAX_CPUS || handler > reader->profile->locations.count)
+		return damaged(reader, "a handler on a CPU or at an address that is not listed");
+	if (first + reader->tail_size / 8 > KPROF_IRQ_BUCKETS)
+		return damaged(reader, "a handler with too many durations");
+	if (!memchr(name, '\0', sizeof(((struct kprof_irq_record *)0)->name)))
+		return damaged(reader, "a name that has no end");
+	if (reader->profile->irqs.count == PROFILE_MAX_IRQS)
+		return error_new(
+			"the dump has more than %d handlers, which is past the limit; sample fewer CPUs",
+			PROFILE_MAX_IRQS);
+
+	irq.name = profile_string(reader->profile, name);
+	for (size_t i = 0; i < reader->tail_size / 8; i++)
+		irq.buckets[first + i] = load(reader, reader->tail + 8 * i, 8);
+	vec_push(&reader->profile->irqs, irq);
+	return NULL;
+}
+
 static const struct record_reader {
 	struct error *(*read)(struct reader *reader);
 	size_t fixed_size;
@@ -260,6 +302,7 @@ static const struct record_reader {
 	[KPROF_RECORD_SYMBOL] = { read_symbol, sizeof(struct kprof_symbol_record), true },
 	[KPROF_RECORD_LOCATION] = { read_location, sizeof(struct kprof_location_record), false },
 	[KPROF_RECORD_SAMPLE] = { read_sample, sizeof(struct kprof_sample_record), false },
+	[KPROF_RECORD_IRQ] = { read_irq, sizeof(struct kprof_irq_record), false },
 };
 
 static struct error *read_known(struct reader *reader, const struct record_reader *how, size_t size)

@@ -16,8 +16,15 @@
 
 enum kprof_source {
 	KPROF_SOURCE_TIMER,
+	KPROF_SOURCE_PMU,
+	KPROF_SOURCE_NMI,
 	KPROF_NR_SOURCES
 };
+
+#define KPROF_SOURCE_NAMES            \
+	{                             \
+		"timer", "pmu", "nmi" \
+	}
 
 /* What the CPU was doing when the sample fell due. */
 enum kprof_context {
@@ -48,19 +55,51 @@ enum kprof_drop {
 /* Why a period passed with no sample. */
 enum kprof_miss {
 	KPROF_MISS_STALLED, /* a hypervisor, firmware or an untraced interrupt had the CPU */
-	KPROF_MISS_LOW_RES, /* no high-resolution timers, so at most one sample a jiffy */
+	KPROF_MISS_SENDER, /* the NMI's sender was held off */
+	KPROF_MISS_UNANSWERED, /* the last NMI had not arrived yet */
+	KPROF_MISS_THROTTLED, /* times that the kernel stopped the counter: at least one each */
+	KPROF_MISS_DEAD, /* the counter went on without interrupting */
 	KPROF_NR_MISSES
 };
 
 #define KPROF_MAX_CAUSES 8
 
+enum kprof_irq_type {
+	KPROF_IRQ_HARD,
+	KPROF_IRQ_SOFT,
+	KPROF_IRQ_THREAD,
+	KPROF_NR_IRQ_TYPES
+};
+
+enum kprof_event {
+	KPROF_EVENT_CYCLES,
+	KPROF_EVENT_INSTRUCTIONS,
+	KPROF_EVENT_CACHE_MISSES,
+	KPROF_EVENT_BRANCH_MISSES,
+	KPROF_EVENT_RAW,
+	KPROF_NR_EVENTS
+};
+
+#define KPROF_EVENT_NAMES                                                        \
+	{                                                                        \
+		"cycles", "instructions", "cache-misses", "branch-misses", "raw" \
+	}
+#define KPROF_MIN_EVENT_PERIOD 100
+
 /* Ioctls. Each argument opens with its own size in bytes, so that it can grow. */
+
+#define KPROF_CONFIG_SENDER (1U << 0) /* nmi_sender is set */
+#define KPROF_CONFIG_START (1U << 1) /* start too, or change nothing; never read back */
 
 struct kprof_config {
 	__u32 size;
-	__u32 flags; /* none yet */
+	__u32 flags;
 	__u32 source;
 	__u32 hz;
+	__u32 nmi_sender;
+	__u32 event; /* these three for the PMU */
+	__u64 raw_event;
+	__u64 event_period; /* 0: for cycles and instructions, what gives hz on a busy CPU */
 	__u8 cpus[KPROF_MAX_CPUS / 8]; /* CPU n is bit n % 8 of byte n / 8 */
 };
 
@@ -71,6 +110,7 @@ struct kprof_state {
 	__u32 flags;
 	__u32 base_hz; /* the hz parameter */
 	__u32 reserved;
+	char refusal[192]; /* why a source last refused to start, and what to do */
 };
 
 #define KPROF_SNAPSHOT_RESET (1U << 0) /* the next snapshot starts where this one ends */
@@ -116,6 +156,7 @@ enum kprof_record_type {
 	KPROF_RECORD_SYMBOL,
 	KPROF_RECORD_LOCATION,
 	KPROF_RECORD_SAMPLE,
+	KPROF_RECORD_IRQ,
 };
 
 /*
@@ -136,19 +177,27 @@ struct kprof_end_record {
 
 #define KPROF_RUN_RUNNING (1U << 0)
 #define KPROF_RUN_NAMES (1U << 1) /* the kernel has kallsyms */
+#define KPROF_RUN_IRQS (1U << 2) /* it has tracepoints, so handlers are timed and charged */
+#define KPROF_RUN_LOW_RES (1U << 3) /* it has no high-resolution timers, so hz is at most HZ */
+#define KPROF_RUN_NMI_POSSIBLE (1U << 4) /* the nmi source would work on this machine */
 
 struct kprof_run_record {
 	struct kprof_record record;
 	__u32 flags;
 	__u32 source;
 	__u32 hz;
-	__u32 reserved;
-	__u64 period_ns;
+	__u32 event;
+	__u64 raw_event;
+	__u64 event_period; /* 0 unless a sample stands for events */
+	__u64 period_ns; /* 0 unless it stands for time */
 	__u64 unix_ns; /* of the last reset */
 	__u64 duration_ns; /* time spent sampling since then */
 };
 
 #define KPROF_CPU_SAMPLING (1U << 0)
+#define KPROF_CPU_NMI (1U << 1) /* its ticks are NMIs */
+#define KPROF_CPU_SENDER (1U << 2) /* it sends the NMIs of the nmi source */
+#define KPROF_CPU_DEAD (1U << 3) /* its counter stopped working */
 
 /* taken = recorded + the sum of dropped[]; expected is close to taken + the sum of missed[]. */
 struct kprof_cpu_record {
@@ -162,6 +211,7 @@ struct kprof_cpu_record {
 	__u64 recorded;
 	__u64 dropped[KPROF_MAX_CAUSES];
 	__u64 missed[KPROF_MAX_CAUSES];
+	__u64 irqs_dropped; /* runs of handlers that no IRQ record counts */
 };
 
 /* Tail: the name of the exported function at this address. */
@@ -205,6 +255,28 @@ struct kprof_sample_record {
 	__u8 context;
 	__u8 kind;
 	__u16 kernel_depth;
+	__u32 irq; /* 0, or 1 + the number of the line or softirq being served */
+	__u32 reserved;
+};
+
+/*
+ * Durations are counted in buckets, eight to each doubling. Bucket n < 8 starts at
+ * 32n ns, and a later one at (8 + n % 8) << (4 + n / 8) ns. The last has no end.
+ */
+#define KPROF_IRQ_BUCKETS 192
+
+/* One handler of one line, or one softirq, on one CPU. Tail: __u64 counts from first_bucket on. */
+struct kprof_irq_record {
+	struct kprof_record record;
+	__u32 cpu;
+	__u32 irq;
+	__u16 type;
+	__u16 first_bucket;
+	__u32 handler; /* a location number; 0 for a softirq */
+	__u64 count;
+	__u64 total_ns; /* less the handlers that interrupted it */
+	__u64 max_ns;
+	char name[48];
 };
 
 #endif /* _UAPI_LINUX_KPROF_H */

@@ -92,3 +92,29 @@ test_tables_that_fill_are_folded_with_no_reader() {
 	assert_that "$(grep -c $'^\t' bins) > 8 * 1024 / 32" "more addresses than one table holds"
 	assert_lacks summary dropped
 }
+
+test_stop_keeps_the_counts_and_start_adds_to_them() {
+	local stopped
+
+	load kprof
+	sleep 0.2
+	kprof stop
+	stopped=$(total taken)
+	sleep 0.1
+	assert_eq "$(total taken)" "$stopped" "samples while stopped"
+	kprof start
+	sleep 0.1
+	assert_that "$(total taken) > $stopped && $stopped > 0" "samples after a start"
+	kprof stop
+	assert_near "$(($(total taken) + $(total missed)))" "$(total expected)" $((4 * $(nproc))) \
+		"periods accounted for"
+	kprof reset
+	assert_eq "$(kprof status --json | jq '.meta.samples')" 0 "samples after a reset"
+}
+
+test_a_machine_without_a_pmu_is_told_to_use_the_timer() {
+	[ ! -e /sys/bus/event_source/devices/cpu ] || skip "this guest has a PMU"
+	load kprof
+	assert_fails 1 'no PMU.*timer' kprof start --source pmu
+	assert_eq "$(kprof status --json | jq -r '.rows[0] | .source + " " + .state')" 'timer sampling'
+}

@@ -9,7 +9,7 @@
 
 #include <linux/module.h>
 #include <linux/sched.h>
-#include <linux/timekeeping.h>
+#include <linux/ktime.h>
 
 /* Keeps a function whole, under its own name, and apart from its twins. */
 #define workload_function noinline __attribute__((noipa))

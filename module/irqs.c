@@ -1,0 +1,304 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Follows handlers through their tracepoints. Each is given its own time only: every
+ * level keeps a clock that stands still while the levels above it run. All probes work
+ * with interrupts off and skip NMIs, so the IRQ table has one writer at a time.
+ */
+#include <linux/interrupt.h>
+#include <linux/kthread.h>
+#include <linux/ktime.h>
+#include <trace/events/irq.h>
+#include <trace/events/sched.h>
+
+#include "compat.h"
+#include "irqs.h"
+#include "names.h"
+#include "probes.h"
+#include "sample.h"
+#include "source/timer.h"
+
+/* A handler can call others, as an interrupt controller behind a GPIO line does. */
+#define MAX_NESTING 4
+
+/* Well before a 32-bit bucket could wrap. */
+#define FOLD_AT_COUNT (1U << 30)
+
+struct hard_frame {
+	const struct irqaction *action;
+	u64 own_ns;
+	unsigned int irq;
+};
+
+struct irq_state {
+	unsigned int depth;
+	u64 resumed_ns; /* when the innermost handler last got the CPU */
+	struct hard_frame frames[MAX_NESTING];
+	u64 hard_ns, soft_ns; /* all the time spent at these levels */
+
+	const struct task_struct *soft_task; /* the one in a softirq, or NULL */
+	u64 soft_since, soft_own_ns;
+
+	const struct task_struct *thread; /* the handler thread on this CPU, or NULL */
+	u64 thread_since;
+	const struct task_struct *paused_thread; /* the last to leave in mid-run; only compared */
+	u64 paused_ns;
+};
+
+static DEFINE_PER_CPU(struct irq_state, kprof_irq_state);
+
+/* What every handler thread runs. It is static in the kernel, so learn it from the first. */
+static void *irq_thread_function __read_mostly;
+
+static const char *const softirq_names[NR_SOFTIRQS] = {
+	[HI_SOFTIRQ] = "HI",	       [TIMER_SOFTIRQ] = "TIMER", [NET_TX_SOFTIRQ] = "NET_TX",
+	[NET_RX_SOFTIRQ] = "NET_RX",   [BLOCK_SOFTIRQ] = "BLOCK", [IRQ_POLL_SOFTIRQ] = "IRQ_POLL",
+	[TASKLET_SOFTIRQ] = "TASKLET", [SCHED_SOFTIRQ] = "SCHED", [HRTIMER_SOFTIRQ] = "HRTIMER",
+	[RCU_SOFTIRQ] = "RCU",
+};
+
+static __always_inline unsigned int bucket_of(u64 ns)
+{
+	unsigned int bits = fls64(ns);
+
+	if (bits <= 8)
+		return ns >> 5;
+	return min_t(unsigned int, (bits - 9) * 8 + (ns >> (bits - 4)), KPROF_IRQ_BUCKETS - 1);
+}
+
+static noinline void name_entry(struct bank *bank, struct irq_value *value, const char *name)
+{
+	strscpy_pad(value->name, name && *name ? name : "?", sizeof(value->name));
+	if (histogram_half_full(&bank->irqs))
+		sample_request_fold(bank);
+}
+
+/* ns is new time. A run that ends with it took run_ns in all. */
+static __always_inline void count_run(struct bank *bank, enum kprof_irq_type type, unsigned int irq,
+				      void *handler, const char *name, u64 ns, u64 run_ns,
+				      bool finished)
+{
+	const union {
+		struct irq_key fields;
+		u64 words[WORDS(sizeof(struct irq_key))];
+	} key = { { irq, type, handler ? function_address(handler) : 0, (unsigned long)name } };
+	struct irq_value *value = histogram_get(&bank->irqs, key.words, ARRAY_SIZE(key.words));
+
+	if (unlikely(!value)) {
+		bank->tally.irqs_dropped += finished;
+		return;
+	}
+	if (unlikely(!value->name[0]))
+		name_entry(bank, value, name);
+	value->totals.total_ns += ns;
+	if (!finished)
+		return;
+	if (run_ns > value->totals.max_ns)
+		value->totals.max_ns = run_ns;
+	value->buckets[bucket_of(run_ns)]++;
+	if (unlikely(++value->totals.count == FOLD_AT_COUNT))
+		sample_request_fold(bank);
+}
+
+/* The innermost handler has had the CPU until now. */
+static __always_inline void settle(struct irq_state *state, struct hard_frame *frame, u64 now)
+{
+	frame->own_ns += now - state->resumed_ns;
+	state->hard_ns += now - state->resumed_ns;
+	timer_charge(state->resumed_ns, now, frame->irq, frame->action->handler);
+}
+
+static void handler_entry(void *data, int irq, struct irqaction *action)
+{
+	struct irq_state *state;
+	unsigned long flags;
+	u64 now;
+
+	local_irq_save(flags);
+	state = this_cpu_ptr(&kprof_irq_state);
+	if (likely(__this_cpu_read(kprof_sampler.bank) && !in_nmi() &&
+		   state->depth < MAX_NESTING)) {
+		now = ktime_get_ns();
+		if (unlikely(state->depth))
+			settle(state, &state->frames[state->depth - 1], now);
+		state->frames[state->depth++] = (struct hard_frame){ .action = action, .irq = irq };
+		state->resumed_ns = now;
+		__this_cpu_write(kprof_sampler.irq[KPROF_CONTEXT_HARDIRQ], irq + 1);
+	}
+	local_irq_restore(flags);
+}
+
+static noinline void first_thread_woken(struct bank *bank, const struct irqaction *action)
+{
+	if (!action->thread)
+		return;
+	WRITE_ONCE(irq_thread_function, kthread_func(action->thread));
+	sample_request_fold(bank);
+}
+
+static __always_inline void end_handler(struct irq_state *state, struct hard_frame *frame,
+					int result)
+{
+	struct bank *bank = __this_cpu_read(kprof_sampler.bank);
+	const struct irqaction *action = frame->action;
+	u64 now = ktime_get_ns();
+
+	settle(state, frame, now);
+	state->resumed_ns = now;
+	state->depth--;
+	__this_cpu_write(kprof_sampler.irq[KPROF_CONTEXT_HARDIRQ],
+			 state->depth ? frame[-1].irq + 1 : 0);
+	count_run(bank, KPROF_IRQ_HARD, frame->irq, action->handler, action->name, frame->own_ns,
+		  frame->own_ns, true);
+	if (unlikely(result == IRQ_WAKE_THREAD) && !READ_ONCE(irq_thread_function))
+		first_thread_woken(bank, action);
+}
+
+static void handler_exit(void *data, int irq, struct irqaction *action, int result)
+{
+	struct irq_state *state;
+	unsigned long flags;
+
+	local_irq_save(flags);
+	state = this_cpu_ptr(&kprof_irq_state);
+	if (likely(state->depth && state->frames[state->depth - 1].action == action))
+		end_handler(state, &state->frames[state->depth - 1], result);
+	local_irq_restore(flags);
+}
+
+static u64 soft_clock(const struct irq_state *state)
+{
+	return ktime_get_ns() - state->hard_ns;
+}
+
+static void softirq_entry(void *data, unsigned int number)
+{
+	struct irq_state *state;
+	unsigned long flags;
+
+	local_irq_save(flags);
+	state = this_cpu_ptr(&kprof_irq_state);
+	if (__this_cpu_read(kprof_sampler.bank)) {
+		state->soft_task = current;
+		state->soft_own_ns = 0;
+		state->soft_since = soft_clock(state);
+		__this_cpu_write(kprof_sampler.irq[KPROF_CONTEXT_SOFTIRQ], number + 1);
+	}
+	local_irq_restore(flags);
+}
+
+static void pause_softirq(struct irq_state *state)
+{
+	u64 ns = soft_clock(state) - state->soft_since;
+
+	state->soft_own_ns += ns;
+	state->soft_ns += ns;
+}
+
+static void softirq_exit(void *data, unsigned int number)
+{
+	struct irq_state *state;
+	unsigned long flags;
+
+	local_irq_save(flags);
+	state = this_cpu_ptr(&kprof_irq_state);
+	if (state->soft_task == current) {
+		pause_softirq(state);
+		state->soft_task = NULL;
+		__this_cpu_write(kprof_sampler.irq[KPROF_CONTEXT_SOFTIRQ], 0);
+		count_run(__this_cpu_read(kprof_sampler.bank), KPROF_IRQ_SOFT, number, NULL,
+			  softirq_names[number], state->soft_own_ns, state->soft_own_ns, true);
+	}
+	local_irq_restore(flags);
+}
+
+/* NULL for any other task. The action is freed once its thread is exiting. */
+static const struct irqaction *action_of(struct task_struct *task)
+{
+	if ((task->flags & (PF_KTHREAD | PF_EXITING)) != PF_KTHREAD ||
+	    memcmp(task->comm, "irq/", 4))
+		return NULL;
+	return kthread_func(task) == READ_ONCE(irq_thread_function) ? kthread_data(task) : NULL;
+}
+
+/* A thread waits for its next interrupt interruptibly. Any other switch is in mid-run. */
+static void thread_leaves(struct irq_state *state, struct task_struct *task,
+			  unsigned int task_state)
+{
+	const struct irqaction *action = action_of(task);
+	u64 ns = soft_clock(state) - state->soft_ns - state->thread_since;
+	u64 run_ns = ns + (task == state->paused_thread ? state->paused_ns : 0);
+	bool finished = task_state == TASK_INTERRUPTIBLE;
+
+	if (action)
+		count_run(__this_cpu_read(kprof_sampler.bank), KPROF_IRQ_THREAD, action->irq,
+			  action->thread_fn, action->name, ns, run_ns, finished);
+	if (!finished || task == state->paused_thread) {
+		state->paused_thread = finished ? NULL : task;
+		state->paused_ns = run_ns;
+	}
+	state->thread = NULL;
+	__this_cpu_write(kprof_sampler.irq[KPROF_CONTEXT_KERNEL], 0);
+}
+
+/* The scheduler calls this with interrupts off. Only PREEMPT_RT switches inside a softirq. */
+static void task_switch(SWITCH_PARAMETERS)
+{
+	struct irq_state *state = this_cpu_ptr(&kprof_irq_state);
+	const struct irqaction *action;
+
+	if (prev == state->soft_task)
+		pause_softirq(state);
+	if (next == state->soft_task)
+		state->soft_since = soft_clock(state);
+	if (prev == state->thread)
+		thread_leaves(state, prev, SWITCH_PREV_STATE);
+
+	action = action_of(next);
+	if (action && __this_cpu_read(kprof_sampler.bank)) {
+		state->thread = next;
+		state->thread_since = soft_clock(state) - state->soft_ns;
+		__this_cpu_write(kprof_sampler.irq[KPROF_CONTEXT_KERNEL], action->irq + 1);
+	}
+}
+
+/* Exits first, so that no entry is seen without its exit. */
+static struct probe probes[] = {
+	PROBE(irq_handler_exit, handler_exit),
+	PROBE(irq_handler_entry, handler_entry),
+	PROBE(softirq_exit, softirq_exit),
+	PROBE(softirq_entry, softirq_entry),
+};
+
+static struct probe switch_probe = PROBE(sched_switch, task_switch);
+
+void irqs_follow_threads(void)
+{
+	if (switch_probe.tracepoint ||
+	    !(IS_ENABLED(CONFIG_PREEMPT_RT) || READ_ONCE(irq_thread_function)))
+		return;
+	if (probes_attach(&switch_probe, 1))
+		pr_notice_once("out of memory: handler threads are not timed yet\n");
+}
+
+int irqs_attach(void)
+{
+	int err = probes_attach(probes, ARRAY_SIZE(probes));
+
+	if (!err)
+		irqs_follow_threads();
+	return err;
+}
+
+void irqs_detach(void)
+{
+	probes_detach(&switch_probe, 1);
+	probes_detach(probes, ARRAY_SIZE(probes));
+}
+
+void irqs_reset_cpu(void)
+{
+	struct sampler *sampler = this_cpu_ptr(&kprof_sampler);
+
+	memset(this_cpu_ptr(&kprof_irq_state), 0, sizeof(struct irq_state));
+	memset(sampler->irq, 0, sizeof(sampler->irq));
+}

@@ -1,0 +1,280 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The nmi source: the timer of one CPU sends the others an NMI.
+ *
+ * An x86 NMI does not say who sent it, two may merge into one, and one that no
+ * handler claims can panic the machine. So each target has a mailbox, at most one
+ * request is outstanding in it, and the handler claims an NMI only for a request.
+ *
+ * Another NMI can take the request just before ours arrives. If it is an unknown one,
+ * ours is reported in its place, which is right. If another handler accounts for it,
+ * ours may still be on its way with no request left. For a few periods of grace the
+ * handler then claims one NMI that nobody else does.
+ */
+#include <linux/delay.h>
+#include <linux/rcupdate.h>
+#include <linux/smp.h>
+#include <asm/apic.h>
+#include <asm/hardirq.h>
+#include <asm/nmi.h>
+#include <trace/events/nmi.h>
+
+#include "probes.h"
+#include "sample.h"
+#include "source/source.h"
+#include "source/timer.h"
+
+#define NMI_NAME "kprof"
+#define NO_SENDER UINT_MAX
+
+/* A stray NMI can take the next request in turn, so one is not enough. */
+#define GRACE_REQUESTS 3
+
+#define ANSWER_TIMEOUT HZ
+
+enum mailbox_state {
+	MAILBOX_CLOSED,
+	MAILBOX_EMPTY,
+	MAILBOX_REQUESTED,
+};
+
+struct mailbox {
+	int state;
+
+	/* The sender writes these while the state is EMPTY; the target reads them when REQUESTED. */
+	enum kprof_kind kind;
+	u64 periods;
+	u64 missed;
+
+	u64 unanswered; /* the sender's own */
+
+	/* The target's own. NMIs are known by the CPU's count of them. */
+	unsigned int answered_in, foreign_in, claimed_in;
+	unsigned long last_ip;
+	unsigned int grace;
+
+	bool closing; /* with a request that was never answered, so claim every NMI */
+};
+
+static DEFINE_PER_CPU_ALIGNED(struct mailbox, kprof_mailbox);
+static struct cpumask started; /* sampled or not */
+static struct cpumask recipients; /* the sender's scratch */
+static unsigned int sender = NO_SENDER;
+
+static void send_requests(enum kprof_kind kind, u64 periods)
+{
+	unsigned int cpu;
+
+	cpumask_clear(&recipients);
+	for_each_online_cpu(cpu) {
+		struct mailbox *box = per_cpu_ptr(&kprof_mailbox, cpu);
+		/* Pairs with the releases in answer() and open_mailbox(). */
+		int state = smp_load_acquire(&box->state);
+
+		if (state == MAILBOX_REQUESTED)
+			box->unanswered += periods;
+		if (state != MAILBOX_EMPTY)
+			continue;
+		box->kind = kind;
+		box->periods = periods;
+		box->missed = box->unanswered;
+		box->unanswered = 0;
+
+		/* Fully ordered; pairs with the acquire in handle_nmi(). It loses to close_mailbox(). */
+		if (cmpxchg(&box->state, MAILBOX_EMPTY, MAILBOX_REQUESTED) == MAILBOX_EMPTY)
+			__cpumask_set_cpu(cpu, &recipients);
+	}
+	if (!cpumask_empty(&recipients))
+		apic->send_IPI_mask(&recipients, NMI_VECTOR);
+}
+
+/* Two samples can fall close together by chance. Beyond that, this one says nothing of the gap. */
+static void answer(struct mailbox *box, struct pt_regs *regs)
+{
+	u64 count = 1;
+
+	if (box->kind == KPROF_KIND_LATE)
+		sample_miss(KPROF_MISS_SENDER, box->periods - 1);
+	else if (box->periods <= 2)
+		count = box->periods;
+	else
+		sample_miss(KPROF_MISS_STALLED, box->periods - 1);
+	sample_miss(KPROF_MISS_UNANSWERED, box->missed);
+	sample_take(regs, box->kind, count);
+
+	/* Pairs with the acquire in send_requests() and the cmpxchg in close_mailbox(). */
+	cmpxchg_release(&box->state, MAILBOX_REQUESTED, MAILBOX_EMPTY);
+}
+
+static int handle_nmi(unsigned int type, struct pt_regs *regs)
+{
+	struct mailbox *box = this_cpu_ptr(&kprof_mailbox);
+	unsigned int now = this_cpu_read(irq_stat.__nmi_count);
+	/* The kernel may swallow an NMI that comes straight after one that it handled. */
+	bool accounted_for =
+		box->foreign_in == now || (box->foreign_in == now - 1 && box->last_ip == regs->ip);
+
+	box->last_ip = regs->ip;
+	if (box->claimed_in == now - 1 && now - box->foreign_in > 1)
+		box->grace = 0;
+
+	/* Pairs with the cmpxchg in send_requests(), and with that in close_mailbox(). */
+	if (smp_load_acquire(&box->state) != MAILBOX_REQUESTED) {
+		if (!box->grace && !READ_ONCE(box->closing))
+			return NMI_DONE;
+		box->claimed_in = now;
+		return NMI_HANDLED;
+	}
+
+	if (accounted_for)
+		box->grace = GRACE_REQUESTS;
+	else if (box->grace)
+		box->grace--;
+	box->answered_in = now;
+	answer(box, regs);
+	return NMI_HANDLED;
+}
+
+/* The kernel calls this after each handler of each NMI, in an order that is not ours to choose. */
+static void handler_ran(void *data, void *handler, s64 duration_ns, int handled)
+{
+	struct mailbox *box = this_cpu_ptr(&kprof_mailbox);
+
+	if (!handled || handler == handle_nmi)
+		return;
+	box->foreign_in = this_cpu_read(irq_stat.__nmi_count);
+	if (box->answered_in == box->foreign_in)
+		box->grace = GRACE_REQUESTS;
+}
+
+static struct probe handler_probe = PROBE(nmi_handler, handler_ran);
+
+static void open_mailbox(struct source_setup *setup, unsigned int cpu)
+{
+	struct sampler *sampler = per_cpu_ptr(&kprof_sampler, cpu);
+	struct mailbox *box = per_cpu_ptr(&kprof_mailbox, cpu);
+
+	if (!config_has_cpu(&setup->config, cpu))
+		return;
+	sampler->source = KPROF_SOURCE_NMI;
+	sampler->flags = KPROF_CPU_NMI;
+	/* Pairs with the acquire in send_requests(). */
+	smp_store_release(&box->state, MAILBOX_EMPTY);
+}
+
+static void nothing(void *unused)
+{
+}
+
+static void finish_closing(void *unused)
+{
+	struct mailbox *box = this_cpu_ptr(&kprof_mailbox);
+
+	sample_miss(KPROF_MISS_UNANSWERED, box->unanswered);
+	box->unanswered = 0;
+	WRITE_ONCE(box->grace, 0);
+	WRITE_ONCE(box->closing, false);
+}
+
+/* When this returns, no NMI of ours is on its way to that CPU or running there. */
+static void close_mailbox(unsigned int cpu)
+{
+	struct mailbox *box = per_cpu_ptr(&kprof_mailbox, cpu);
+	unsigned long deadline = jiffies + ANSWER_TIMEOUT;
+
+	if (READ_ONCE(box->state) == MAILBOX_CLOSED)
+		return;
+	while (cmpxchg(&box->state, MAILBOX_EMPTY, MAILBOX_CLOSED) != MAILBOX_EMPTY) {
+		if (time_after(jiffies, deadline)) {
+			WRITE_ONCE(box->closing, true);
+			xchg(&box->state, MAILBOX_CLOSED);
+			break;
+		}
+		usleep_range(20, 100);
+	}
+
+	/*
+	 * A stray may remain. Wait until the sender has left its interrupt, with its last
+	 * NMI sent, and then until the target takes an interrupt, which ranks below an NMI.
+	 */
+	if (sender != NO_SENDER)
+		smp_call_function_single(sender, nothing, NULL, true);
+	usleep_range(100, 200);
+	smp_call_function_single(cpu, finish_closing, NULL, true);
+}
+
+static unsigned int choose_sender(const struct kprof_config *config)
+{
+	if (config->flags & KPROF_CONFIG_SENDER && cpumask_test_cpu(config->nmi_sender, &started))
+		return config->nmi_sender;
+	return cpumask_empty(&started) ? NO_SENDER : cpumask_last(&started);
+}
+
+static void hand_over(struct source_setup *setup, unsigned int next)
+{
+	if (next == sender)
+		return;
+	if (next != NO_SENDER)
+		close_mailbox(next);
+	if (sender != NO_SENDER) {
+		timer_stop_on(sender);
+		if (cpumask_test_cpu(sender, &started))
+			open_mailbox(setup, sender);
+	}
+	sender = next;
+	if (next != NO_SENDER) {
+		per_cpu(kprof_sampler, next).source = KPROF_SOURCE_TIMER;
+		per_cpu(kprof_sampler, next).flags = KPROF_CPU_SENDER;
+		timer_start_on(next, setup->period_ns, send_requests);
+	}
+}
+
+static int nmi_cpu_start(struct source_setup *setup, unsigned int cpu)
+{
+	cpumask_set_cpu(cpu, &started);
+
+	/* At the start of a run, wait for the last CPU rather than pass the job along. */
+	if (cpumask_subset(cpu_active_mask, &started))
+		hand_over(setup, choose_sender(&setup->config));
+	if (cpu != sender)
+		open_mailbox(setup, cpu);
+	return 0;
+}
+
+static void nmi_cpu_stop(struct source_setup *setup, unsigned int cpu)
+{
+	cpumask_clear_cpu(cpu, &started);
+	close_mailbox(cpu);
+	if (cpu == sender)
+		hand_over(setup, setup->stopping ? NO_SENDER : choose_sender(&setup->config));
+	if (!setup->stopping && cpumask_weight(&started) == 1)
+		pr_notice("CPU %u is the last online, and is sampled by its timer\n", sender);
+}
+
+static int nmi_prepare(struct source_setup *setup)
+{
+	int err;
+
+	if (!nmi_source_possible())
+		return source_refuse(setup, -ENODEV, "the nmi source needs two CPUs online");
+	err = probes_attach(&handler_probe, 1);
+	if (err)
+		return err;
+	err = register_nmi_handler(NMI_LOCAL, handle_nmi, 0, NMI_NAME);
+	if (err)
+		probes_detach(&handler_probe, 1);
+	return err;
+}
+
+static void nmi_finish(void)
+{
+	unregister_nmi_handler(NMI_LOCAL, NMI_NAME);
+	probes_detach(&handler_probe, 1);
+}
+
+const struct source nmi_source = {
+	.prepare = nmi_prepare,
+	.finish = nmi_finish,
+	.cpu_start = nmi_cpu_start,
+	.cpu_stop = nmi_cpu_stop,
+};

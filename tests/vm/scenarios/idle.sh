@@ -1,0 +1,36 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# Idle is idle, and nothing else is. For guests with two CPUs.
+
+half_idle() {
+	taskset -c 0 spin &
+	load kprof "source=$1"
+	sleep 2
+	kprofread >rows 2>summary
+	assert_near "$(context_share summary idle)" 50 6 "idle under $1"
+}
+
+test_one_busy_cpu_of_two_is_half_idle_under_the_timer() {
+	half_idle timer
+}
+
+test_one_busy_cpu_of_two_is_half_idle_under_nmi() {
+	half_idle nmi
+}
+
+test_softirq_work_on_an_idle_cpu_is_not_idle() {
+	local source tasklet
+
+	load edu handler_us=0 tasklet_us=300 gap_us=1000
+	echo 1 >"/proc/irq/$(awk '$NF == "edu" { print $1 + 0 }' /proc/interrupts)/smp_affinity_list"
+	for source in timer nmi; do
+		load kprof "source=$source" nmi_sender=0
+		on_cpu 0 work edu 1000
+		kprof stop
+		kprofread -C 1 >rows 2>summary
+		tasklet=$(percent "$(ticks rows edu:edu_tasklet)" "$(ticks rows total)")
+		assert_that "$tasklet > 10" "the tasklet's share under $source"
+		assert_that "$(context_share summary softirq) >= $tasklet - 1" "softirq share under $source"
+		rmmod kprof
+	done
+}

@@ -1,0 +1,177 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Parses a subcommand's flags, and prints its help, from one table. */
+#include "cli/options.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <getopt.h>
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "base/text.h"
+
+/* What getopt_long() returns for a flag, beyond any letter. */
+#define LONG_BASE 256
+
+static const struct flag {
+	char letter;
+	const char *name;
+	const char *value;
+	const char *help;
+} flags[NR_OPTIONS] = {
+	[OPT_HZ] = { 'F', "hz", "HZ", "samples per second on each CPU" },
+	[OPT_CPUS] = { 'C', "cpus", "LIST", "only these CPUs, as in 0,2-5" },
+	[OPT_SOURCE] = { 0, "source", "NAME", "timer, pmu or nmi" },
+	[OPT_EVENT] = { 'e', "event", "EVENT",
+			"PMU: cycles, instructions, cache-misses, branch-misses, rHEX" },
+	[OPT_PERIOD] = { 0, "period", "N", "PMU: events to a sample" },
+	[OPT_SENDER] = { 0, "nmi-sender", "CPU", "the CPU that sends the NMIs; keep it idle" },
+	[OPT_MAP] = { 'm', "mapfile", "MAP",
+		      "take kernel names from a System.map, kallsyms or vmlinux" },
+	[OPT_SYMBOLS] = { 0, "symbols", "DIR",
+			  "look here for .ko and debug files; may be repeated" },
+	[OPT_JSON] = { 0, "json", NULL, "print JSON" },
+	[OPT_CSV] = { 0, "csv", NULL, "print CSV" },
+	[OPT_HELP] = { 'h', "help", NULL, "print this help" },
+};
+
+static bool takes(const struct subcommand *subcommand, enum option_id id)
+{
+	for (const enum option_id *each = subcommand->options; *each; each++)
+		if (*each == id)
+			return true;
+	return id == OPT_HELP;
+}
+
+void print_subcommand_help(const struct subcommand *subcommand)
+{
+	printf("Usage: kprof %s [options]%s%s\n\n%s.\n\n", subcommand->name,
+	       *subcommand->operands ? " " : "", subcommand->operands, subcommand->summary);
+	for (enum option_id id = OPT_END + 1; id < NR_OPTIONS; id++) {
+		const struct flag *flag = &flags[id];
+		int width;
+
+		if (!takes(subcommand, id))
+			continue;
+		width = flag->letter ? printf(" -%c, ", flag->letter) : printf("     ");
+		width += printf("--%s %s", flag->name, flag->value ?: "");
+		printf("%*s%s\n", MAX(24 - width, 1), "", flag->help);
+	}
+	printf("\nExample:\n %s\n\nSee kprof(8) for more.\n", subcommand->example);
+}
+
+static void describe_flags(const struct subcommand *subcommand, char *letters, struct option *names)
+{
+	letters = stpcpy(letters, subcommand->takes_command ? "+:" : ":");
+	for (enum option_id id = OPT_END + 1; id < NR_OPTIONS; id++) {
+		if (!takes(subcommand, id))
+			continue;
+		*names++ = (struct option){ flags[id].name,
+					    flags[id].value ? required_argument : no_argument, NULL,
+					    LONG_BASE + id };
+		if (flags[id].letter)
+			letters += sprintf(letters, "%c%s", flags[id].letter,
+					   flags[id].value ? ":" : "");
+	}
+}
+
+static enum option_id id_of(int found)
+{
+	enum option_id id = OPT_END;
+
+	if (found >= LONG_BASE)
+		return found - LONG_BASE;
+	while (flags[id].letter != found)
+		id++;
+	return id;
+}
+
+static struct error *bad_flag(const struct subcommand *subcommand, int found, const char *word)
+{
+	const char letter[] = { '-', optopt, '\0' };
+
+	return usage_error("%s %s; see 'kprof %s --help'",
+			   optopt && optopt < LONG_BASE ? letter : word,
+			   found == ':' ? "needs a value" : "is not a flag here", subcommand->name);
+}
+
+struct error *options_parse(struct options *options, const struct subcommand *subcommand, int argc,
+			    char **argv)
+{
+	struct option names[NR_OPTIONS] = {};
+	char letters[2 * NR_OPTIONS + 2];
+	int found;
+
+	*options = (struct options){};
+	describe_flags(subcommand, letters, names);
+	while ((found = getopt_long(argc, argv, letters, names, NULL)) != -1) {
+		if (found == '?' || found == ':')
+			return bad_flag(subcommand, found, argv[optind - 1]);
+		vec_push(&options->values[id_of(found)], optarg ?: "");
+	}
+	options->operands = argv + optind;
+	options->nr_operands = argc - optind;
+	if (option(options, OPT_HELP))
+		return NULL;
+	if (option(options, OPT_JSON) && option(options, OPT_CSV))
+		return usage_error("--json and --csv cannot be combined; give one of them");
+	if (options->nr_operands < subcommand->least_operands ||
+	    options->nr_operands > subcommand->most_operands)
+		return usage_error("too %s arguments; the usage is: kprof %s [options] %s",
+				   options->nr_operands < subcommand->least_operands ? "few" :
+										       "many",
+				   subcommand->name, subcommand->operands);
+	return NULL;
+}
+
+void options_free(struct options *options)
+{
+	for (int id = 0; id < NR_OPTIONS; id++)
+		vec_free(&options->values[id]);
+}
+
+const char *option(const struct options *options, enum option_id id)
+{
+	size_t count = options->values[id].count;
+
+	return count ? options->values[id].items[count - 1] : NULL;
+}
+
+struct error *option_integer(const struct options *options, enum option_id id, uint64_t least,
+			     uint64_t most, uint64_t *value)
+{
+	const char *text = option(options, id);
+	char *end;
+
+	if (!text)
+		return NULL;
+	errno = 0;
+	*value = strtoull(text, &end, 10);
+	if (!isdigit((unsigned char)*text) || *end || errno || *value < least || *value > most)
+		return usage_error("--%s cannot be '%s'; give a whole number from %" PRIu64
+				   " to %" PRIu64,
+				   flags[id].name, text, least, most);
+	return NULL;
+}
+
+struct error *option_number(const struct options *options, enum option_id id, double least,
+			    double most, double *value)
+{
+	const char *text = option(options, id);
+	char *end;
+
+	if (!text)
+		return NULL;
+	*value = strtod(text, &end);
+	if (end == text || *end || !(*value >= least && *value <= most))
+		return usage_error("--%s cannot be '%s'; give a number from %g to %g",
+				   flags[id].name, text, least, most);
+	return NULL;
+}
+
+struct error *as_usage_error(struct error *err)
+{
+	if (err)
+		err->code = ERROR_USAGE;
+	return err;
+}

@@ -1,0 +1,58 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The first and last steps of the subcommands that read a profile and print a table. */
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "analysis/filter.h"
+#include "cli/load.h"
+#include "cli/names.h"
+#include "cli/subcommands.h"
+
+static struct error *load_default(struct profile *profile)
+{
+	struct error *err;
+
+	if (!access(DEFAULT_FILE, F_OK))
+		return load_profile(profile, DEFAULT_FILE, BYTE_ORDER_DETECT);
+	err = load_profile(profile, live_profile_path(), BYTE_ORDER_DETECT);
+	return error_prefix(err, "there is no " DEFAULT_FILE " here");
+}
+
+struct error *open_profile(struct profile *profile, const char *path, const struct options *options)
+{
+	const char *list = option(options, OPT_CPUS);
+	struct name_options names = { .map = option(options, OPT_MAP), .root = "" };
+	struct cpulist cpus;
+	struct error *err = list ? as_usage_error(cpulist_parse(&cpus, list)) : NULL;
+
+	*profile = (struct profile){};
+	if (!err)
+		err = path ? load_profile(profile, path, BYTE_ORDER_DETECT) : load_default(profile);
+	if (!err && list)
+		err = filter_cpus(profile, &cpus);
+	if (err)
+		return err;
+
+	vec_for_each(folder, &options->values[OPT_SYMBOLS])
+		vec_push(&names.symbols, *folder);
+	err = name_profile(profile, &names);
+	vec_free(&names.symbols);
+	if (!err)
+		log_audit(profile);
+	return err;
+}
+
+void print_table(struct table *table, json_t *meta, const struct options *options)
+{
+	struct winsize terminal = {};
+
+	if (option(options, OPT_JSON))
+		table_print_json(stdout, table, meta);
+	else if (option(options, OPT_CSV))
+		table_print_csv(stdout, table);
+	else
+		table_print_text(stdout, table,
+				 ioctl(STDOUT_FILENO, TIOCGWINSZ, &terminal) ? 0 : terminal.ws_col);
+	table_free(table);
+	json_decref(meta);
+}

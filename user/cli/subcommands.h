@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* kprof's subcommands, and the steps that they share. */
+#ifndef KPROF_CLI_SUBCOMMANDS_H
+#define KPROF_CLI_SUBCOMMANDS_H
+
+#include "cli/options.h"
+#include "output/table.h"
+#include "profile/profile.h"
+
+#define DEFAULT_FILE "kprof.data"
+
+extern const struct subcommand status_command, start_command, stop_command, reset_command,
+	irq_command;
+
+/*
+ * Loads a profile, narrows it to -C, names it, and says what it is. With a path of NULL
+ * it is DEFAULT_FILE, or else the running kernel's. The caller frees it, after a failure too.
+ */
+struct error *open_profile(struct profile *profile, const char *path,
+			   const struct options *options) MUST_CHECK;
+
+/* Prints the table in the form that the flags ask for, and frees it and meta. */
+void print_table(struct table *table, json_t *meta, const struct options *options);
+
+/* Changes those settings that the flags give. */
+struct error *apply_sampling_options(struct kprof_config *config,
+				     const struct options *options) MUST_CHECK;
+
+#endif
