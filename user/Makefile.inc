@@ -3,14 +3,14 @@
 
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
-LIBRARIES := libelf zlib liblzma libzstd jansson
+LIBRARIES := libdw libelf zlib liblzma libzstd jansson libprotobuf-c
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla
 
 ALL_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DKPROF_VERSION='"$(VERSION)"' \
 	-Iinclude/uapi -Iuser $(shell $(PKG_CONFIG) --cflags $(LIBRARIES)) $(CPPFLAGS)
 ALL_CFLAGS = -std=gnu11 $(WARNINGS) $(CFLAGS)
 ALL_LDFLAGS = -Wl,--as-needed $(if $(STATIC),-static) $(LDFLAGS)
-LDLIBS = $(shell $(PKG_CONFIG) --libs $(if $(STATIC),--static) $(LIBRARIES)) -lm
+LDLIBS = $(shell $(PKG_CONFIG) --libs $(if $(STATIC),--static) $(LIBRARIES)) -liberty -lm
 
 ifdef SANITIZE
 ALL_CFLAGS += -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer

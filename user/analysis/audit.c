@@ -253,6 +253,14 @@ static char *(*const checks[])(const struct totals *totals) = {
 	check_irqs_dropped, check_kernel_features, check_last_cpu, check_masked, check_sender,
 };
 
+static bool has_warning(const struct audit *audit, const char *text)
+{
+	vec_for_each(warning, &audit->warnings)
+		if (!strcmp(*warning, text))
+			return true;
+	return false;
+}
+
 void audit_profile(struct audit *audit, const struct profile *profile)
 {
 	struct totals totals = { .profile = profile };
@@ -274,6 +282,10 @@ void audit_profile(struct audit *audit, const struct profile *profile)
 		if (warning)
 			vec_push(&audit->warnings, warning);
 	}
+	vec_for_each(run, &profile->runs)
+		vec_for_each(warning, &run->warnings)
+			if (!has_warning(audit, *warning))
+				vec_push(&audit->warnings, xstrdup(*warning));
 }
 
 void audit_free(struct audit *audit)

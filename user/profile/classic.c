@@ -35,6 +35,8 @@ static void add_hit(struct profile *profile, uint32_t image, uint64_t offset, ui
 	struct sample sample = {
 		.count = count,
 		.cpu = NO_INDEX,
+		.task = NO_INDEX,
+		.syscall = profile_string(profile, ""),
 		.frames = frame,
 		.depth = 1,
 		.context = KPROF_CONTEXT_KERNEL,

@@ -18,6 +18,7 @@ void profile_free(struct profile *profile)
 	vec_for_each(run, &profile->runs) {
 		vec_free(&run->cpus);
 		vec_free(&run->anchors);
+		vec_free(&run->warnings);
 	}
 	vec_for_each(image, &profile->images)
 		vec_free(&image->sections);
@@ -25,6 +26,8 @@ void profile_free(struct profile *profile)
 	vec_free(&profile->images);
 	vec_free(&profile->functions);
 	vec_free(&profile->locations);
+	vec_free(&profile->lines);
+	vec_free(&profile->tasks);
 	vec_free(&profile->frames);
 	vec_free(&profile->samples);
 	vec_free(&profile->irqs);
@@ -51,6 +54,8 @@ uint32_t profile_add_image(struct profile *profile, uint32_t run, enum image_kin
 		.kind = kind,
 		.run = run,
 		.name = profile_string(profile, name),
+		.path = profile_string(profile, ""),
+		.note = profile_string(profile, ""),
 		.build_id = profile_string(profile, ""),
 	};
 

@@ -23,6 +23,7 @@
 enum profile_format {
 	FORMAT_SNAPSHOT,
 	FORMAT_CLASSIC,
+	FORMAT_SAVED,
 };
 
 struct cpu_audit {
@@ -62,20 +63,26 @@ struct run {
 	uint64_t duration_ns;
 	VEC(struct cpu_audit) cpus;
 	VEC(struct named_address) anchors;
+	VEC(const char *) warnings; /* the recorder's, for the audit to repeat */
 };
 
 enum image_kind {
 	IMAGE_KERNEL,
 	IMAGE_MODULE,
 	IMAGE_UNKNOWN, /* kernel-mode code in neither, such as a BPF program */
+	IMAGE_FILE, /* an executable, a library or the vDSO; addresses are offsets in the file */
+	IMAGE_ANONYMOUS, /* one process's code that is in no file, as a JIT makes */
+	IMAGE_UNMAPPED, /* user code whose mapping is not known */
 };
 
-/* The kernel of one run, or one range of text of one load of a module. */
+/* In one run: the kernel, one range of text of one load of a module, or user code. */
 struct image {
 	enum image_kind kind;
 	uint32_t run;
 	uint32_t flags; /* KPROF_IMAGE_* */
 	const char *name;
+	const char *path; /* where a file was, as its process saw it, or "" */
+	const char *note; /* why some of it has no names, and what to do; or "" */
 	const char *build_id; /* lower-case hex, or "" */
 	uint64_t start;
 	uint64_t size;
@@ -90,19 +97,46 @@ struct function {
 	uint64_t size;
 };
 
-/* The address may lie in padding that comes before the function's start. */
+struct source_line {
+	const char *function;
+	const char *file;
+	uint32_t line;
+};
+
+/*
+ * The address may lie in padding that comes before the function's start. That of a
+ * caller is one before the return address, so that it is inside the call.
+ */
 struct location {
 	uint32_t image;
 	uint32_t function; /* or NO_INDEX */
 	uint64_t address;
+	uint32_t lines; /* the first of nr_lines entries of profile.lines: inlined ones first */
+	uint32_t nr_lines;
 };
 
+/* A thread, for as long as it keeps its names and its program. */
+struct task {
+	uint32_t run;
+	uint32_t pid;
+	uint32_t tid;
+	const char *process; /* the command names of its process and of itself */
+	const char *thread;
+};
+
+/* The stack went on, but could not be followed. */
+#define SAMPLE_TRUNCATED (1U << 0)
+
+/* A stack has its kernel frames first. With no stacks, there is just the sampled address. */
 struct sample {
 	uint64_t count;
 	uint32_t run;
 	uint32_t cpu; /* NO_INDEX in a classic profile */
 	uint32_t frames; /* the first of depth entries of profile.frames, innermost first */
+	uint32_t task; /* NO_INDEX outside a recording */
+	const char *syscall; /* the one that the task was in, or "" */
 	uint32_t irq; /* as in struct kprof_sample_record */
+	uint16_t flags; /* SAMPLE_* */
 	uint16_t depth; /* 0 for user mode in the load-time run */
 	uint8_t context; /* enum kprof_context */
 	uint8_t kind; /* enum kprof_kind */
@@ -133,6 +167,8 @@ struct profile {
 	VEC(struct image) images;
 	VEC(struct function) functions;
 	VEC(struct location) locations;
+	VEC(struct source_line) lines;
+	VEC(struct task) tasks;
 	VEC(uint32_t) frames; /* indices into locations */
 	VEC(struct sample) samples;
 	VEC(struct irq_stat) irqs;

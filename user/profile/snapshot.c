@@ -226,6 +226,8 @@ static struct error *read_sample(struct reader *reader)
 		.count = FIELD(reader, kprof_sample_record, count),
 		.cpu = FIELD(reader, kprof_sample_record, cpu),
 		.frames = profile->frames.count,
+		.task = NO_INDEX,
+		.syscall = profile_string(profile, ""),
 		.depth = FIELD(reader, kprof_sample_record, kernel_depth),
 		.context = FIELD(reader, kprof_sample_record, context),
 		.kind = FIELD(reader, kprof_sample_record, kind),

@@ -180,6 +180,8 @@ struct kprof_end_record {
 #define KPROF_RUN_IRQS (1U << 2) /* it has tracepoints, so handlers are timed and charged */
 #define KPROF_RUN_LOW_RES (1U << 3) /* it has no high-resolution timers, so hz is at most HZ */
 #define KPROF_RUN_NMI_POSSIBLE (1U << 4) /* the nmi source would work on this machine */
+#define KPROF_RUN_RECORDING (1U << 5) /* samples have tasks and user addresses */
+#define KPROF_RUN_STACKS (1U << 6)
 
 struct kprof_run_record {
 	struct kprof_record record;
