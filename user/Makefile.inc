@@ -3,7 +3,7 @@
 
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
-LIBRARIES := libdw libelf zlib liblzma libzstd jansson libprotobuf-c
+LIBRARIES := libdw libelf zlib liblzma libzstd jansson libprotobuf-c libseccomp
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla
 
 ALL_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DKPROF_VERSION='"$(VERSION)"' \

@@ -26,8 +26,7 @@ after_each() {
 
 # A workload's clock runs on while the host has its CPU. The audit shows when that was often.
 was_disturbed() {
-	grep -q 'not true that' "$TEST_DIR/.log" &&
-		grep -rqsI 'were missed, mainly because .*hypervisor' "$TEST_DIR"
+	grep -rqsI 'were missed, mainly because .*hypervisor' "$TEST_DIR"
 }
 
 need_cpus() {

@@ -10,6 +10,8 @@
 #include "base/text.h"
 
 #define WORTH_SAYING_PERCENT 2
+/* Even an idle sender has interrupts off for its own tick, which takes long in a guest. */
+#define BIASED_PERCENT 10
 #define PLACES_SHOWN 3
 
 struct lateness {
@@ -144,7 +146,7 @@ char *sender_warning(const struct profile *profile)
 {
 	struct lateness sent = measure(profile, true);
 
-	if (sent.worst < AUDIT_MAX_MISSED_PERCENT)
+	if (sent.worst < BIASED_PERCENT)
 		return NULL;
 	return xasprintf(
 		"the result is biased: the sender had interrupts off when %.1f%% of the NMIs were due, so they miss what other CPUs did meanwhile; keep the load off the sender, or make an idle CPU the nmi_sender",
