@@ -19,6 +19,7 @@ static const struct flag {
 	const char *value;
 	const char *help;
 } flags[NR_OPTIONS] = {
+	[OPT_OUTPUT] = { 'o', "output", "FILE", "write to this file; - is standard output" },
 	[OPT_HZ] = { 'F', "hz", "HZ", "samples per second on each CPU" },
 	[OPT_CPUS] = { 'C', "cpus", "LIST", "only these CPUs, as in 0,2-5" },
 	[OPT_SOURCE] = { 0, "source", "NAME", "timer, pmu or nmi" },

@@ -12,6 +12,7 @@
 /* In the order that --help lists them. */
 enum option_id {
 	OPT_END, /* of a subcommand's list */
+	OPT_OUTPUT,
 	OPT_HZ,
 	OPT_CPUS,
 	OPT_SOURCE,
