@@ -3,11 +3,12 @@
 
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
+PROTOC_C ?= protoc-c
 LIBRARIES := libdw libelf zlib liblzma libzstd jansson libprotobuf-c libseccomp
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla
 
 ALL_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DKPROF_VERSION='"$(VERSION)"' \
-	-Iinclude/uapi -Iuser $(shell $(PKG_CONFIG) --cflags $(LIBRARIES)) $(CPPFLAGS)
+	-Iinclude/uapi -Iuser -I$(OUT)/user $(shell $(PKG_CONFIG) --cflags $(LIBRARIES)) $(CPPFLAGS)
 ALL_CFLAGS = -std=gnu11 $(WARNINGS) $(CFLAGS)
 ALL_LDFLAGS = -Wl,--as-needed $(if $(STATIC),-static) $(LDFLAGS)
 LDLIBS = $(shell $(PKG_CONFIG) --libs $(if $(STATIC),--static) $(LIBRARIES)) -liberty -lm
@@ -26,7 +27,22 @@ $(OUT)/%.o: %.c | libraries
 	@mkdir -p $(@D)
 	$(call quiet,CC $<)$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
 
-$(OUT)/libkprof.a: $(call objects,$(LIB_SOURCES))
+GENERATED := $(OUT)/user/profile/saved.pb-c
+
+$(OUT)/user/%.pb-c.c $(OUT)/user/%.pb-c.h: user/%.proto
+	@command -v $(PROTOC_C) >/dev/null || { \
+		echo "Cannot build the commands: there is no $(PROTOC_C)."; \
+		echo "On Debian, scripts/install-deps build installs it."; exit 1; } >&2
+	@mkdir -p $(@D)
+	$(call quiet,PROTOC $<)$(PROTOC_C) -Iuser --c_out=$(OUT)/user $<
+
+$(GENERATED).o: $(GENERATED).c $(GENERATED).h | libraries
+	$(call quiet,CC $<)$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -c -o $@ $<
+
+# The first build has no dependency files to say which of them include it.
+$(call objects,$(LIB_SOURCES) $(UNIT_SOURCES)): | $(GENERATED).h
+
+$(OUT)/libkprof.a: $(call objects,$(LIB_SOURCES)) $(GENERATED).o
 	@rm -f $@
 	$(call quiet,AR $@)$(AR) rcs $@ $^
 

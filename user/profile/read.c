@@ -10,6 +10,11 @@ struct error *profile_read(struct profile *profile, const char *data, size_t siz
 	if (!size)
 		err = error_new(
 			"the profile is empty; take it again with 'cat /dev/kprof > FILE', as root");
+	else if (looks_like_saved(data, size))
+		err = saved_read(profile, data, size);
+	else if (looks_like_pprof(data, size))
+		err = error_new(
+			"this pprof profile was not written by kprof, so it has no runs or audit; open it with 'go tool pprof'");
 	else if (looks_like_snapshot(data, size))
 		err = snapshot_read(profile, data, size);
 	else

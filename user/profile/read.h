@@ -21,6 +21,11 @@ enum byte_order {
 struct error *profile_read(struct profile *profile, const char *data, size_t size,
 			   enum byte_order order) MUST_CHECK;
 
+/* These take the data without its gzip. The first is true for a cut file too. */
+bool looks_like_saved(const char *data, size_t size);
+bool looks_like_pprof(const char *data, size_t size);
+struct error *saved_read(struct profile *profile, const char *data, size_t size) MUST_CHECK;
+
 /* True for a cut or mangled snapshot too, so that its reader can say what happened. */
 bool looks_like_snapshot(const char *data, size_t size);
 struct error *snapshot_read(struct profile *profile, const char *data, size_t size) MUST_CHECK;
