@@ -9,7 +9,8 @@
 #define EXIT_USAGE 2
 
 static const struct subcommand *const subcommands[] = {
-	&irq_command, &status_command, &start_command, &stop_command, &reset_command,
+	&record_command, &irq_command,	&merge_command, &status_command,
+	&start_command,	 &stop_command, &reset_command,
 };
 
 static void print_help(void)
@@ -59,7 +60,8 @@ int main(int argc, char **argv)
 	json_set_alloc_funcs(xmalloc, free);
 	err = dispatch(&options, argc, argv);
 	bad_usage = err && err->code == ERROR_USAGE;
-	status = command_finish(err) ?: options.status;
+	status = command_finish(err);
+	status = options.status ?: status;
 	options_free(&options);
 	return bad_usage ? EXIT_USAGE : status;
 }
