@@ -17,7 +17,8 @@
 /* Goes up only if an older reader, which skips the fields that it does not know, would err. */
 #define SAVED_VERSION 1
 
-#define SAVED_MAX_DEPTH (2 * (KPROF_MAX_DEPTH + 1))
+/* Frames, of the kernel and of user code together. */
+#define SAVED_MAX_DEPTH 256
 
 struct bytes {
 	VEC(uint8_t) all;
