@@ -14,34 +14,64 @@
 #include "modules.h"
 
 static DEFINE_MUTEX(control_lock);
-static struct run *load_time_run;
 static struct run_limits limits;
 static u32 base_hz;
-static bool started; /* what the user asked for */
 static bool suspended;
 static char refusal[sizeof_field(struct kprof_state, refusal)];
 
+struct slot {
+	struct run *run;
+	bool started; /* what its user asked for */
+};
+
+static struct slot load_time, recording;
+
+static struct {
+	const void *client;
+	struct pid *pid;
+	char comm[KPROF_COMM_SIZE];
+} holder;
+
 static struct workqueue_struct *fold_queue;
+
+/* The slot that has the sampler. */
+static struct slot *active(void)
+{
+	return recording.run ? &recording : &load_time;
+}
 
 /* Makes the sampler match the state above. */
 static int apply(void)
 {
+	struct slot *slot = active();
 	int err;
 
-	if (!started || suspended) {
-		run_stop(load_time_run);
+	load_time.run->paused = slot != &load_time;
+	if (load_time.run->paused)
+		run_stop(load_time.run);
+	if (!slot->started || suspended) {
+		run_stop(slot->run);
 		return 0;
 	}
-	err = run_start(load_time_run);
+	err = run_start(slot->run);
 	if (err)
-		strscpy_pad(refusal, load_time_run->setup.refusal, sizeof(refusal));
+		strscpy_pad(refusal, slot->run->setup.refusal, sizeof(refusal));
 	return err;
+}
+
+/* For when there is no caller to give an error to. */
+static void apply_or_complain(void)
+{
+	int err = apply();
+
+	if (err)
+		pr_notice("cannot resume sampling (error %d); 'kprof start' retries\n", err);
 }
 
 static void fold_now(struct work_struct *work)
 {
 	mutex_lock(&control_lock);
-	run_fold(load_time_run);
+	run_fold(active()->run);
 	mutex_unlock(&control_lock);
 }
 
@@ -59,7 +89,7 @@ static void request_fold(struct irq_work *work)
 static int module_changed(struct notifier_block *block, unsigned long state, void *mod)
 {
 	mutex_lock(&control_lock);
-	run_fold(load_time_run);
+	run_fold(active()->run);
 	modules_update(mod, state);
 	mutex_unlock(&control_lock);
 	return NOTIFY_OK;
@@ -69,15 +99,10 @@ static struct notifier_block module_notifier = { .notifier_call = module_changed
 
 static int power_changed(struct notifier_block *block, unsigned long event, void *unused)
 {
-	int err;
-
 	mutex_lock(&control_lock);
 	suspended = event == PM_SUSPEND_PREPARE || event == PM_HIBERNATION_PREPARE ||
 		    event == PM_RESTORE_PREPARE;
-	err = apply();
-	if (err)
-		pr_notice("cannot sample after the resume (error %d); 'kprof start' retries\n",
-			  err);
+	apply_or_complain();
 	mutex_unlock(&control_lock);
 	return NOTIFY_OK;
 }
@@ -101,9 +126,9 @@ int control_init(const struct kprof_config *config, const struct run_limits *run
 		err = -ENOMEM;
 		goto exit_run;
 	}
-	load_time_run = run_create(config, &limits);
-	if (IS_ERR(load_time_run)) {
-		err = PTR_ERR(load_time_run);
+	load_time.run = run_create(config, &limits, false);
+	if (IS_ERR(load_time.run)) {
+		err = PTR_ERR(load_time.run);
 		goto destroy_queue;
 	}
 
@@ -115,7 +140,7 @@ int control_init(const struct kprof_config *config, const struct run_limits *run
 	err = modules_scan();
 	mutex_unlock(&control_lock);
 	if (!err && start)
-		err = control_start();
+		err = control_start(NULL);
 	if (err && *refusal)
 		pr_err("cannot sample: %s\n", refusal);
 	if (err)
@@ -132,12 +157,12 @@ exit_run:
 void control_exit(void)
 {
 	/* Stop first: the last fold needs the module list, and that needs the notifier. */
-	control_stop();
+	control_stop(NULL);
 	unregister_pm_notifier(&power_notifier);
 	unregister_module_notifier(&module_notifier);
 	sample_exit();
 	destroy_workqueue(fold_queue);
-	run_destroy(load_time_run);
+	run_destroy(load_time.run);
 	run_exit();
 	modules_exit();
 }
@@ -145,7 +170,12 @@ void control_exit(void)
 void control_get_state(struct kprof_state *state)
 {
 	mutex_lock(&control_lock);
-	state->flags = run_is_running(load_time_run) ? KPROF_STATE_RUNNING : 0;
+	state->flags = run_is_running(load_time.run) ? KPROF_STATE_RUNNING : 0;
+	if (recording.run) {
+		state->flags |= KPROF_STATE_HELD;
+		state->holder_pid = pid_vnr(holder.pid);
+		memcpy(state->holder, holder.comm, sizeof(state->holder));
+	}
 	state->base_hz = base_hz;
 	memcpy(state->refusal, refusal, sizeof(refusal));
 	mutex_unlock(&control_lock);
@@ -154,77 +184,127 @@ void control_get_state(struct kprof_state *state)
 void control_get_config(struct kprof_config *config)
 {
 	mutex_lock(&control_lock);
-	*config = load_time_run->setup.config;
+	*config = load_time.run->setup.config;
 	mutex_unlock(&control_lock);
+}
+
+/* Puts another run in the slot, and leaves in *other the one that is not wanted. */
+static int replace(struct slot *slot, struct slot *other)
+{
+	int err;
+
+	if (recording.run)
+		return -EBUSY;
+	run_stop(load_time.run);
+	swap(*slot, *other);
+	err = apply();
+	if (err) {
+		swap(*slot, *other);
+		apply_or_complain();
+	}
+	return err;
 }
 
 int control_set_config(const struct kprof_config *config)
 {
-	struct run *other = run_create(config, &limits);
-	bool was_started;
+	struct slot other = { .run = run_create(config, &limits, false) };
 	int err;
 
-	if (IS_ERR(other))
-		return PTR_ERR(other);
+	if (IS_ERR(other.run))
+		return PTR_ERR(other.run);
 
 	mutex_lock(&control_lock);
-	run_stop(load_time_run);
-	swap(load_time_run, other);
-	was_started = started;
-	if (config->flags & KPROF_CONFIG_START)
-		started = true;
-	err = apply();
+	other.started = load_time.started || config->flags & KPROF_CONFIG_START;
+	err = replace(&load_time, &other);
+	run_destroy(other.run);
+	mutex_unlock(&control_lock);
+	return err;
+}
+
+int control_record(const void *client, const struct kprof_config *config)
+{
+	struct slot other = { .run = run_create(config, &limits, true), .started = true };
+	int err;
+
+	if (IS_ERR(other.run))
+		return PTR_ERR(other.run);
+
+	mutex_lock(&control_lock);
+	err = replace(&recording, &other);
 	if (err) {
-		started = was_started;
-		swap(load_time_run, other);
-		apply();
+		run_destroy(other.run);
+	} else {
+		holder.client = client;
+		holder.pid = get_pid(task_tgid(current));
+		strscpy_pad(holder.comm, current->comm, sizeof(holder.comm));
 	}
-	run_destroy(other);
 	mutex_unlock(&control_lock);
 	return err;
 }
 
-static int set_started(bool start)
+void control_release(const void *client)
 {
-	int err;
+	mutex_lock(&control_lock);
+	if (recording.run && client == holder.client) {
+		run_destroy(recording.run);
+		recording.run = NULL;
+		put_pid(holder.pid);
+		apply_or_complain();
+	}
+	mutex_unlock(&control_lock);
+}
+
+static struct slot *slot_of(const void *client)
+{
+	return recording.run && client == holder.client ? &recording : &load_time;
+}
+
+static int set_started(const void *client, bool start)
+{
+	struct slot *slot;
+	int err = -EBUSY;
 
 	mutex_lock(&control_lock);
-	started = start;
-	err = apply();
-	if (err)
-		started = false;
+	slot = slot_of(client);
+	if (slot == active()) {
+		slot->started = start;
+		err = apply();
+		if (err)
+			slot->started = false;
+	}
 	mutex_unlock(&control_lock);
 	return err;
 }
 
-int control_start(void)
+int control_start(const void *client)
 {
-	return set_started(true);
+	return set_started(client, true);
 }
 
-int control_stop(void)
+int control_stop(const void *client)
 {
-	return set_started(false);
+	return set_started(client, false);
 }
 
-int control_reset(void)
+/* snapshot may be NULL. */
+int control_snapshot(const void *client, struct snapshot *snapshot, bool reset)
 {
-	mutex_lock(&control_lock);
-	run_fold(load_time_run);
-	run_clear(load_time_run);
-	mutex_unlock(&control_lock);
-	return 0;
-}
-
-int control_snapshot(struct snapshot *snapshot, bool reset)
-{
-	int err;
+	struct slot *slot;
+	int err = -EBUSY;
 
 	mutex_lock(&control_lock);
-	run_fold(load_time_run);
-	err = snapshot_create(snapshot, load_time_run);
+	slot = slot_of(client);
+	if (slot == active() || !reset) {
+		run_fold(slot->run);
+		err = snapshot ? snapshot_create(snapshot, slot->run) : 0;
+	}
 	if (!err && reset)
-		run_clear(load_time_run);
+		run_clear(slot->run);
 	mutex_unlock(&control_lock);
 	return err;
+}
+
+int control_reset(const void *client)
+{
+	return control_snapshot(client, NULL, true);
 }

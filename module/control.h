@@ -14,10 +14,19 @@ void control_exit(void);
 
 void control_get_state(struct kprof_state *state);
 void control_get_config(struct kprof_config *config);
+
+/*
+ * client identifies an open descriptor. The one that holds the recording acts on that.
+ * The others act on the load-time run, and get -EBUSY for a change while it is paused.
+ */
 int control_set_config(const struct kprof_config *config);
-int control_start(void);
-int control_stop(void);
-int control_reset(void);
-int control_snapshot(struct snapshot *snapshot, bool reset);
+int control_start(const void *client);
+int control_stop(const void *client);
+int control_reset(const void *client);
+int control_snapshot(const void *client, struct snapshot *snapshot, bool reset);
+
+/* Starts a recording, which lasts until the client is released. */
+int control_record(const void *client, const struct kprof_config *config);
+void control_release(const void *client);
 
 #endif

@@ -69,19 +69,23 @@ static int get_state(void __user *arg)
 	return copy_out(arg, &state, sizeof(state));
 }
 
-static int exchange_config(void __user *arg, bool set)
+static int exchange_config(struct client *client, unsigned int command, void __user *arg)
 {
 	struct kprof_config *config = kzalloc(sizeof(*config), GFP_KERNEL);
 	int err;
 
 	if (!config)
 		return -ENOMEM;
-	if (set) {
-		err = copy_in(config, sizeof(*config), arg) ?: control_set_config(config);
-	} else {
+	if (command == KPROF_IOC_GET_CONFIG) {
 		control_get_config(config);
 		err = copy_out(arg, config, sizeof(*config));
+	} else {
+		err = copy_in(config, sizeof(*config), arg);
 	}
+	if (!err && command == KPROF_IOC_SET_CONFIG)
+		err = control_set_config(config);
+	if (!err && command == KPROF_IOC_RECORD)
+		err = control_record(client, config);
 	kfree(config);
 	return err;
 }
@@ -98,7 +102,7 @@ static int take_snapshot(struct client *client, bool writable, const void __user
 		return -EINVAL;
 	if (request.flags & KPROF_SNAPSHOT_RESET && !writable)
 		return -EBADF;
-	err = control_snapshot(&snapshot, request.flags & KPROF_SNAPSHOT_RESET);
+	err = control_snapshot(client, &snapshot, request.flags & KPROF_SNAPSHOT_RESET);
 	if (!err)
 		replace_snapshot(client, snapshot);
 	return err;
@@ -110,17 +114,18 @@ static int dispatch(struct client *client, bool writable, unsigned int command, 
 	case KPROF_IOC_GET_STATE:
 		return get_state(arg);
 	case KPROF_IOC_GET_CONFIG:
-		return exchange_config(arg, false);
+		return exchange_config(client, command, arg);
 	case KPROF_IOC_SNAPSHOT:
 		return take_snapshot(client, writable, arg);
 	case KPROF_IOC_SET_CONFIG:
-		return writable ? exchange_config(arg, true) : -EBADF;
+	case KPROF_IOC_RECORD:
+		return writable ? exchange_config(client, command, arg) : -EBADF;
 	case KPROF_IOC_START:
-		return writable ? control_start() : -EBADF;
+		return writable ? control_start(client) : -EBADF;
 	case KPROF_IOC_STOP:
-		return writable ? control_stop() : -EBADF;
+		return writable ? control_stop(client) : -EBADF;
 	case KPROF_IOC_RESET:
-		return writable ? control_reset() : -EBADF;
+		return writable ? control_reset(client) : -EBADF;
 	}
 	return -ENOTTY;
 }
@@ -151,7 +156,7 @@ static ssize_t kprof_read(struct file *file, char __user *buffer, size_t size, l
 	if (result)
 		return result;
 	if (!client->snapshot.data)
-		result = control_snapshot(&client->snapshot, false);
+		result = control_snapshot(client, &client->snapshot, false);
 	if (!result)
 		result = simple_read_from_buffer(buffer, size, &client->position,
 						 client->snapshot.data, client->snapshot.size);
@@ -167,7 +172,7 @@ static ssize_t kprof_write(struct file *file, const char __user *buffer, size_t 
 
 	if (err || !size)
 		return err;
-	err = control_reset();
+	err = control_reset(client);
 	mutex_unlock(&client->lock);
 	return err ? err : (ssize_t)size;
 }
@@ -196,6 +201,7 @@ static int kprof_release(struct inode *inode, struct file *file)
 {
 	struct client *client = file->private_data;
 
+	control_release(client);
 	kvfree(client->snapshot.data);
 	mutex_destroy(&client->lock);
 	kfree(client);

@@ -30,9 +30,10 @@ struct hard_frame {
 };
 
 struct irq_state {
-	unsigned int depth;
-	u64 resumed_ns; /* when the innermost handler last got the CPU */
-	struct hard_frame frames[MAX_NESTING];
+	struct hard_frame inner; /* with no action outside a handler */
+	u64 resumed_ns; /* when it last got the CPU */
+	unsigned int nr_outer;
+	struct hard_frame outer[MAX_NESTING - 1];
 	u64 hard_ns, soft_ns; /* all the time spent at these levels */
 
 	const struct task_struct *soft_task; /* the one in a softirq, or NULL */
@@ -65,104 +66,143 @@ static __always_inline unsigned int bucket_of(u64 ns)
 	return min_t(unsigned int, (bits - 9) * 8 + (ns >> (bits - 4)), KPROF_IRQ_BUCKETS - 1);
 }
 
-static noinline void name_entry(struct bank *bank, struct irq_value *value, const char *name)
-{
-	strscpy_pad(value->name, name && *name ? name : "?", sizeof(value->name));
-	if (histogram_half_full(&bank->irqs))
-		sample_request_fold(bank);
-}
-
-/* ns is new time. A run that ends with it took run_ns in all. */
-static __always_inline void count_run(struct bank *bank, enum kprof_irq_type type, unsigned int irq,
-				      void *handler, const char *name, u64 ns, u64 run_ns,
-				      bool finished)
+/* NULL if the table is full. */
+static noinline struct irq_value *find_value(struct bank *bank, enum kprof_irq_type type,
+					     unsigned int irq, unsigned long handler,
+					     const char *name)
 {
 	const union {
 		struct irq_key fields;
 		u64 words[WORDS(sizeof(struct irq_key))];
-	} key = { { irq, type, handler ? function_address(handler) : 0, (unsigned long)name } };
+	} key = { { irq, type, handler, (unsigned long)name } };
 	struct irq_value *value = histogram_get(&bank->irqs, key.words, ARRAY_SIZE(key.words));
 
+	if (value && !value->name[0]) {
+		strscpy_pad(value->name, name && *name ? name : "?", sizeof(value->name));
+		if (histogram_half_full(&bank->irqs))
+			sample_request_fold(bank);
+	}
+	return value;
+}
+
+/* Every device interrupt comes this way, so try the line's last entry before hashing. */
+static __always_inline struct irq_value *find_hard_value(struct bank *bank, unsigned int irq,
+							 const struct irqaction *action)
+{
+	struct irq_value **recent = &bank->recent_irqs[irq % ARRAY_SIZE(bank->recent_irqs)];
+	unsigned long handler = function_address(action->handler);
+
+	if (likely(*recent)) {
+		const struct irq_key *key = (struct irq_key *)*recent - 1;
+
+		if (likely(key->irq == irq && key->handler == handler &&
+			   key->name == (unsigned long)action->name))
+			return *recent;
+	}
+	*recent = find_value(bank, KPROF_IRQ_HARD, irq, handler, action->name);
+	return *recent;
+}
+
+/* A run has ended. It took run_ns, of which new_ns is not yet in the total. */
+static __always_inline void count_run(struct bank *bank, struct irq_value *value, u64 run_ns,
+				      u64 new_ns)
+{
 	if (unlikely(!value)) {
-		bank->tally.irqs_dropped += finished;
+		bank->tally.irqs_dropped++;
 		return;
 	}
-	if (unlikely(!value->name[0]))
-		name_entry(bank, value, name);
-	value->totals.total_ns += ns;
-	if (!finished)
-		return;
-	if (run_ns > value->totals.max_ns)
+	value->totals.total_ns += new_ns;
+	if (unlikely(run_ns > value->totals.max_ns))
 		value->totals.max_ns = run_ns;
 	value->buckets[bucket_of(run_ns)]++;
 	if (unlikely(++value->totals.count == FOLD_AT_COUNT))
 		sample_request_fold(bank);
 }
 
-/* The innermost handler has had the CPU until now. */
-static __always_inline void settle(struct irq_state *state, struct hard_frame *frame, u64 now)
+/* The innermost handler has had the CPU until now. Returns all of its own time so far. */
+static __always_inline u64 settle(struct irq_state *state, u64 now)
 {
-	frame->own_ns += now - state->resumed_ns;
-	state->hard_ns += now - state->resumed_ns;
-	timer_charge(state->resumed_ns, now, frame->irq, frame->action->handler);
+	u64 from = state->resumed_ns;
+
+	state->resumed_ns = now;
+	state->hard_ns += now - from;
+	timer_charge(from, now, state->inner.irq, state->inner.action->handler);
+	return state->inner.own_ns + now - from;
 }
 
+static noinline bool push_frame(struct irq_state *state)
+{
+	if (state->nr_outer == ARRAY_SIZE(state->outer))
+		return false;
+	state->inner.own_ns = settle(state, ktime_get_ns());
+	state->outer[state->nr_outer++] = state->inner;
+	return true;
+}
+
+/* Handlers are called with interrupts off. */
 static void handler_entry(void *data, int irq, struct irqaction *action)
 {
-	struct irq_state *state;
-	unsigned long flags;
-	u64 now;
+	struct irq_state *state = this_cpu_ptr(&kprof_irq_state);
 
-	local_irq_save(flags);
-	state = this_cpu_ptr(&kprof_irq_state);
-	if (likely(__this_cpu_read(kprof_sampler.bank) && !in_nmi() &&
-		   state->depth < MAX_NESTING)) {
-		now = ktime_get_ns();
-		if (unlikely(state->depth))
-			settle(state, &state->frames[state->depth - 1], now);
-		state->frames[state->depth++] = (struct hard_frame){ .action = action, .irq = irq };
-		state->resumed_ns = now;
-		__this_cpu_write(kprof_sampler.irq[KPROF_CONTEXT_HARDIRQ], irq + 1);
-	}
-	local_irq_restore(flags);
+	if (unlikely(!__this_cpu_read(kprof_sampler.bank) || in_nmi()))
+		return;
+	if (unlikely(state->inner.action) && !push_frame(state))
+		return;
+	state->inner.action = action;
+	state->inner.own_ns = 0;
+	state->inner.irq = irq;
+	__this_cpu_write(kprof_sampler.irq[KPROF_CONTEXT_HARDIRQ], irq + 1);
+	state->resumed_ns = ktime_get_ns();
 }
 
-static noinline void first_thread_woken(struct bank *bank, const struct irqaction *action)
+static noinline void pop_frame(struct irq_state *state)
 {
-	if (!action->thread)
+	state->inner = state->outer[--state->nr_outer];
+	__this_cpu_write(kprof_sampler.irq[KPROF_CONTEXT_HARDIRQ], state->inner.irq + 1);
+}
+
+static noinline void thread_woken(const struct irqaction *action)
+{
+	if (READ_ONCE(irq_thread_function) || !action->thread)
 		return;
 	WRITE_ONCE(irq_thread_function, kthread_func(action->thread));
-	sample_request_fold(bank);
+	sample_request_fold(__this_cpu_read(kprof_sampler.bank));
 }
 
-static __always_inline void end_handler(struct irq_state *state, struct hard_frame *frame,
-					int result)
+static __always_inline void end_handler(int irq, const struct irqaction *action, int result)
 {
-	struct bank *bank = __this_cpu_read(kprof_sampler.bank);
-	const struct irqaction *action = frame->action;
-	u64 now = ktime_get_ns();
+	struct irq_state *state = this_cpu_ptr(&kprof_irq_state);
+	struct bank *bank;
+	u64 ns;
 
-	settle(state, frame, now);
-	state->resumed_ns = now;
-	state->depth--;
-	__this_cpu_write(kprof_sampler.irq[KPROF_CONTEXT_HARDIRQ],
-			 state->depth ? frame[-1].irq + 1 : 0);
-	count_run(bank, KPROF_IRQ_HARD, frame->irq, action->handler, action->name, frame->own_ns,
-		  frame->own_ns, true);
-	if (unlikely(result == IRQ_WAKE_THREAD) && !READ_ONCE(irq_thread_function))
-		first_thread_woken(bank, action);
+	if (unlikely(state->inner.action != action))
+		return;
+	if (unlikely(result == IRQ_WAKE_THREAD))
+		thread_woken(action);
+
+	ns = settle(state, ktime_get_ns());
+	bank = __this_cpu_read(kprof_sampler.bank);
+	count_run(bank, find_hard_value(bank, irq, action), ns, ns);
+	state->inner.action = NULL;
+	__this_cpu_write(kprof_sampler.irq[KPROF_CONTEXT_HARDIRQ], 0);
+	if (unlikely(state->nr_outer))
+		pop_frame(state);
+}
+
+/* A faulty handler may have turned interrupts on. Leave them so, for the kernel to report. */
+static noinline void end_faulty_handler(int irq, const struct irqaction *action, int result)
+{
+	local_irq_disable();
+	end_handler(irq, action, result);
+	local_irq_enable();
 }
 
 static void handler_exit(void *data, int irq, struct irqaction *action, int result)
 {
-	struct irq_state *state;
-	unsigned long flags;
-
-	local_irq_save(flags);
-	state = this_cpu_ptr(&kprof_irq_state);
-	if (likely(state->depth && state->frames[state->depth - 1].action == action))
-		end_handler(state, &state->frames[state->depth - 1], result);
-	local_irq_restore(flags);
+	if (likely(irqs_disabled()))
+		end_handler(irq, action, result);
+	else
+		end_faulty_handler(irq, action, result);
 }
 
 static u64 soft_clock(const struct irq_state *state)
@@ -202,11 +242,13 @@ static void softirq_exit(void *data, unsigned int number)
 	local_irq_save(flags);
 	state = this_cpu_ptr(&kprof_irq_state);
 	if (state->soft_task == current) {
+		struct bank *bank = __this_cpu_read(kprof_sampler.bank);
+
 		pause_softirq(state);
 		state->soft_task = NULL;
 		__this_cpu_write(kprof_sampler.irq[KPROF_CONTEXT_SOFTIRQ], 0);
-		count_run(__this_cpu_read(kprof_sampler.bank), KPROF_IRQ_SOFT, number, NULL,
-			  softirq_names[number], state->soft_own_ns, state->soft_own_ns, true);
+		count_run(bank, find_value(bank, KPROF_IRQ_SOFT, number, 0, softirq_names[number]),
+			  state->soft_own_ns, state->soft_own_ns);
 	}
 	local_irq_restore(flags);
 }
@@ -229,9 +271,17 @@ static void thread_leaves(struct irq_state *state, struct task_struct *task,
 	u64 run_ns = ns + (task == state->paused_thread ? state->paused_ns : 0);
 	bool finished = task_state == TASK_INTERRUPTIBLE;
 
-	if (action)
-		count_run(__this_cpu_read(kprof_sampler.bank), KPROF_IRQ_THREAD, action->irq,
-			  action->thread_fn, action->name, ns, run_ns, finished);
+	if (action) {
+		struct bank *bank = __this_cpu_read(kprof_sampler.bank);
+		struct irq_value *value =
+			find_value(bank, KPROF_IRQ_THREAD, action->irq,
+				   function_address(action->thread_fn), action->name);
+
+		if (finished)
+			count_run(bank, value, run_ns, ns);
+		else if (value)
+			value->totals.total_ns += ns;
+	}
 	if (!finished || task == state->paused_thread) {
 		state->paused_thread = finished ? NULL : task;
 		state->paused_ns = run_ns;

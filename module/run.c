@@ -7,6 +7,7 @@
 #include <linux/cpu.h>
 #include <linux/cpuhotplug.h>
 #include <linux/mm.h>
+#include <linux/pid_namespace.h>
 #include <linux/random.h>
 #include <linux/slab.h>
 #include <linux/smp.h>
@@ -37,13 +38,14 @@ static struct run *running;
 static struct cpumask started_cpus;
 static int hotplug_state;
 
-static int check_config(const struct kprof_config *config)
+static int check_config(const struct kprof_config *config, bool recording)
 {
+	u32 flags = KPROF_CONFIG_SENDER | (recording ? KPROF_CONFIG_STACKS : KPROF_CONFIG_START);
 	unsigned int cpu;
 	bool any = false;
 
-	if (config->flags & ~(KPROF_CONFIG_SENDER | KPROF_CONFIG_START) ||
-	    config->source >= KPROF_NR_SOURCES || config->event >= KPROF_NR_EVENTS)
+	if (config->flags & ~flags || config->source >= KPROF_NR_SOURCES ||
+	    config->event >= KPROF_NR_EVENTS)
 		return -EINVAL;
 	if (config->event_period &&
 	    (config->event_period < KPROF_MIN_EVENT_PERIOD || config->event_period > U32_MAX))
@@ -74,14 +76,21 @@ static int init_table(struct histogram *table, unsigned int cpu, size_t bytes, s
 	return 0;
 }
 
-static int create_bank(struct bank **slot, unsigned int cpu, const struct run_limits *limits)
+static int create_bank(struct bank **slot, const struct run *run, unsigned int cpu,
+		       size_t table_bytes)
 {
 	struct bank *bank = kzalloc_node(L1_CACHE_ALIGN(sizeof(*bank)), RUN_GFP, node_of(cpu));
 
 	*slot = bank;
 	if (!bank)
 		return -ENOMEM;
-	return init_table(&bank->samples, cpu, limits->table_bytes, sizeof(struct sample_value)) ?:
+	bank->namespace = run->namespace;
+	bank->stacks = run->setup.config.flags & KPROF_CONFIG_STACKS;
+
+	/* A recording's keys are larger, so that a table holds about as many. */
+	if (run->namespace)
+		table_bytes *= bank->stacks ? 8 : 2;
+	return init_table(&bank->samples, cpu, table_bytes, sizeof(struct sample_value)) ?:
 		       init_table(&bank->irqs, cpu, IRQ_TABLE_BYTES, sizeof(struct irq_value));
 }
 
@@ -91,6 +100,7 @@ static void clear_bank(struct bank *bank)
 		histogram_clear(&bank->samples);
 	if (bank->irqs.entries)
 		histogram_clear(&bank->irqs);
+	memset(bank->recent_irqs, 0, sizeof(bank->recent_irqs));
 	memset(&bank->tally, 0, sizeof(bank->tally));
 	bank->fold_requested = false;
 }
@@ -118,9 +128,10 @@ static void init_setup(struct source_setup *setup, const struct kprof_config *co
 	setup->period_ns = NSEC_PER_SEC / setup->hz;
 }
 
-struct run *run_create(const struct kprof_config *config, const struct run_limits *limits)
+struct run *run_create(const struct kprof_config *config, const struct run_limits *limits,
+		       bool recording)
 {
-	int err = check_config(config);
+	int err = check_config(config, recording);
 	unsigned int cpu, i;
 	struct run *run;
 
@@ -131,12 +142,14 @@ struct run *run_create(const struct kprof_config *config, const struct run_limit
 		return ERR_PTR(-ENOMEM);
 	init_setup(&run->setup, config);
 	run->source = sources[config->source];
+	if (recording)
+		run->namespace = get_pid_ns(task_active_pid_ns(current));
 
 	/* Offline CPUs too, since a hotplug callback must not fail. */
 	err = store_init(&run->store, limits->store_bytes);
 	for_each_possible_cpu(cpu)
 		for (i = 0; i < 2 && !err && config_has_cpu(config, cpu); i++)
-			err = create_bank(&run->cpus[cpu].banks[i], cpu, limits);
+			err = create_bank(&run->cpus[cpu].banks[i], run, cpu, limits->table_bytes);
 	if (err) {
 		run_destroy(run);
 		return ERR_PTR(err);
@@ -155,6 +168,8 @@ void run_destroy(struct run *run)
 		destroy_bank(run->cpus[cpu].banks[1]);
 	}
 	store_deinit(&run->store);
+	if (run->namespace)
+		put_pid_ns(run->namespace);
 	kvfree(run);
 }
 
@@ -352,7 +367,7 @@ static void fold_bank(struct run *run, unsigned int cpu, struct bank *bank)
 	histogram_for_each(&bank->samples, entry) {
 		const struct sample_value *value = histogram_value(entry);
 
-		if (store_add_sample(&run->store, cpu, entry))
+		if (store_add_sample(&run->store, cpu, entry, run->namespace))
 			totals->recorded += value->count;
 		else
 			totals->folded.dropped[KPROF_DROP_STORE_FULL] += value->count;
@@ -408,7 +423,7 @@ void run_clear(struct run *run)
 {
 	unsigned int cpu;
 
-	store_clear(&run->store);
+	store_clear(&run->store, run->namespace);
 	for_each_possible_cpu(cpu) {
 		memset(&run->cpus[cpu].folded, 0, sizeof(struct tally));
 		run->cpus[cpu].recorded = 0;

@@ -26,6 +26,8 @@ struct run_cpu {
 struct run {
 	struct source_setup setup;
 	const struct source *source;
+	struct pid_namespace *namespace; /* the recorder's; NULL in the load-time run */
+	bool paused;
 	struct store store;
 	u8 id[16];
 	u64 unix_ns; /* when the counts begin */
@@ -39,8 +41,9 @@ struct run {
 int run_init(void);
 void run_exit(void);
 
-/* A stopped run, or an ERR_PTR. */
-struct run *run_create(const struct kprof_config *config, const struct run_limits *limits);
+/* A stopped run, or an ERR_PTR. A recording is made for the calling task. */
+struct run *run_create(const struct kprof_config *config, const struct run_limits *limits,
+		       bool recording);
 void run_destroy(struct run *run);
 
 /* If the source refuses, setup.refusal says why. */

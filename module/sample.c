@@ -4,6 +4,7 @@
 
 #include "names.h"
 #include "sample.h"
+#include "stacks.h"
 
 DEFINE_PER_CPU_ALIGNED(struct sampler, kprof_sampler);
 
@@ -42,7 +43,8 @@ void sample_request_fold(struct bank *bank)
 	irq_work_queue(&this_cpu_ptr(&kprof_sampler)->fold_request);
 }
 
-static __always_inline void count_key(struct bank *bank, const u64 *key, u32 words, u64 count)
+static __always_inline void count_key(struct bank *bank, const u64 *key, u32 words, u64 count,
+				      u64 now)
 {
 	struct sample_value *value = histogram_get(&bank->samples, key, words);
 
@@ -50,37 +52,66 @@ static __always_inline void count_key(struct bank *bank, const u64 *key, u32 wor
 		bank->tally.dropped[KPROF_DROP_TABLE_FULL] += count;
 		return;
 	}
-	if (!value->count && histogram_half_full(&bank->samples))
-		sample_request_fold(bank);
+	if (!value->count) {
+		value->first_ns = now;
+		if (histogram_half_full(&bank->samples))
+			sample_request_fold(bank);
+	}
+	value->last_ns = now;
 	value->count += count;
 }
 
-void sample_take(struct pt_regs *regs, enum kprof_kind kind, u64 count)
+/* regs is NULL for a charged sample, whose handler is all that is known of its stack. */
+static noinline void record(struct bank *bank, union sample_head head, unsigned long address,
+			    struct pt_regs *regs, u64 count, u64 now)
+{
+	struct recorded_key *key = &bank->key;
+
+	key->head = head;
+	key->frames[0] = address;
+	if (head.context == KPROF_CONTEXT_USER)
+		key->head.user_depth = 1;
+	if (bank->stacks && regs)
+		stack_walk(key, regs);
+	origin_of_current(&key->origin, bank->namespace, head.context == KPROF_CONTEXT_KERNEL,
+			  key->head.user_depth);
+	count_key(bank, &key->head.word, recorded_key_words(key), count, now);
+}
+
+static __always_inline void count_address(struct bank *bank, union sample_head head,
+					  unsigned long address, struct pt_regs *regs, u64 count,
+					  u64 now)
+{
+	const u64 key[] = { head.word, address };
+
+	if (bank->namespace)
+		record(bank, head, address, regs, count, now);
+	else if (head.kernel_depth)
+		count_key(bank, key, 2, count, now);
+	else
+		count_key(bank, key, 1, count, now);
+}
+
+void sample_take(struct pt_regs *regs, enum kprof_kind kind, u64 count, u64 now)
 {
 	struct bank *bank = this_cpu_read(kprof_sampler.bank);
 	union sample_head head = { .word = 0 };
-	u64 key[2];
 
 	bank->tally.taken += count;
 	if (unlikely(!regs)) {
 		bank->tally.dropped[KPROF_DROP_NO_REGS] += count;
 		return;
 	}
-
 	head.kind = kind;
 	head.context = sample_context(regs);
-	if (head.context == KPROF_CONTEXT_USER) {
-		count_key(bank, &head.word, 1, count);
-		return;
+	if (head.context != KPROF_CONTEXT_USER) {
+		head.irq = this_cpu_read(kprof_sampler.irq[head.context]);
+		head.kernel_depth = 1;
 	}
-	head.irq = this_cpu_read(kprof_sampler.irq[head.context]);
-	head.kernel_depth = 1;
-	key[0] = head.word;
-	key[1] = instruction_pointer(regs);
-	count_key(bank, key, 2, count);
+	count_address(bank, head, instruction_pointer(regs), regs, count, now);
 }
 
-void sample_charge(unsigned int irq, void *handler, u64 count)
+void sample_charge(unsigned int irq, void *handler, u64 count, u64 now)
 {
 	struct bank *bank = this_cpu_read(kprof_sampler.bank);
 	const union sample_head head = {
@@ -89,10 +120,9 @@ void sample_charge(unsigned int irq, void *handler, u64 count)
 		.kernel_depth = 1,
 		.irq = irq + 1,
 	};
-	const u64 key[] = { head.word, function_address(handler) };
 
 	bank->tally.taken += count;
-	count_key(bank, key, ARRAY_SIZE(key), count);
+	count_address(bank, head, function_address(handler), NULL, count, now);
 }
 
 void sample_miss(enum kprof_miss cause, u64 periods)

@@ -14,21 +14,37 @@
 #include <linux/sched.h>
 
 #include "histogram.h"
+#include "tasks.h"
 
-/* The first word of a sample's key. kernel_depth addresses follow it. */
+/* A sample's key is this word, in a recording a struct sample_origin, and then its addresses. */
 union sample_head {
 	struct {
 		u8 context;
-		u8 kind;
+		u8 kind : 4;
+		u8 flags : 4; /* KPROF_SAMPLE_* */
 		u8 kernel_depth;
-		u8 unused;
+		u8 user_depth;
 		u32 irq; /* as in struct kprof_sample_record */
 	};
 	u64 word;
 };
 
+struct recorded_key {
+	union sample_head head;
+	struct sample_origin origin;
+	u64 frames[2 * KPROF_MAX_DEPTH];
+};
+
+static inline u32 recorded_key_words(const struct recorded_key *key)
+{
+	return WORDS(offsetof(struct recorded_key, frames)) + key->head.kernel_depth +
+	       key->head.user_depth;
+}
+
 struct sample_value {
 	u64 count;
+	u64 first_ns;
+	u64 last_ns;
 };
 
 struct tally {
@@ -44,8 +60,14 @@ struct tally {
 struct bank {
 	struct histogram samples;
 	struct histogram irqs;
+	struct irq_value *recent_irqs[16]; /* values in that table, by line */
 	struct tally tally;
 	bool fold_requested;
+
+	/* For a recording. */
+	struct pid_namespace *namespace; /* NULL in the load-time run */
+	bool stacks;
+	struct recorded_key key; /* too large for an interrupt's stack */
 };
 
 struct sampler {
@@ -72,10 +94,10 @@ void sample_exit(void);
 void sample_set_bank(struct bank *bank);
 
 /* Counts the interrupted code count times. For hard interrupts and NMIs; regs may be NULL. */
-void sample_take(struct pt_regs *regs, enum kprof_kind kind, u64 count);
+void sample_take(struct pt_regs *regs, enum kprof_kind kind, u64 count, u64 now);
 
 /* Counts a handler that has just held the timer off. */
-void sample_charge(unsigned int irq, void *handler, u64 count);
+void sample_charge(unsigned int irq, void *handler, u64 count, u64 now);
 
 /* Asks for a fold soon, once for each bank. */
 void sample_request_fold(struct bank *bank);

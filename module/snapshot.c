@@ -73,6 +73,12 @@ static void put_run(struct snapshot *out, const struct run *run)
 		record.flags |= KPROF_RUN_NAMES;
 	if (IS_ENABLED(CONFIG_TRACEPOINTS))
 		record.flags |= KPROF_RUN_IRQS;
+	if (run->namespace)
+		record.flags |= KPROF_RUN_RECORDING;
+	if (setup->config.flags & KPROF_CONFIG_STACKS)
+		record.flags |= KPROF_RUN_STACKS;
+	if (run->paused)
+		record.flags |= KPROF_RUN_PAUSED;
 	if (setup->low_res)
 		record.flags |= KPROF_RUN_LOW_RES;
 	if (nmi_source_possible())
@@ -125,6 +131,7 @@ static void put_image(struct snapshot *out, struct histogram_entry *entry)
 	struct kprof_image_record record = {
 		.start = key->start,
 		.size = key->size,
+		.load = key->text_id,
 		.flags = key->flags | (modules_is_loaded(key->text_id) ? KPROF_IMAGE_LOADED : 0),
 	};
 
@@ -156,6 +163,22 @@ static void put_location(struct snapshot *out, struct histogram_entry *entry)
 	put_record(out, KPROF_RECORD_LOCATION, &record, sizeof(record), NULL, 0);
 }
 
+static void put_task(struct snapshot *out, struct histogram_entry *entry)
+{
+	const struct task_identity *key = (void *)entry->key;
+	struct kprof_task_record record = {
+		.pid = key->pid,
+		.tid = key->tid,
+		.start_ns = key->start_ns,
+		.exec_id = key->exec_id,
+		.flags = key->flags,
+	};
+
+	memcpy(record.process, key->process, sizeof(record.process));
+	memcpy(record.thread, key->thread, sizeof(record.thread));
+	put_record(out, KPROF_RECORD_TASK, &record, sizeof(record), NULL, 0);
+}
+
 static void put_sample(struct snapshot *out, struct histogram_entry *entry)
 {
 	const struct stored_sample_key *key = (void *)entry->key;
@@ -166,11 +189,18 @@ static void put_sample(struct snapshot *out, struct histogram_entry *entry)
 		.context = key->head.context,
 		.kind = key->head.kind,
 		.kernel_depth = key->head.kernel_depth,
+		.user_depth = key->head.user_depth,
 		.irq = key->head.irq,
+		.task = key->task,
+		.first_ns = value->first_ns,
+		.last_ns = value->last_ns,
+		.syscall_arch = key->activity.syscall_arch,
+		.syscall = key->activity.syscall,
+		.flags = key->head.flags,
 	};
 
 	put_record(out, KPROF_RECORD_SAMPLE, &record, sizeof(record), key->frames,
-		   record.kernel_depth * sizeof(u64));
+		   (record.kernel_depth + record.user_depth) * sizeof(u64));
 }
 
 static void put_irq(struct snapshot *out, struct histogram_entry *entry)
@@ -198,9 +228,8 @@ static void put_irq(struct snapshot *out, struct histogram_entry *entry)
 }
 
 static void (*const put_entry[NR_STORE_TABLES])(struct snapshot *, struct histogram_entry *) = {
-	[STORE_IMAGES] = put_image,	  [STORE_SYMBOLS] = put_symbol,
-	[STORE_LOCATIONS] = put_location, [STORE_SAMPLES] = put_sample,
-	[STORE_IRQS] = put_irq,
+	[STORE_IMAGES] = put_image, [STORE_SYMBOLS] = put_symbol, [STORE_LOCATIONS] = put_location,
+	[STORE_TASKS] = put_task,   [STORE_SAMPLES] = put_sample, [STORE_IRQS] = put_irq,
 };
 
 static void put_snapshot(struct snapshot *out, const struct run *run)

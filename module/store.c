@@ -17,6 +17,7 @@ static const u32 value_words[NR_STORE_TABLES] = {
 	[STORE_IMAGES] = WORDS(sizeof(struct numbered_value)),
 	[STORE_SYMBOLS] = WORDS(sizeof(struct numbered_value)),
 	[STORE_LOCATIONS] = WORDS(sizeof(struct numbered_value)),
+	[STORE_TASKS] = WORDS(sizeof(struct numbered_value)),
 	[STORE_SAMPLES] = WORDS(sizeof(struct sample_value)),
 	[STORE_IRQS] = WORDS(sizeof(struct stored_irq_value)),
 };
@@ -58,12 +59,13 @@ static void shrink(struct store *store, struct histogram *table)
 	store->room += surplus;
 }
 
-void store_clear(struct store *store)
+void store_clear(struct store *store, bool keep_names)
 {
+	bool crowded = store->room < store->cap / 2;
 	int i;
 
-	for (i = 0; i < NR_STORE_TABLES; i++) {
-		if (store->room < store->cap / 2)
+	for (i = keep_names && !crowded ? STORE_TASKS : 0; i < NR_STORE_TABLES; i++) {
+		if (crowded)
 			shrink(store, &store->tables[i]);
 		histogram_clear(&store->tables[i]);
 	}
@@ -167,24 +169,59 @@ static u32 location_number(struct store *store, unsigned long address)
 	return location->named ? location->number : 0;
 }
 
-bool store_add_sample(struct store *store, unsigned int cpu, struct histogram_entry *entry)
+/* A comm may have the end of an older name after its NUL. */
+static u32 task_number(struct store *store, const struct task_identity *task)
 {
-	struct stored_sample_key *key = (struct stored_sample_key *)store->sample_key;
-	const struct sample_value *from = histogram_value(entry);
-	struct sample_value *to;
+	struct task_identity key = *task;
+
+	strscpy_pad(key.process, task->process, sizeof(key.process));
+	strscpy_pad(key.thread, task->thread, sizeof(key.thread));
+	return number_of(store, STORE_TASKS, &key, sizeof(key));
+}
+
+static bool convert_key(struct store *store, struct histogram_entry *entry, bool recorded)
+{
+	const struct recorded_key *from = (void *)entry->key;
+	const u64 *frames = recorded ? from->frames : entry->key + 1;
+	struct stored_sample_key *key = &store->sample_key;
 	unsigned int i;
 
-	key->cpu = cpu;
-	key->head.word = entry->key[0];
+	key->head = from->head;
+	if (recorded) {
+		key->activity = from->origin.activity;
+		key->task = task_number(store, &from->origin.task);
+		if (!key->task)
+			return false;
+	}
 	for (i = 0; i < key->head.kernel_depth; i++) {
-		key->frames[i] = location_number(store, entry->key[1 + i]);
+		key->frames[i] = location_number(store, frames[i]);
 		if (!key->frames[i])
 			return false;
 	}
-	to = get(store, STORE_SAMPLES, key, struct_size(key, frames, i));
-	if (to)
-		to->count += from->count;
-	return to;
+	memcpy(key->frames + i, frames + i, key->head.user_depth * sizeof(u64));
+	return true;
+}
+
+bool store_add_sample(struct store *store, unsigned int cpu, struct histogram_entry *entry,
+		      bool recorded)
+{
+	const struct sample_value *from = histogram_value(entry);
+	struct stored_sample_key *key = &store->sample_key;
+	struct sample_value *to;
+
+	key->cpu = cpu;
+	if (!convert_key(store, entry, recorded))
+		return false;
+	to = get(store, STORE_SAMPLES, key,
+		 offsetof(struct stored_sample_key, frames) +
+			 (key->head.kernel_depth + key->head.user_depth) * sizeof(u64));
+	if (!to)
+		return false;
+	if (!to->count)
+		to->first_ns = from->first_ns;
+	to->last_ns = from->last_ns;
+	to->count += from->count;
+	return true;
 }
 
 bool store_add_irq(struct store *store, unsigned int cpu, struct histogram_entry *entry)

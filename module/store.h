@@ -33,7 +33,7 @@ struct location_key {
 	u64 text_id;
 };
 
-/* Images, symbols and locations are numbered from 1, in the order of their tables. */
+/* Images, symbols, locations and tasks are numbered from 1, in the order of their tables. */
 struct numbered_value {
 	u32 number;
 	u32 image; /* the rest is for locations alone */
@@ -43,9 +43,11 @@ struct numbered_value {
 
 /* Its value is a struct sample_value. */
 struct stored_sample_key {
-	u64 cpu;
+	u32 cpu;
+	u32 task;
 	union sample_head head;
-	u64 frames[]; /* location numbers */
+	struct task_activity activity;
+	u64 frames[2 * KPROF_MAX_DEPTH]; /* the kernel's as location numbers */
 };
 
 struct stored_irq_key {
@@ -65,6 +67,7 @@ enum store_table {
 	STORE_IMAGES,
 	STORE_SYMBOLS,
 	STORE_LOCATIONS,
+	STORE_TASKS, /* the first of those that hold counts, not names */
 	STORE_SAMPLES,
 	STORE_IRQS,
 	NR_STORE_TABLES
@@ -79,13 +82,15 @@ struct store {
 	/* Too large for the stack. */
 	struct function_name function;
 	u64 symbol_key[WORDS(sizeof(struct symbol_key) + KSYM_SYMBOL_LEN)];
-	u64 sample_key[WORDS(sizeof(struct stored_sample_key)) + 1];
+	struct stored_sample_key sample_key;
 };
 
 /* The store must be zeroed first, and needs store_deinit() even after a failure. */
 int store_init(struct store *store, size_t cap);
 void store_deinit(struct store *store);
-void store_clear(struct store *store);
+
+/* Naming an address is slow, so a recording keeps its names while there is room for them. */
+void store_clear(struct store *store, bool keep_names);
 
 static inline void store_begin_fold(struct store *store)
 {
@@ -93,7 +98,8 @@ static inline void store_begin_fold(struct store *store)
 }
 
 /* These add one entry of a bank's table. False if there is no room for it. */
-bool store_add_sample(struct store *store, unsigned int cpu, struct histogram_entry *entry);
+bool store_add_sample(struct store *store, unsigned int cpu, struct histogram_entry *entry,
+		      bool recorded);
 bool store_add_irq(struct store *store, unsigned int cpu, struct histogram_entry *entry);
 
 #endif

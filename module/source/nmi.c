@@ -100,7 +100,7 @@ static void answer(struct mailbox *box, struct pt_regs *regs)
 	else
 		sample_miss(KPROF_MISS_STALLED, box->periods - 1);
 	sample_miss(KPROF_MISS_UNANSWERED, box->missed);
-	sample_take(regs, box->kind, count);
+	sample_take(regs, box->kind, count, ktime_get_mono_fast_ns());
 
 	/* Pairs with the acquire in send_requests() and the cmpxchg in close_mailbox(). */
 	cmpxchg_release(&box->state, MAILBOX_REQUESTED, MAILBOX_EMPTY);

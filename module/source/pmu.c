@@ -210,7 +210,7 @@ static void overflow(struct perf_event *event, struct perf_sample_data *data, st
 		sample_miss(KPROF_MISS_STALLED, due - 1);
 		due = 1;
 	}
-	sample_take(regs, late ? KPROF_KIND_LATE : KPROF_KIND_EXACT, due);
+	sample_take(regs, late ? KPROF_KIND_LATE : KPROF_KIND_EXACT, due, ktime_get_mono_fast_ns());
 	if (event->hw.interrupts == THROTTLED)
 		sample_miss(KPROF_MISS_THROTTLED, 1);
 

@@ -37,7 +37,7 @@ static bool is_unusual_delay(struct ticker *ticker, u64 delay)
  * Several periods go to one address only if the CPU is known to have spent them all
  * there: masked, or waking from idle. Two can also fall close together by chance.
  */
-static __always_inline enum kprof_kind take(struct ticker *ticker, u64 due, u64 delay)
+static __always_inline enum kprof_kind take(struct ticker *ticker, u64 due, u64 delay, u64 now)
 {
 	struct pt_regs *regs = get_irq_regs();
 	enum kprof_context context = regs ? sample_context(regs) : KPROF_CONTEXT_USER;
@@ -52,7 +52,7 @@ static __always_inline enum kprof_kind take(struct ticker *ticker, u64 due, u64 
 		sample_miss(KPROF_MISS_STALLED, due - 1);
 		due = 1;
 	}
-	sample_take(regs, kind, due);
+	sample_take(regs, kind, due, now);
 	return kind;
 }
 
@@ -70,7 +70,7 @@ static enum hrtimer_restart timer_tick(struct hrtimer *timer)
 		ticker->overdue = 0;
 	}
 	if (likely(due))
-		kind = take(ticker, due, delay);
+		kind = take(ticker, due, delay, now);
 	if (ticker->relay && due + ticker->charged) {
 		ticker->relay(ticker->charged ? KPROF_KIND_LATE : kind, due + ticker->charged);
 		ticker->charged = 0;
@@ -96,7 +96,7 @@ void timer_charge_due(u64 from, u64 to, unsigned int irq, void *handler)
 		due = 1;
 	}
 	if (due)
-		sample_charge(irq, handler, due);
+		sample_charge(irq, handler, due, to);
 }
 
 struct start_request {

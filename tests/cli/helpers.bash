@@ -90,14 +90,14 @@ named() {
 header() {
 	printf '\x89KPROF\r\n'
 	int 4 0x01020304 1 $((256 + GROWTH)) "$WORD_SIZE"
-	padded 16 id
+	padded 16 "${RUN_ID:-id}"
 	padded 72 "${ARCH_NAME:-x86_64}"
 	padded 72 6.1.0-test
-	padded 72 box
+	padded 72 "${HOST_NAME:-box}"
 	grow
 	record 2 64 0
-	int 4 "${1:-7}" "${2:-0}" 997 0
-	int 8 0 0 1003009 0 2500000000
+	int 4 "${1:-7}" "${2:-0}" 997 "${EVENT:-0}"
+	int 8 0 "${EVENT_PERIOD:-0}" "${PERIOD_NS:-1003009}" 0 2500000000
 	grow
 }
 
@@ -130,12 +130,13 @@ symbol() {
 sample() {
 	local -A contexts=([user]=0 [kernel]=1 [softirq]=2 [hardirq]=3 [idle]=4)
 
-	record 8 32 $((8 * ($# - 3)))
+	record 8 64 $((8 * ($# - 3)))
 	int 8 "$1"
 	int 4 "$2"
 	int 1 "${contexts[$3]}" "${KIND:-0}"
-	int 2 $(($# - 3))
+	int 1 $(($# - 3)) 0
 	int 4 "${IRQ:-0}" 0
+	padded 32 ''
 	grow
 	int 8 "${@:4}"
 }

@@ -53,18 +53,6 @@ const char *miss_cause_name(unsigned int cause)
 	return miss_causes[cause].name;
 }
 
-static void add_cpu(struct cpu_audit *sum, const struct cpu_audit *cpu)
-{
-	sum->expected += cpu->expected;
-	sum->taken += cpu->taken;
-	sum->recorded += cpu->recorded;
-	sum->irqs_dropped += cpu->irqs_dropped;
-	for (int i = 0; i < KPROF_MAX_CAUSES; i++) {
-		sum->dropped[i] += cpu->dropped[i];
-		sum->missed[i] += cpu->missed[i];
-	}
-}
-
 static void add_up(struct totals *totals, const struct profile *profile)
 {
 	vec_for_each(sample, &profile->samples) {
@@ -74,7 +62,7 @@ static void add_up(struct totals *totals, const struct profile *profile)
 	vec_for_each(run, &profile->runs) {
 		totals->nr_cpus += run->cpus.count;
 		vec_for_each(cpu, &run->cpus)
-			add_cpu(&totals->cpus, cpu);
+			cpu_audit_add(&totals->cpus, cpu);
 	}
 }
 
@@ -98,6 +86,13 @@ static const char *main_cause(const uint64_t *counts, const struct cause *causes
 		       "of something that only a newer version of this command knows";
 }
 
+static const char *state_of(const struct run *run)
+{
+	if (run->flags & KPROF_RUN_PAUSED)
+		return " (paused by a recording)";
+	return run->flags & (KPROF_RUN_RUNNING | KPROF_RUN_RECORDING) ? "" : " (stopped)";
+}
+
 static char *summarise(const struct profile *profile, const struct totals *totals)
 {
 	const struct run *run = &profile->runs.items[0];
@@ -109,9 +104,9 @@ static char *summarise(const struct profile *profile, const struct totals *total
 	append(&line, "%s: ", profile->origin);
 	if (profile->runs.count > 1)
 		append(&line, "%zu runs, the first by ", profile->runs.count);
-	append(&line, "%s%s, %.2f s on %zu CPU%s, %" PRIu64 " samples:", source,
-	       run->flags & KPROF_RUN_RUNNING ? "" : " (stopped)", duration_ns / 1e9,
-	       totals->nr_cpus, totals->nr_cpus == 1 ? "" : "s", totals->samples);
+	append(&line, "%s%s, %.2f s on %zu CPU%s, %" PRIu64 " samples:", source, state_of(run),
+	       duration_ns / 1e9, totals->nr_cpus, totals->nr_cpus == 1 ? "" : "s",
+	       totals->samples);
 	for (int i = 0; i < KPROF_NR_CONTEXTS; i++)
 		append(&line, "%s %s %.1f%%", i ? "," : "", context_name(i),
 		       percent(totals->contexts[i], totals->samples));
@@ -150,8 +145,12 @@ static char *check_balance(const struct totals *totals)
 {
 	const struct cpu_audit *cpus = &totals->cpus;
 	uint64_t dropped = sum_causes(cpus->dropped);
+	bool narrowed = false;
 
-	if (totals->samples == cpus->recorded && cpus->taken == cpus->recorded + dropped)
+	vec_for_each(run, &totals->profile->runs)
+		narrowed |= run->flags & RUN_NARROWED;
+	if ((narrowed ? totals->samples <= cpus->recorded : totals->samples == cpus->recorded) &&
+	    cpus->taken == cpus->recorded + dropped)
 		return NULL;
 	return xasprintf("the counts do not add up: %" PRIu64 " taken, %" PRIu64
 			 " dropped, %" PRIu64 " recorded, %" PRIu64

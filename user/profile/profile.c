@@ -31,6 +31,8 @@ void profile_free(struct profile *profile)
 	vec_free(&profile->frames);
 	vec_free(&profile->samples);
 	vec_free(&profile->irqs);
+	vec_free(&profile->raw_samples);
+	vec_free(&profile->raw_tasks);
 	intern_free(&profile->strings);
 }
 
@@ -83,6 +85,19 @@ bool profile_has_hosts(const struct profile *profile)
 		if (run->host != profile->runs.items[0].host)
 			return true;
 	return false;
+}
+
+void cpu_audit_add(struct cpu_audit *to, const struct cpu_audit *from)
+{
+	to->active_ns += from->active_ns;
+	to->expected += from->expected;
+	to->taken += from->taken;
+	to->recorded += from->recorded;
+	to->irqs_dropped += from->irqs_dropped;
+	for (int i = 0; i < KPROF_MAX_CAUSES; i++) {
+		to->dropped[i] += from->dropped[i];
+		to->missed[i] += from->missed[i];
+	}
 }
 
 void irq_stat_add(struct irq_stat *to, const struct irq_stat *from)

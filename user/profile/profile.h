@@ -45,6 +45,9 @@ struct named_address {
 	uint64_t address;
 };
 
+/* Beside KPROF_RUN_*: the samples of other processes were left out. */
+#define RUN_NARROWED (1U << 31)
+
 /* One stretch of sampling on one machine. */
 struct run {
 	const char *host;
@@ -80,6 +83,7 @@ struct image {
 	enum image_kind kind;
 	uint32_t run;
 	uint32_t flags; /* KPROF_IMAGE_* */
+	uint32_t load; /* as in struct kprof_image_record; only in a snapshot */
 	const char *name;
 	const char *path; /* where a file was, as its process saw it, or "" */
 	const char *note; /* why some of it has no names, and what to do; or "" */
@@ -122,10 +126,11 @@ struct task {
 	uint32_t tid;
 	const char *process; /* the command names of its process and of itself */
 	const char *thread;
+	uint32_t flags; /* KPROF_TASK_* */
 };
 
 /* The stack went on, but could not be followed. */
-#define SAMPLE_TRUNCATED (1U << 0)
+#define SAMPLE_TRUNCATED KPROF_SAMPLE_TRUNCATED
 
 /* A stack has its kernel frames first. With no stacks, there is just the sampled address. */
 struct sample {
@@ -156,6 +161,17 @@ struct irq_stat {
 	uint64_t buckets[KPROF_IRQ_BUCKETS];
 };
 
+/* What a recorder needs of a snapshot to find mappings, and a saved profile does not keep. */
+struct raw_sample {
+	uint64_t first_ns, last_ns;
+	uint32_t syscall_arch, syscall;
+};
+
+struct raw_task {
+	uint64_t start_ns;
+	uint64_t exec_id;
+};
+
 struct profile {
 	const char *origin; /* the path that was read */
 	enum profile_format format;
@@ -172,6 +188,9 @@ struct profile {
 	VEC(uint32_t) frames; /* indices into locations */
 	VEC(struct sample) samples;
 	VEC(struct irq_stat) irqs;
+	VEC(struct raw_sample)
+	raw_samples; /* these two beside the samples and tasks of a recording's snapshot */
+	VEC(struct raw_task) raw_tasks;
 };
 
 void profile_init(struct profile *profile, const char *origin);
@@ -194,7 +213,8 @@ uint32_t profile_kernel(const struct profile *profile, uint32_t run);
 /* Whether its runs are of more than one host. */
 bool profile_has_hosts(const struct profile *profile);
 
-/* Adds the figures of one to the other's. */
+/* These add the figures of one to the other's. */
+void cpu_audit_add(struct cpu_audit *to, const struct cpu_audit *from);
 void irq_stat_add(struct irq_stat *to, const struct irq_stat *from);
 
 /* The CPU's audit, or NULL. A run's audits are in order of CPU. */

@@ -28,6 +28,8 @@ struct reader {
 	const char *name; /* the tail, interned, in a record that has a name */
 
 	uint32_t kernel, unknown; /* indices of images; the modules follow them */
+	uint32_t user; /* the image of user addresses, once there is one */
+	const char *empty;
 	uint64_t total;
 	bool has_run, has_end;
 };
@@ -81,7 +83,8 @@ static uint32_t image_index(const struct reader *reader, uint64_t number)
 {
 	if (!number)
 		return reader->kernel;
-	if (reader->unknown + number >= reader->profile->images.count)
+	if (reader->unknown + number >= reader->profile->images.count ||
+	    reader->unknown + number == reader->user)
 		return NO_INDEX;
 	return reader->unknown + number;
 }
@@ -170,6 +173,7 @@ static struct error *read_image(struct reader *reader)
 	image->start = FIELD(reader, kprof_image_record, start);
 	image->size = FIELD(reader, kprof_image_record, size);
 	image->flags = FIELD(reader, kprof_image_record, flags);
+	image->load = FIELD(reader, kprof_image_record, load);
 	if (image->start + image->size < image->start)
 		return damaged(reader, "a module that runs past the end of memory");
 	return NULL;
@@ -219,19 +223,86 @@ static struct error *read_location(struct reader *reader)
 	return NULL;
 }
 
+/* A name in a fixed field, or NULL if it has no end. */
+#define NAME_FIELD(reader, type, member) \
+	name_at(reader, offsetof(struct type, member), sizeof(((struct type *)0)->member))
+
+static const char *name_at(const struct reader *reader, size_t offset, size_t size)
+{
+	const char *name = reader->data + reader->offset + offset;
+
+	return memchr(name, '\0', size) ? profile_string(reader->profile, name) : NULL;
+}
+
+static struct error *read_task(struct reader *reader)
+{
+	struct task task = {
+		.pid = FIELD(reader, kprof_task_record, pid),
+		.tid = FIELD(reader, kprof_task_record, tid),
+		.flags = FIELD(reader, kprof_task_record, flags),
+		.process = NAME_FIELD(reader, kprof_task_record, process),
+		.thread = NAME_FIELD(reader, kprof_task_record, thread),
+	};
+	struct raw_task raw = {
+		.start_ns = FIELD(reader, kprof_task_record, start_ns),
+		.exec_id = FIELD(reader, kprof_task_record, exec_id),
+	};
+
+	if (!task.process || !task.thread)
+		return damaged(reader, "a name that has no end");
+	vec_push(&reader->profile->tasks, task);
+	vec_push(&reader->profile->raw_tasks, raw);
+	return NULL;
+}
+
+static uint32_t add_user_location(struct reader *reader, uint64_t address)
+{
+	if (!reader->user)
+		reader->user = profile_add_image(reader->profile, 0, IMAGE_UNMAPPED, "[user]");
+	return vec_push(&reader->profile->locations, (struct location){ .image = reader->user,
+									.function = NO_INDEX,
+									.address = address });
+}
+
+static struct error *read_frames(struct reader *reader, size_t kernel_depth, size_t depth)
+{
+	struct profile *profile = reader->profile;
+
+	if (depth > reader->tail_size / 8)
+		return damaged(reader, "a stack longer than its record");
+	for (size_t i = 0; i < depth; i++) {
+		uint64_t word = load(reader, reader->tail + 8 * i, 8);
+
+		if (i < kernel_depth && (!word || word > profile->locations.count))
+			return damaged(reader, "a sample at an address that is not listed");
+		vec_push(&profile->frames,
+			 i < kernel_depth ? word - 1 : add_user_location(reader, word));
+	}
+	return NULL;
+}
+
 static struct error *read_sample(struct reader *reader)
 {
+	size_t kernel_depth = FIELD(reader, kprof_sample_record, kernel_depth);
+	uint32_t task = FIELD(reader, kprof_sample_record, task);
 	struct profile *profile = reader->profile;
 	struct sample sample = {
 		.count = FIELD(reader, kprof_sample_record, count),
 		.cpu = FIELD(reader, kprof_sample_record, cpu),
 		.frames = profile->frames.count,
-		.task = NO_INDEX,
-		.syscall = profile_string(profile, ""),
-		.depth = FIELD(reader, kprof_sample_record, kernel_depth),
+		.task = task ? task - 1 : NO_INDEX,
+		.syscall = reader->empty,
+		.depth = kernel_depth + FIELD(reader, kprof_sample_record, user_depth),
 		.context = FIELD(reader, kprof_sample_record, context),
 		.kind = FIELD(reader, kprof_sample_record, kind),
 		.irq = FIELD(reader, kprof_sample_record, irq),
+		.flags = FIELD(reader, kprof_sample_record, flags) & SAMPLE_TRUNCATED,
+	};
+	struct raw_sample raw = {
+		.first_ns = FIELD(reader, kprof_sample_record, first_ns),
+		.last_ns = FIELD(reader, kprof_sample_record, last_ns),
+		.syscall_arch = FIELD(reader, kprof_sample_record, syscall_arch),
+		.syscall = FIELD(reader, kprof_sample_record, syscall),
 	};
 
 	if (sample.context >= KPROF_NR_CONTEXTS)
@@ -240,31 +311,26 @@ static struct error *read_sample(struct reader *reader)
 		return too_new("kind of sample", sample.kind);
 	if (sample.cpu >= KPROF_MAX_CPUS)
 		return damaged(reader, "a CPU number that is too high");
+	if (task > profile->tasks.count)
+		return damaged(reader, "a sample of a task that is not listed");
 	if (__builtin_add_overflow(reader->total, sample.count, &reader->total))
 		return damaged(reader, "an impossible count");
-	if (sample.depth > reader->tail_size / 8)
-		return damaged(reader, "a stack longer than its record");
 
-	for (size_t i = 0; i < sample.depth; i++) {
-		uint64_t number = load(reader, reader->tail + 8 * i, 8);
-
-		if (!number || number > profile->locations.count)
-			return damaged(reader, "a sample at an address that is not listed");
-		vec_push(&profile->frames, number - 1);
-	}
 	vec_push(&profile->samples, sample);
-	return NULL;
+	if (reader->run->flags & KPROF_RUN_RECORDING)
+		vec_push(&profile->raw_samples, raw);
+	return read_frames(reader, kernel_depth, sample.depth);
 }
 
 static struct error *read_irq(struct reader *reader)
 {
-	const char *name = reader->data + reader->offset + offsetof(struct kprof_irq_record, name);
 	uint32_t handler = FIELD(reader, kprof_irq_record, handler);
 	size_t first = FIELD(reader, kprof_irq_record, first_bucket);
 	struct irq_stat irq = {
 		.cpu = FIELD(reader, kprof_irq_record, cpu),
 		.type = FIELD(reader, kprof_irq_record, type),
 		.irq = FIELD(reader, kprof_irq_record, irq),
+		.name = NAME_FIELD(reader, kprof_irq_record, name),
 		.handler = handler ? handler - 1 : NO_INDEX,
 		.count = FIELD(reader, kprof_irq_record, count),
 		.total_ns = FIELD(reader, kprof_irq_record, total_ns),
@@ -277,14 +343,13 @@ static struct error *read_irq(struct reader *reader)
 		return damaged(reader, "a handler on a CPU or at an address that is not listed");
 	if (first + reader->tail_size / 8 > KPROF_IRQ_BUCKETS)
 		return damaged(reader, "a handler with too many durations");
-	if (!memchr(name, '\0', sizeof(((struct kprof_irq_record *)0)->name)))
+	if (!irq.name)
 		return damaged(reader, "a name that has no end");
 	if (reader->profile->irqs.count == PROFILE_MAX_IRQS)
 		return error_new(
 			"the dump has more than %d handlers, which is past the limit; sample fewer CPUs",
 			PROFILE_MAX_IRQS);
 
-	irq.name = profile_string(reader->profile, name);
 	for (size_t i = 0; i < reader->tail_size / 8; i++)
 		irq.buckets[first + i] = load(reader, reader->tail + 8 * i, 8);
 	vec_push(&reader->profile->irqs, irq);
@@ -304,6 +369,7 @@ static const struct record_reader {
 	[KPROF_RECORD_SYMBOL] = { read_symbol, sizeof(struct kprof_symbol_record), true },
 	[KPROF_RECORD_LOCATION] = { read_location, sizeof(struct kprof_location_record), false },
 	[KPROF_RECORD_SAMPLE] = { read_sample, sizeof(struct kprof_sample_record), false },
+	[KPROF_RECORD_TASK] = { read_task, sizeof(struct kprof_task_record), false },
 	[KPROF_RECORD_IRQ] = { read_irq, sizeof(struct kprof_irq_record), false },
 };
 
@@ -429,6 +495,7 @@ struct error *snapshot_read(struct profile *profile, const char *data, size_t si
 	struct error *err;
 
 	profile->format = FORMAT_SNAPSHOT;
+	reader.empty = profile_string(profile, "");
 	reader.run = &profile->runs.items[run];
 	profile_add_kernel(profile, run, &reader.kernel, &reader.unknown);
 

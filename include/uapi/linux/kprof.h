@@ -13,6 +13,7 @@
 #define KPROF_MAX_CPUS 8192
 #define KPROF_MAX_HZ 20000
 #define KPROF_COMM_SIZE 16
+#define KPROF_MAX_DEPTH 127 /* of the kernel part of a stack, and of the user part */
 
 enum kprof_source {
 	KPROF_SOURCE_TIMER,
@@ -90,6 +91,7 @@ enum kprof_event {
 
 #define KPROF_CONFIG_SENDER (1U << 0) /* nmi_sender is set */
 #define KPROF_CONFIG_START (1U << 1) /* start too, or change nothing; never read back */
+#define KPROF_CONFIG_STACKS (1U << 2) /* for KPROF_IOC_RECORD only */
 
 struct kprof_config {
 	__u32 size;
@@ -103,13 +105,15 @@ struct kprof_config {
 	__u8 cpus[KPROF_MAX_CPUS / 8]; /* CPU n is bit n % 8 of byte n / 8 */
 };
 
-#define KPROF_STATE_RUNNING (1U << 0)
+#define KPROF_STATE_RUNNING (1U << 0) /* the load-time run is sampling */
+#define KPROF_STATE_HELD (1U << 1) /* a recording has the sampler */
 
 struct kprof_state {
 	__u32 size;
 	__u32 flags;
 	__u32 base_hz; /* the hz parameter */
-	__u32 reserved;
+	__u32 holder_pid; /* 0 if it is outside the caller's PID namespace */
+	char holder[KPROF_COMM_SIZE];
 	char refusal[192]; /* why a source last refused to start, and what to do */
 };
 
@@ -128,6 +132,7 @@ struct kprof_snapshot_request {
 #define KPROF_IOC_STOP _IO(KPROF_IOC_TYPE, 0x44)
 #define KPROF_IOC_RESET _IO(KPROF_IOC_TYPE, 0x45)
 #define KPROF_IOC_SNAPSHOT _IO(KPROF_IOC_TYPE, 0x46) /* struct kprof_snapshot_request */
+#define KPROF_IOC_RECORD _IO(KPROF_IOC_TYPE, 0x47) /* struct kprof_config */
 
 /* A snapshot is a header and then records, in the kernel's byte order. */
 
@@ -157,11 +162,12 @@ enum kprof_record_type {
 	KPROF_RECORD_LOCATION,
 	KPROF_RECORD_SAMPLE,
 	KPROF_RECORD_IRQ,
+	KPROF_RECORD_TASK,
 };
 
 /*
  * A record is a fixed part, which may grow, and a tail. Both are multiples of
- * 8 bytes. A name in a tail ends with a NUL. Images, symbols and locations are
+ * 8 bytes. A name in a tail ends with a NUL. Images, symbols, locations and tasks are
  * each numbered from 1 in the order of their records, and come before their uses.
  */
 struct kprof_record {
@@ -182,6 +188,7 @@ struct kprof_end_record {
 #define KPROF_RUN_NMI_POSSIBLE (1U << 4) /* the nmi source would work on this machine */
 #define KPROF_RUN_RECORDING (1U << 5) /* samples have tasks and user addresses */
 #define KPROF_RUN_STACKS (1U << 6)
+#define KPROF_RUN_PAUSED (1U << 7) /* by a recording */
 
 struct kprof_run_record {
 	struct kprof_record record;
@@ -231,7 +238,7 @@ struct kprof_image_record {
 	__u64 start;
 	__u64 size;
 	__u32 flags;
-	__u32 reserved;
+	__u32 load; /* differs for each image since kprof.ko was loaded */
 };
 
 /* Tail: the function's name. */
@@ -249,15 +256,42 @@ struct kprof_location_record {
 	__u32 symbol; /* 0: in no known function */
 };
 
-/* Tail: kernel_depth location numbers as __u64, innermost first. User mode has none. */
+/* A thread, for as long as it keeps its names and its program. */
+struct kprof_task_record {
+	struct kprof_record record;
+	__u32 pid; /* these two in the recorder's PID namespace, or 0 */
+	__u32 tid;
+	__u64 start_ns; /* of the process */
+	__u32 exec_id; /* changes at each exec */
+	__u32 flags;
+	char process[KPROF_COMM_SIZE];
+	char thread[KPROF_COMM_SIZE];
+};
+
+#define KPROF_TASK_KERNEL (1U << 0) /* it has no user mode */
+
+#define KPROF_SAMPLE_TRUNCATED (1U << 0) /* the stack went on, but could not be followed */
+
+/*
+ * Tail: kernel_depth location numbers and then user_depth addresses, as __u64, innermost
+ * first. A caller's is one before its return address. Times are CLOCK_MONOTONIC.
+ * Only a recording has user addresses, tasks, system calls or stacks.
+ */
 struct kprof_sample_record {
 	struct kprof_record record;
 	__u64 count;
 	__u32 cpu;
 	__u8 context;
 	__u8 kind;
-	__u16 kernel_depth;
+	__u8 kernel_depth;
+	__u8 user_depth;
 	__u32 irq; /* 0, or 1 + the number of the line or softirq being served */
+	__u32 task;
+	__u64 first_ns;
+	__u64 last_ns;
+	__u32 syscall_arch; /* an AUDIT_ARCH_ value; 0 outside a system call */
+	__u32 syscall;
+	__u32 flags;
 	__u32 reserved;
 };
 

@@ -83,6 +83,7 @@ test_outside_nmis_still_reach_the_kernel() {
 	load outside
 	load kprof source=nmi
 	on_cpu $(($(nproc) - 1)) work outside 1500
+	kprofread >rows
 	read -r sent arrived <<<"$(timings outside)"
 	echo "figure: $arrived of $sent outside NMIs arrived"
 	assert_that "$sent > 200 && $arrived <= $sent && $arrived > 0.85 * $sent" "outside NMIs"

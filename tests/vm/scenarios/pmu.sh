@@ -8,8 +8,8 @@ pmu_irq() {
 
 test_cycles_measure_a_six_three_one_split() {
 	load split
-	load kprof source=pmu hz=2003
-	until_sampled 5000 'split:split_.*' work split 2700
+	load kprof source=pmu hz=2003 cpus=0
+	until_sampled 5000 'split:split_.*' on_cpu 0 work split 2700
 	kprofread -m "$MAP" >rows 2>summary
 	assert_split rows 'split:split_six split:split_three split:split_one' "$(timings split)"
 	assert_has summary 'pmu every [0-9]+ cycles'

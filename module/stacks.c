@@ -1,0 +1,142 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Walks stacks. A caller is stored as its return address less one, which is inside the
+ * call: the return address itself may be in the next function, or the next source line.
+ */
+#include <linux/compat.h>
+#include <linux/stacktrace.h>
+#include <linux/uaccess.h>
+
+#include "stacks.h"
+
+#ifdef CONFIG_X86
+#include <asm/unwind.h>
+
+/* These return whether they reached the end of the stack. */
+static bool walk_kernel(struct recorded_key *key, struct pt_regs *regs)
+{
+	struct unwind_state state;
+	unsigned long address;
+
+	for (unwind_start(&state, current, regs, NULL); !unwind_done(&state);
+	     unwind_next_frame(&state)) {
+		struct pt_regs *interrupted = unwind_get_entry_regs(&state, NULL);
+
+		if (interrupted && user_mode(interrupted))
+			break;
+		address = unwind_get_return_address(&state);
+		if (!address || key->head.kernel_depth == KPROF_MAX_DEPTH)
+			return false;
+		key->frames[key->head.kernel_depth++] = interrupted ? address : address - 1;
+	}
+	return !unwind_error(&state);
+}
+
+static bool read_user(void *to, unsigned long from, size_t size)
+{
+	return !copy_from_user_nmi(to, (void __user *)from, size);
+}
+
+#define HAVE_USER_FRAMES 1
+#define user_frame_pointer(regs) ((regs)->bp)
+#define has_small_frames(regs) (IS_ENABLED(CONFIG_X86_32) || !user_64bit_mode(regs))
+#define strip_return_address(address) (address)
+
+#else
+
+/* The exported walker starts here, so drop all that comes before the interrupted address. */
+static bool walk_kernel(struct recorded_key *key, struct pt_regs *regs)
+{
+#ifdef CONFIG_STACKTRACE
+	/* Saved in the key's second half, which the first never catches up with. */
+	unsigned long *saved = (unsigned long *)(key->frames + KPROF_MAX_DEPTH);
+	unsigned int count = stack_trace_save(saved, KPROF_MAX_DEPTH, 0), i = 0;
+
+	while (i < count && saved[i] != instruction_pointer(regs))
+		i++;
+	if (i == count)
+		return false;
+	while (++i < count)
+		key->frames[key->head.kernel_depth++] = saved[i] - 1;
+	return count < KPROF_MAX_DEPTH;
+#else
+	return false;
+#endif
+}
+
+static bool read_user(void *to, unsigned long from, size_t size)
+{
+	return !copy_from_user_nofault(to, (void __user *)from, size);
+}
+
+#define has_small_frames(regs) false
+#ifdef CONFIG_ARM64
+/* 32-bit ARM has several layouts of frame, and nothing says which is in use. */
+#define HAVE_USER_FRAMES (!is_compat_task())
+#define user_frame_pointer(regs) ((regs)->regs[29])
+#define strip_return_address(address) ((address) & (TASK_SIZE_64 - 1))
+#else
+#define HAVE_USER_FRAMES 0
+#define user_frame_pointer(regs) 0
+#define strip_return_address(address) (address)
+#endif
+
+#endif
+
+struct user_frame {
+	u64 next;
+	u64 return_address;
+};
+
+static bool read_frame(struct user_frame *frame, unsigned long address, bool small)
+{
+	u32 words[2];
+
+	if (!small)
+		return IS_ALIGNED(address, sizeof(u64)) &&
+		       read_user(frame, address, sizeof(*frame));
+	if (!IS_ALIGNED(address, sizeof(u32)) || !read_user(words, address, sizeof(words)))
+		return false;
+	*frame = (struct user_frame){ words[0], words[1] };
+	return true;
+}
+
+/* Code built without frame pointers keeps anything in that register, so trust little. */
+static bool walk_user(struct recorded_key *key, struct pt_regs *regs)
+{
+	unsigned long lowest = user_stack_pointer(regs), address = user_frame_pointer(regs);
+	u64 *frames = key->frames + key->head.kernel_depth;
+	struct user_frame frame;
+
+	frames[0] = instruction_pointer(regs);
+	key->head.user_depth = 1;
+	if (!HAVE_USER_FRAMES || !address)
+		return false;
+	while (address) {
+		if (address < lowest || key->head.user_depth == KPROF_MAX_DEPTH ||
+		    !read_frame(&frame, address, has_small_frames(regs)))
+			return false;
+		if (!frame.return_address)
+			return !frame.next;
+		frames[key->head.user_depth++] = strip_return_address(frame.return_address) - 1;
+		lowest = address + 1;
+		address = frame.next;
+	}
+	return true;
+}
+
+void stack_walk(struct recorded_key *key, struct pt_regs *regs)
+{
+	bool whole = true;
+
+	if (!user_mode(regs)) {
+		whole = walk_kernel(key, regs);
+
+		/* In an exec, the registers are the old program's and the memory may be the new one's. */
+		regs = current->mm && !current->in_execve ? user_regs_of(current) : NULL;
+	}
+	if (regs && !walk_user(key, regs))
+		whole = false;
+	if (!whole)
+		key->head.flags |= KPROF_SAMPLE_TRUNCATED;
+}
