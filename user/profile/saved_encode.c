@@ -13,17 +13,18 @@
 
 #define MAX_VARINT 10
 
+/* A sample with no task has only those before LABEL_PROCESS. */
 enum label {
+	LABEL_CPU,
+	LABEL_CONTEXT,
 	LABEL_PROCESS,
 	LABEL_PID,
 	LABEL_THREAD,
-	LABEL_CPU,
-	LABEL_CONTEXT,
 	NR_LABELS
 };
 
 struct task_texts {
-	uint32_t process, pid, thread;
+	uint32_t process, thread;
 };
 
 struct encoder {
@@ -38,10 +39,9 @@ struct encoder {
 	struct arena arena;
 
 	/* Texts that would otherwise be looked up for each sample. */
-	uint32_t label_keys[NR_LABELS];
+	Pb__Label **labels; /* by enum label, with their keys and units set */
 	uint32_t context_texts[KPROF_NR_CONTEXTS];
 	VEC(struct task_texts) task_texts;
-	VEC(uint32_t) cpu_texts;
 };
 
 static void put_bytes(struct bytes *out, const void *bytes, size_t size)
@@ -116,15 +116,6 @@ static uint32_t text(struct encoder *encoder, const char *string)
 	if (index == known)
 		put_string(encoder, string);
 	return index;
-}
-
-/* Labels are all strings: pprof drops a number that is 0, as that of the first CPU is. */
-static uint32_t number_text(struct encoder *encoder, uint32_t value)
-{
-	char digits[16];
-
-	snprintf(digits, sizeof(digits), "%" PRIu32, value);
-	return text(encoder, digits);
 }
 
 /* The array that protobuf-c wants for a repeated field: pointers to new, empty messages. */
@@ -339,9 +330,7 @@ static void put_tasks(struct encoder *encoder)
 		out.process = text(encoder, task->process);
 		out.thread = text(encoder, task->thread);
 		put_entry(encoder, &out.base);
-		vec_push(&encoder->task_texts,
-			 (struct task_texts){ out.process, number_text(encoder, task->pid),
-					      out.thread });
+		vec_push(&encoder->task_texts, (struct task_texts){ out.process, out.thread });
 	}
 }
 
@@ -424,40 +413,21 @@ static void put_period_and_time(struct encoder *encoder)
 	put_entry(encoder, &out.base);
 }
 
-static uint32_t cpu_text(struct encoder *encoder, uint32_t cpu)
+static size_t fill_labels(struct encoder *encoder, const struct sample *sample)
 {
-	while (encoder->cpu_texts.count <= cpu)
-		vec_push(&encoder->cpu_texts, 0);
-	if (!encoder->cpu_texts.items[cpu])
-		encoder->cpu_texts.items[cpu] = number_text(encoder, cpu);
-	return encoder->cpu_texts.items[cpu];
+	Pb__Label **labels = encoder->labels;
+
+	labels[LABEL_CPU]->num = sample->cpu;
+	labels[LABEL_CONTEXT]->str = encoder->context_texts[sample->context];
+	if (sample->task == NO_INDEX)
+		return LABEL_PROCESS;
+	labels[LABEL_PROCESS]->str = encoder->task_texts.items[sample->task].process;
+	labels[LABEL_PID]->num = encoder->profile->tasks.items[sample->task].pid;
+	labels[LABEL_THREAD]->str = encoder->task_texts.items[sample->task].thread;
+	return NR_LABELS;
 }
 
-static size_t fill_labels(struct encoder *encoder, const struct sample *sample, Pb__Label **labels)
-{
-	uint32_t values[NR_LABELS] = {
-		[LABEL_CPU] = cpu_text(encoder, sample->cpu),
-		[LABEL_CONTEXT] = encoder->context_texts[sample->context],
-	};
-	size_t count = 0;
-
-	if (sample->task != NO_INDEX) {
-		const struct task_texts *task = &encoder->task_texts.items[sample->task];
-
-		values[LABEL_PROCESS] = task->process;
-		values[LABEL_PID] = task->pid;
-		values[LABEL_THREAD] = task->thread;
-	}
-	for (int i = 0; i < NR_LABELS; i++) {
-		if (!values[i])
-			continue;
-		labels[count]->key = encoder->label_keys[i];
-		labels[count++]->str = values[i];
-	}
-	return count;
-}
-
-static void put_sample(struct encoder *encoder, const struct sample *sample, Pb__Label **labels)
+static void put_sample(struct encoder *encoder, const struct sample *sample)
 {
 	const struct profile *profile = encoder->profile;
 	uint64_t values[ARRAY_SIZE(columns)];
@@ -473,8 +443,8 @@ static void put_sample(struct encoder *encoder, const struct sample *sample, Pb_
 	out.location_id = stack;
 	out.n_value = ARRAY_SIZE(columns);
 	out.value = values;
-	out.n_label = fill_labels(encoder, sample, labels);
-	out.label = labels;
+	out.n_label = fill_labels(encoder, sample);
+	out.label = encoder->labels;
 	out.run = sample->run + 1;
 	out.task = sample->task + 1;
 	out.cpu = sample->cpu;
@@ -492,14 +462,17 @@ static void put_samples(struct encoder *encoder)
 		[LABEL_PROCESS] = "process", [LABEL_PID] = "pid",	  [LABEL_THREAD] = "thread",
 		[LABEL_CPU] = "cpu",	     [LABEL_CONTEXT] = "context",
 	};
-	Pb__Label **labels = new_messages(encoder, &pb__label__descriptor, NR_LABELS);
 
+	encoder->labels = new_messages(encoder, &pb__label__descriptor, NR_LABELS);
 	for (int i = 0; i < NR_LABELS; i++)
-		encoder->label_keys[i] = text(encoder, keys[i]);
+		encoder->labels[i]->key = text(encoder, keys[i]);
+	/* pprof drops a number that is 0 and has no unit. */
+	encoder->labels[LABEL_CPU]->num_unit = text(encoder, "id");
+	encoder->labels[LABEL_PID]->num_unit = text(encoder, "id");
 	for (int i = 0; i < KPROF_NR_CONTEXTS; i++)
 		encoder->context_texts[i] = text(encoder, context_name(i));
 	vec_for_each(sample, &encoder->profile->samples)
-		put_sample(encoder, sample, labels);
+		put_sample(encoder, sample);
 }
 
 static void put_irqs(struct encoder *encoder)
@@ -557,7 +530,6 @@ static void put_tables(const struct profile *profile, struct bytes *file)
 
 	vec_free(&encoder.body.all);
 	vec_free(&encoder.task_texts);
-	vec_free(&encoder.cpu_texts);
 	intern_free(&encoder.texts);
 	intern_free(&encoder.source_functions);
 	arena_free(&encoder.arena);
