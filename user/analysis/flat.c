@@ -18,6 +18,7 @@ struct hit {
 
 struct hits {
 	VEC(struct hit) all;
+	uint64_t *shifts; /* by run */
 };
 
 /* What stays the same when a module is loaded again elsewhere. */
@@ -50,6 +51,24 @@ static int compare_hits(const void *left, const void *right)
 	return compare_rows(a, b) ?: COMPARE(a->offset, b->offset);
 }
 
+/* How far KASLR put a run's kernel from where the first run of that kernel had it. */
+static uint64_t kernel_shift(const struct profile *profile, const struct run *run)
+{
+	if (!run->anchors.count)
+		return 0;
+	vec_for_each(first, &profile->runs)
+		if (first->release == run->release && first->arch == run->arch &&
+		    first->anchors.count && first->anchors.items->name == run->anchors.items->name)
+			return run->anchors.items->address - first->anchors.items->address;
+	return 0;
+}
+
+static bool is_kernel_mode(const struct image *image)
+{
+	return image->kind == IMAGE_KERNEL || image->kind == IMAGE_MODULE ||
+	       image->kind == IMAGE_UNKNOWN;
+}
+
 static struct hit function_hit(const struct profile *profile, const struct function *function)
 {
 	return (struct hit){
@@ -58,6 +77,14 @@ static struct hit function_hit(const struct profile *profile, const struct funct
 		.start = function->start,
 		.size = function->size,
 	};
+}
+
+static void add_hit(struct hits *hits, struct hit hit)
+{
+	if (hit.image->kind == IMAGE_KERNEL)
+		hit.start -= hits->shifts[hit.image->run];
+	if (is_kernel_mode(hit.image))
+		vec_push(&hits->all, hit);
 }
 
 static void add_location(struct flat *flat, struct hits *hits, const struct profile *profile,
@@ -69,7 +96,7 @@ static void add_location(struct flat *flat, struct hits *hits, const struct prof
 		.size = 1,
 	};
 
-	if (location->function != NO_INDEX) {
+	if (location->function != NO_INDEX && is_kernel_mode(hit.image)) {
 		hit = function_hit(profile, &profile->functions.items[location->function]);
 	} else if (hit.image->kind != IMAGE_MODULE) {
 		flat->unknown += count;
@@ -77,7 +104,7 @@ static void add_location(struct flat *flat, struct hits *hits, const struct prof
 	}
 	hit.offset = location->address - hit.start;
 	hit.count = count;
-	vec_push(&hits->all, hit);
+	add_hit(hits, hit);
 }
 
 static void add_samples(struct flat *flat, struct hits *hits, const struct profile *profile)
@@ -132,12 +159,14 @@ static void add_row(struct flat *flat, const struct hit *hits, size_t count)
 
 void flat_build(struct flat *flat, const struct profile *profile, bool unsampled)
 {
-	struct hits hits = {};
+	struct hits hits = { .shifts = xcalloc(profile->runs.count, sizeof(*hits.shifts)) };
 
 	*flat = (struct flat){};
+	for (size_t i = 0; i < profile->runs.count; i++)
+		hits.shifts[i] = kernel_shift(profile, &profile->runs.items[i]);
 	if (unsampled)
 		vec_for_each(function, &profile->functions)
-			vec_push(&hits.all, function_hit(profile, function));
+			add_hit(&hits, function_hit(profile, function));
 	add_samples(flat, &hits, profile);
 	vec_sort(&hits.all, compare_hits);
 
@@ -148,6 +177,7 @@ void flat_build(struct flat *flat, const struct profile *profile, bool unsampled
 		add_row(flat, &hits.all.items[first], end - first);
 	}
 	vec_free(&hits.all);
+	free(hits.shifts);
 }
 
 void flat_free(struct flat *flat)

@@ -10,7 +10,7 @@ struct flat_bin {
 	uint64_t count;
 };
 
-/* Repeated loads of a module share their rows, which have the addresses of the first load. */
+/* Loads of a module, and boots of a kernel, share their rows, at the addresses of the first. */
 struct flat_row {
 	const struct image *image;
 	const char *name; /* NULL for one address of a module that is in no function */
