@@ -42,6 +42,8 @@ $(GENERATED).o: $(GENERATED).c $(GENERATED).h | libraries
 # The first build has no dependency files to say which of them include it.
 $(call objects,$(LIB_SOURCES) $(UNIT_SOURCES)): | $(GENERATED).h
 
+$(OUT)/user/analysis/rules.o: user/analysis/subsystems.rules
+
 $(OUT)/libkprof.a: $(call objects,$(LIB_SOURCES)) $(GENERATED).o
 	@rm -f $@
 	$(call quiet,AR $@)$(AR) rcs $@ $^

@@ -20,6 +20,10 @@ static const struct flag {
 	const char *help;
 } flags[NR_OPTIONS] = {
 	[OPT_OUTPUT] = { 'o', "output", "FILE", "write to this file; - is standard output" },
+	[OPT_DURATION] = { 'd', "duration", "SECONDS", "stop after this long" },
+	[OPT_EVERY] = { 0, "every", "SECONDS", "write a series of files, each of this length" },
+	[OPT_PID] = { 'p', "pid", "PID", "only this process and those that it starts" },
+	[OPT_STACKS] = { 'g', "stacks", NULL, "record kernel and user stacks" },
 	[OPT_HZ] = { 'F', "hz", "HZ", "samples per second on each CPU" },
 	[OPT_CPUS] = { 'C', "cpus", "LIST", "only these CPUs, as in 0,2-5" },
 	[OPT_SOURCE] = { 0, "source", "NAME", "timer, pmu or nmi" },
@@ -27,6 +31,16 @@ static const struct flag {
 			"PMU: cycles, instructions, cache-misses, branch-misses, rHEX" },
 	[OPT_PERIOD] = { 0, "period", "N", "PMU: events to a sample" },
 	[OPT_SENDER] = { 0, "nmi-sender", "CPU", "the CPU that sends the NMIs; keep it idle" },
+	[OPT_BY] = { 0, "by", "KEY,...",
+		     "host cpu context kind irq process pid thread image\n"
+		     "                        symbol line syscall subsystem" },
+	[OPT_WHERE] = { 0, "where", "KEY=GLOB",
+			"only these samples, or KEY!=GLOB; may be repeated" },
+	[OPT_TREE] = { 0, "tree", NULL, "show each function's callers and callees" },
+	[OPT_PER_CPU] = { 0, "per-cpu", NULL, "add a column for each CPU" },
+	[OPT_LIMIT] = { 'n', "limit", "N", "only the first N rows" },
+	[OPT_RULES] = { 0, "rules", "FILE", "subsystem rules to try before the built-in ones" },
+	[OPT_PRINT_RULES] = { 0, "print-rules", NULL, "print the built-in subsystem rules" },
 	[OPT_MAP] = { 'm', "mapfile", "MAP",
 		      "take kernel names from a System.map, kallsyms or vmlinux" },
 	[OPT_SYMBOLS] = { 0, "symbols", "DIR",

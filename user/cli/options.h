@@ -13,12 +13,23 @@
 enum option_id {
 	OPT_END, /* of a subcommand's list */
 	OPT_OUTPUT,
+	OPT_DURATION,
+	OPT_EVERY,
+	OPT_PID,
+	OPT_STACKS,
 	OPT_HZ,
 	OPT_CPUS,
 	OPT_SOURCE,
 	OPT_EVENT,
 	OPT_PERIOD,
 	OPT_SENDER,
+	OPT_BY,
+	OPT_WHERE,
+	OPT_TREE,
+	OPT_PER_CPU,
+	OPT_LIMIT,
+	OPT_RULES,
+	OPT_PRINT_RULES,
 	OPT_MAP,
 	OPT_SYMBOLS,
 	OPT_JSON,
@@ -36,7 +47,7 @@ struct options {
 	VEC(const char *) values[NR_OPTIONS]; /* each use of each flag; "" if it takes no value */
 	char **operands; /* ends with NULL */
 	size_t nr_operands;
-	int status; /* to exit with, if the subcommand gives no error */
+	int status; /* to exit with, unless it is 0 */
 };
 
 struct subcommand {

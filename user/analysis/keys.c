@@ -1,0 +1,462 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Finds a sample's value for each key, once for each location, task or other source. */
+#include "analysis/keys.h"
+
+#include <inttypes.h>
+
+#include "base/alloc.h"
+#include "base/text.h"
+
+/* A value as a key describes it. The strings are allocated, or NULL for "". */
+struct draft {
+	char *text, *which, *note;
+	uint64_t identity[4]; /* what keeps it apart from others of the same text */
+};
+
+struct subject {
+	const struct sample *sample;
+	uint32_t location; /* or NO_INDEX */
+};
+
+/* All that a key's value depends on. */
+enum source {
+	FROM_RUN,
+	FROM_CPU,
+	FROM_CONTEXT,
+	FROM_KIND,
+	FROM_IRQ,
+	FROM_TASK,
+	FROM_LOCATION,
+	FROM_SYSCALL,
+	FROM_STACK,
+};
+
+struct irq_line {
+	uint32_t run, soft, number;
+};
+
+static uint64_t string_id(struct labels *labels, const char *string)
+{
+	return intern_bytes(&labels->strings, string, strlen(string));
+}
+
+static void draft_host(struct labels *labels, struct subject of, struct draft *draft)
+{
+	draft->text = xstrdup(labels->profile->runs.items[of.sample->run].host);
+}
+
+static void draft_cpu(struct labels *labels UNUSED, struct subject of, struct draft *draft)
+{
+	if (of.sample->cpu != NO_INDEX)
+		draft->text = xasprintf("%u", of.sample->cpu);
+}
+
+static void draft_context(struct labels *labels UNUSED, struct subject of, struct draft *draft)
+{
+	draft->text = xstrdup(context_name(of.sample->context));
+}
+
+static void draft_kind(struct labels *labels UNUSED, struct subject of, struct draft *draft)
+{
+	draft->text = xstrdup(kind_name(of.sample->kind));
+}
+
+/* The names of the line's handlers, of which a shared line has several. Initially "". */
+static const char **irq_names(struct labels *labels, struct irq_line line)
+{
+	uint32_t index = intern_bytes(&labels->irq_lines, &line, sizeof(line));
+
+	if (index == labels->irq_names.count)
+		vec_push(&labels->irq_names, "");
+	return &labels->irq_names.items[index];
+}
+
+static void index_irqs(struct labels *labels)
+{
+	enum {
+		LONGEST_LIST = 200
+	};
+	struct intern seen = {};
+
+	vec_for_each(stat, &labels->profile->irqs) {
+		struct irq_line line = { stat->run, stat->type == KPROF_IRQ_SOFT, stat->irq };
+		const char **names = irq_names(labels, line);
+		uint64_t pair[] = { names - labels->irq_names.items, (uintptr_t)stat->name };
+		size_t known = seen.keys.count;
+		char *longer;
+
+		if (intern_bytes(&seen, pair, sizeof(pair)) < known || !*stat->name ||
+		    strlen(*names) > LONGEST_LIST)
+			continue;
+		longer = xasprintf("%s%s%s", *names, **names ? "," : "", stat->name);
+		*names = intern_string(&labels->strings, longer);
+		free(longer);
+	}
+	intern_free(&seen);
+}
+
+static struct irq_line sample_irq_line(const struct sample *sample)
+{
+	return (struct irq_line){ sample->run, sample->context == KPROF_CONTEXT_SOFTIRQ,
+				  sample->irq - 1 };
+}
+
+static void draft_irq(struct labels *labels, struct subject of, struct draft *draft)
+{
+	struct irq_line line = sample_irq_line(of.sample);
+	const char *names;
+
+	if (!of.sample->irq)
+		return;
+	if (!labels->irq_names.count)
+		index_irqs(labels);
+	names = *irq_names(labels, line);
+	if (line.soft)
+		draft->text = *names ? xstrdup(names) : xasprintf("softirq%u", line.number);
+	else
+		draft->text = xasprintf("%u%s%s", line.number, *names ? ":" : "", names);
+}
+
+static const struct task *task_of(const struct labels *labels, struct subject of)
+{
+	return of.sample->task == NO_INDEX ? NULL : &labels->profile->tasks.items[of.sample->task];
+}
+
+static void draft_process(struct labels *labels, struct subject of, struct draft *draft)
+{
+	const struct task *task = task_of(labels, of);
+
+	if (task)
+		draft->text = xstrdup(task->process);
+}
+
+/* A task's number means nothing on another host. */
+static void tie_to_host(struct labels *labels, const struct task *task, struct draft *draft)
+{
+	draft->which = xstrdup(labels->profile->runs.items[task->run].host);
+	draft->identity[0] = string_id(labels, draft->which);
+}
+
+static void draft_pid(struct labels *labels, struct subject of, struct draft *draft)
+{
+	const struct task *task = task_of(labels, of);
+
+	if (!task)
+		return;
+	draft->text = xasprintf("%u", task->pid);
+	tie_to_host(labels, task, draft);
+}
+
+static void draft_thread(struct labels *labels, struct subject of, struct draft *draft)
+{
+	const struct task *task = task_of(labels, of);
+
+	if (!task)
+		return;
+	draft->text = xasprintf("%s/%u", task->thread, task->tid);
+	tie_to_host(labels, task, draft);
+}
+
+static const struct image *image_at(const struct profile *profile, uint32_t location)
+{
+	return &profile->images.items[profile->locations.items[location].image];
+}
+
+/* Only a file's build ID counts: a module that was unloaded has none to compare. */
+static uint64_t image_identity(struct labels *labels, const struct image *image)
+{
+	const char *build = image->kind != IMAGE_FILE ? "" :
+			    *image->build_id	      ? image->build_id :
+							image->path;
+	uint64_t parts[] = { image->kind, string_id(labels, image->name),
+			     string_id(labels, build) };
+
+	return intern_bytes(&labels->strings, parts, sizeof(parts));
+}
+
+static char *why_unnamed(const struct image *image)
+{
+	static const char *const reasons[] = {
+		[IMAGE_KERNEL] = "no symbol covers this code; give -m with the kernel's System.map "
+				 "or vmlinux",
+		[IMAGE_MODULE] = "the module is stripped; give --symbols with a folder that has "
+				 "its unstripped .ko",
+		[IMAGE_UNKNOWN] = "generated code, such as a BPF program or a trampoline; set the "
+				  "sysctl net.core.bpf_jit_kallsyms=1 to name BPF programs",
+		[IMAGE_FILE] = "no symbol covers this code; install the file's debug symbols, and "
+			       "record again",
+		[IMAGE_ANONYMOUS] = "generated code; have the runtime write /tmp/perf-PID.map, and "
+				    "record again",
+		[IMAGE_UNMAPPED] = "the mapping that held this code is not known; start the "
+				   "program under kprof record",
+	};
+
+	return xasprintf("%s: %s", image->name, *image->note ? image->note : reasons[image->kind]);
+}
+
+static void draft_nowhere(struct subject of, struct draft *draft, const char *text)
+{
+	draft->text = xstrdup(text);
+	if (of.sample->context == KPROF_CONTEXT_USER)
+		draft->note = xstrdup("[user]: user mode was counted as a whole; use kprof record "
+				      "to see programs and libraries");
+	else
+		draft->note = xstrdup("unknown: these samples have no address; use kprof record");
+}
+
+static void draft_image(struct labels *labels, struct subject of, struct draft *draft)
+{
+	const struct image *image;
+
+	if (of.location == NO_INDEX) {
+		draft_nowhere(of, draft,
+			      of.sample->context == KPROF_CONTEXT_USER ? "[user]" : "unknown");
+		return;
+	}
+	image = image_at(labels->profile, of.location);
+	draft->text = xstrdup(image->name);
+	draft->identity[0] = 1 + image_identity(labels, image);
+	if (image->kind == IMAGE_FILE)
+		draft->which = xasprintf("%.12s%s%s", image->build_id, *image->build_id ? " " : "",
+					 image->path);
+	if (image->kind == IMAGE_UNKNOWN || image->kind == IMAGE_UNMAPPED)
+		draft->note = why_unnamed(image);
+}
+
+/* What stays the same when the code is loaded elsewhere. */
+static uint64_t position(const struct profile *profile, const struct image *image, uint64_t start)
+{
+	const struct run *run = &profile->runs.items[image->run];
+
+	if (image->kind == IMAGE_KERNEL && run->anchors.count)
+		return start - run->anchors.items[0].address;
+	if (image->kind == IMAGE_KERNEL || image->kind == IMAGE_MODULE)
+		return start - image->start;
+	return start;
+}
+
+static void draft_symbol(struct labels *labels, struct subject of, struct draft *draft)
+{
+	const struct profile *profile = labels->profile;
+	const struct function *function;
+	const struct image *image;
+	uint32_t index;
+
+	if (of.location == NO_INDEX) {
+		draft_nowhere(of, draft, "unknown");
+		draft->identity[1] = of.sample->context == KPROF_CONTEXT_USER;
+		return;
+	}
+	image = image_at(profile, of.location);
+	index = profile->locations.items[of.location].function;
+	draft->text = location_symbol(profile, of.location);
+	draft->identity[0] = 1 + image_identity(labels, image);
+	draft->identity[1] = image->flags & KPROF_IMAGE_INIT;
+	if (index == NO_INDEX) {
+		draft->which = xstrdup(image->name);
+		draft->note = why_unnamed(image);
+		return;
+	}
+	function = &profile->functions.items[index];
+	draft->identity[2] = position(profile, image, function->start);
+	draft->which = xasprintf("%s %#" PRIx64 "%s%.12s", image->name,
+				 image->kind == IMAGE_KERNEL ? function->start : draft->identity[2],
+				 *image->build_id ? " " : "", image->build_id);
+	/* A stripped file's functions have bounds, and names that are made from those. */
+	if (*image->note && strstr(function->name, "+0x"))
+		draft->note = why_unnamed(image);
+}
+
+static void draft_line(struct labels *labels, struct subject of, struct draft *draft)
+{
+	const struct profile *profile = labels->profile;
+	const struct location *location;
+	const struct source_line *line;
+
+	if (of.location == NO_INDEX || !profile->locations.items[of.location].nr_lines) {
+		draft->note = xstrdup("a charged sample has no line, nor has code without DWARF; "
+				      "install debug symbols, or give them with -m or --symbols");
+		return;
+	}
+	location = &profile->locations.items[of.location];
+	line = &profile->lines.items[location->lines];
+	draft->text = xasprintf("%s:%u", line->file, line->line);
+	if (location->nr_lines > 1 && *line->function)
+		append(&draft->text, " (%s)", line->function);
+}
+
+static void draft_syscall(struct labels *labels UNUSED, struct subject of, struct draft *draft)
+{
+	draft->text = xstrdup(of.sample->syscall);
+}
+
+static void draft_subsystem(struct labels *labels, struct subject of, struct draft *draft)
+{
+	draft->text = xstrdup(classify_sample(&labels->classifier, of.sample));
+}
+
+static const struct key_type {
+	const char *name, *heading;
+	enum source source;
+	void (*draft)(struct labels *labels, struct subject of, struct draft *draft);
+} key_types[NR_KEYS] = {
+	[KEY_HOST] = { "host", "HOST", FROM_RUN, draft_host },
+	[KEY_CPU] = { "cpu", "CPU", FROM_CPU, draft_cpu },
+	[KEY_CONTEXT] = { "context", "CONTEXT", FROM_CONTEXT, draft_context },
+	[KEY_KIND] = { "kind", "KIND", FROM_KIND, draft_kind },
+	[KEY_IRQ] = { "irq", "IRQ", FROM_IRQ, draft_irq },
+	[KEY_PROCESS] = { "process", "PROCESS", FROM_TASK, draft_process },
+	[KEY_PID] = { "pid", "PID", FROM_TASK, draft_pid },
+	[KEY_THREAD] = { "thread", "THREAD", FROM_TASK, draft_thread },
+	[KEY_IMAGE] = { "image", "IMAGE", FROM_LOCATION, draft_image },
+	[KEY_SYMBOL] = { "symbol", "SYMBOL", FROM_LOCATION, draft_symbol },
+	[KEY_LINE] = { "line", "LINE", FROM_LOCATION, draft_line },
+	[KEY_SYSCALL] = { "syscall", "SYSCALL", FROM_SYSCALL, draft_syscall },
+	[KEY_SUBSYSTEM] = { "subsystem", "SUBSYSTEM", FROM_STACK, draft_subsystem },
+};
+
+const char *key_name(enum key key)
+{
+	return key_types[key].name;
+}
+
+const char *key_heading(enum key key)
+{
+	return key_types[key].heading;
+}
+
+struct error *key_parse(enum key *key, const char *name, size_t length)
+{
+	struct error *err;
+	char *all = NULL;
+
+	for (*key = 0; *key < NR_KEYS; ++*key)
+		if (strlen(key_name(*key)) == length && !memcmp(key_name(*key), name, length))
+			return NULL;
+	for (enum key each = 0; each < NR_KEYS; each++)
+		append(&all, " %s", key_name(each));
+	err = usage_error("there is no key '%.*s'; the keys are:%s", (int)length, name, all);
+	free(all);
+	return err;
+}
+
+bool key_is_known(enum key key, const struct run *run)
+{
+	enum source source = key_types[key].source;
+
+	return (source != FROM_TASK && source != FROM_SYSCALL) || run->flags & KPROF_RUN_RECORDING;
+}
+
+void labels_init(struct labels *labels, const struct profile *profile, const struct rules *rules)
+{
+	*labels = (struct labels){ .profile = profile };
+	classifier_init(&labels->classifier, profile, rules);
+}
+
+void labels_free(struct labels *labels)
+{
+	for (enum key key = 0; key < NR_KEYS; key++) {
+		vec_free(&labels->keys[key].values);
+		vec_free(&labels->keys[key].cache);
+		intern_free(&labels->keys[key].identities);
+		intern_free(&labels->keys[key].sources);
+	}
+	vec_free(&labels->irq_names);
+	intern_free(&labels->irq_lines);
+	intern_free(&labels->strings);
+	classifier_free(&labels->classifier);
+}
+
+static const char *keep(struct labels *labels, char *string)
+{
+	const char *kept = intern_string(&labels->strings, string ?: "");
+
+	free(string);
+	return kept;
+}
+
+static uint32_t add_value(struct labels *labels, enum key key, struct draft *draft)
+{
+	struct key_values *known = &labels->keys[key];
+	struct value value = { keep(labels, draft->text), keep(labels, draft->which),
+			       keep(labels, draft->note) };
+	uint32_t index;
+
+	draft->identity[ARRAY_SIZE(draft->identity) - 1] = (uintptr_t)value.text;
+	index = intern_bytes(&known->identities, draft->identity, sizeof(draft->identity));
+	if (index == known->values.count)
+		vec_push(&known->values, value);
+	return index;
+}
+
+/* A small number that is the same for two subjects only if their values are. */
+static size_t cache_slot(struct labels *labels, enum key key, struct subject of)
+{
+	struct intern *sources = &labels->keys[key].sources;
+	const struct sample *sample = of.sample;
+	struct irq_line line;
+	const char *row;
+
+	switch (key_types[key].source) {
+	case FROM_RUN:
+		return sample->run;
+	case FROM_CPU:
+		return intern_bytes(sources, &sample->cpu, sizeof(sample->cpu));
+	case FROM_CONTEXT:
+		return sample->context;
+	case FROM_KIND:
+		return sample->kind;
+	case FROM_IRQ:
+		line = sample_irq_line(sample);
+		return intern_bytes(sources, &line, sizeof(line));
+	case FROM_TASK:
+		return sample->task == NO_INDEX ? 0 : sample->task + 1;
+	case FROM_LOCATION:
+		return of.location == NO_INDEX ? sample->context == KPROF_CONTEXT_USER :
+						 of.location + 2;
+	case FROM_SYSCALL:
+		return intern_bytes(sources, &sample->syscall, sizeof(sample->syscall));
+	default:
+		row = classify_sample(&labels->classifier, sample);
+		return intern_bytes(sources, &row, sizeof(row));
+	}
+}
+
+static uint32_t label(struct labels *labels, enum key key, struct subject of)
+{
+	struct key_values *known = &labels->keys[key];
+	size_t slot = cache_slot(labels, key, of);
+
+	while (known->cache.count <= slot)
+		vec_push(&known->cache, 0);
+	if (!known->cache.items[slot]) {
+		struct draft draft = {};
+
+		key_types[key].draft(labels, of, &draft);
+		known->cache.items[slot] = 1 + add_value(labels, key, &draft);
+	}
+	return known->cache.items[slot] - 1;
+}
+
+uint32_t label_frame(struct labels *labels, enum key key, const struct sample *sample,
+		     uint32_t frame)
+{
+	struct subject of = { sample, NO_INDEX };
+
+	if (frame < sample->depth)
+		of.location = labels->profile->frames.items[sample->frames + frame];
+	return label(labels, key, of);
+}
+
+uint32_t label_sample(struct labels *labels, enum key key, const struct sample *sample)
+{
+	/* Its address is the handler's first instruction, which is not where the time went. */
+	if (key == KEY_LINE && sample->kind == KPROF_KIND_CHARGED)
+		return label(labels, key, (struct subject){ sample, NO_INDEX });
+	return label_frame(labels, key, sample, 0);
+}
+
+uint32_t label_marker(struct labels *labels, enum key key, const char *text)
+{
+	return add_value(labels, key, &(struct draft){ .text = xstrdup(text) });
+}

@@ -1,0 +1,167 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Parses --by and --where, and selects and weighs samples. */
+#include "analysis/query.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+#include "base/alloc.h"
+
+struct error *query_add_keys(struct query *query, const char *list)
+{
+	do {
+		size_t length = strcspn(list, ",");
+		enum key key;
+		struct error *err = key_parse(&key, list, length);
+
+		if (err)
+			return err;
+		if (query_groups_by(query, key))
+			return usage_error("--by has %s twice; give each key once", key_name(key));
+		query->keys[query->nr_keys++] = key;
+		list += length;
+	} while (*list++);
+	return NULL;
+}
+
+struct error *query_add_condition(struct query *query, const char *text)
+{
+	const char *equals = strchr(text, '=');
+	struct condition condition = {};
+	struct error *err;
+
+	if (!equals)
+		return usage_error(
+			"--where cannot be '%s'; give KEY=GLOB or KEY!=GLOB, as in symbol='tcp_*'",
+			text);
+	condition.negated = equals > text && equals[-1] == '!';
+	condition.glob = equals + 1;
+	err = key_parse(&condition.key, text, equals - text - condition.negated);
+	if (!err)
+		vec_push(&query->conditions, condition);
+	return err;
+}
+
+bool query_groups_by(const struct query *query, enum key key)
+{
+	for (size_t i = 0; i < query->nr_keys; i++)
+		if (query->keys[i] == key)
+			return true;
+	return false;
+}
+
+bool query_filters_by(const struct query *query, enum key key)
+{
+	vec_for_each(condition, &query->conditions)
+		if (condition->key == key)
+			return true;
+	return false;
+}
+
+void query_free(struct query *query)
+{
+	vec_free(&query->conditions);
+}
+
+/* A glob that spells out a value means that value, so [user] and operator[] need no escapes. */
+static void mark_matches(bool *verdicts, const struct key_values *known,
+			 const struct condition *condition)
+{
+	bool literal = false;
+
+	if (strpbrk(condition->glob, "[\\"))
+		vec_for_each(value, &known->values)
+			literal |= !strcmp(value->text, condition->glob);
+	for (size_t i = 0; i < known->values.count; i++) {
+		const char *text = known->values.items[i].text;
+
+		if (!strcmp(condition->glob, text) ||
+		    (!literal && !fnmatch(condition->glob, text, 0)))
+			verdicts[i] = !condition->negated;
+	}
+}
+
+bool *query_judge(const struct query *query, const struct labels *labels, enum key key)
+{
+	const struct key_values *known = &labels->keys[key];
+	bool *verdicts = xcalloc(known->values.count, sizeof(*verdicts));
+	bool any = false;
+
+	vec_for_each(condition, &query->conditions) {
+		if (condition->key != key || condition->negated)
+			continue;
+		mark_matches(verdicts, known, condition);
+		any = true;
+	}
+	for (size_t i = 0; !any && i < known->values.count; i++)
+		verdicts[i] = true;
+	vec_for_each(condition, &query->conditions)
+		if (condition->key == key && condition->negated)
+			mark_matches(verdicts, known, condition);
+	return verdicts;
+}
+
+static bool same_unit(const struct run *a, const struct run *b)
+{
+	if (a->period_ns || b->period_ns)
+		return a->period_ns && b->period_ns;
+	return a->event == b->event && a->raw_event == b->raw_event;
+}
+
+static void weigh_runs(struct selection *selection, const struct profile *profile)
+{
+	const struct run *runs = profile->runs.items;
+	double *weights = xcalloc(profile->runs.count, sizeof(*weights));
+
+	for (size_t i = 0; i < profile->runs.count; i++) {
+		weights[i] = runs[i].period_ns ?: runs[i].event_period ?: 1;
+		selection->mixed |= !same_unit(&runs[0], &runs[i]);
+		selection->weighted |= weights[i] != weights[0];
+	}
+	selection->weighted &= !selection->mixed;
+	for (size_t i = 0; !selection->weighted && i < profile->runs.count; i++)
+		weights[i] = 1;
+	selection->weights = weights;
+}
+
+static void narrow(bool *chosen, struct labels *labels, const struct query *query, enum key key)
+{
+	const struct profile *profile = labels->profile;
+	uint32_t *values = xcalloc(profile->samples.count, sizeof(*values));
+	bool *verdicts;
+
+	for (size_t i = 0; i < profile->samples.count; i++)
+		values[i] = label_sample(labels, key, &profile->samples.items[i]);
+	verdicts = query_judge(query, labels, key);
+	for (size_t i = 0; i < profile->samples.count; i++)
+		chosen[i] &= verdicts[values[i]];
+	free(verdicts);
+	free(values);
+}
+
+void selection_build(struct selection *selection, struct labels *labels, const struct query *query,
+		     unsigned int keys)
+{
+	const struct profile *profile = labels->profile;
+
+	*selection = (struct selection){ .chosen = xcalloc(profile->samples.count, sizeof(bool)) };
+	weigh_runs(selection, profile);
+	for (size_t i = 0; i < profile->samples.count; i++)
+		selection->chosen[i] = profile->samples.items[i].count;
+	for (enum key key = 0; key < NR_KEYS; key++)
+		if (keys & KEY_BIT(key) && query_filters_by(query, key))
+			narrow(selection->chosen, labels, query, key);
+	for (size_t i = 0; i < profile->samples.count; i++) {
+		struct amount amount = sample_amount(selection, &profile->samples.items[i]);
+
+		amount_add(&selection->all, amount);
+		if (selection->chosen[i])
+			amount_add(&selection->matched, amount);
+	}
+}
+
+void selection_free(struct selection *selection)
+{
+	free(selection->chosen);
+	free(selection->weights);
+}

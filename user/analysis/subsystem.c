@@ -1,0 +1,81 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Finds a sample's subsystem from its context, its function and that function's callers. */
+#include "analysis/subsystem.h"
+
+#include "base/alloc.h"
+
+struct verdict {
+	const char *row; /* or NULL */
+	bool decided;
+	bool helper;
+	bool entry;
+	bool nameless; /* kernel code that may be anything, an entry too */
+	bool user;
+};
+
+void classifier_init(struct classifier *classifier, const struct profile *profile,
+		     const struct rules *rules)
+{
+	*classifier = (struct classifier){ .profile = profile, .rules = rules };
+	classifier->verdicts =
+		xcalloc(profile->functions.count + profile->images.count, sizeof(struct verdict));
+}
+
+void classifier_free(struct classifier *classifier)
+{
+	free(classifier->verdicts);
+}
+
+static struct verdict decide(const struct rules *rules, const struct image *image, const char *name)
+{
+	const char *module = image->kind == IMAGE_MODULE ? image->name : NULL;
+	struct verdict verdict = { .decided = true };
+	const struct rule *rule;
+
+	if (!module && image->kind != IMAGE_KERNEL && image->kind != IMAGE_UNKNOWN) {
+		verdict.user = true;
+	} else if (!module && !name) {
+		verdict.nameless = image->kind == IMAGE_KERNEL;
+	} else {
+		rule = rules_match(rules, module, name ?: "", &verdict.entry);
+		verdict.row = rule ? rule->row : module;
+		verdict.helper = rule && rule->type == RULE_HELPER;
+	}
+	return verdict;
+}
+
+static const struct verdict *judge_frame(struct classifier *classifier, uint32_t frame)
+{
+	const struct profile *profile = classifier->profile;
+	const struct location *location = &profile->locations.items[profile->frames.items[frame]];
+	bool named = location->function != NO_INDEX;
+	size_t slot = named ? location->function : profile->functions.count + location->image;
+	struct verdict *verdict = &classifier->verdicts[slot];
+
+	if (!verdict->decided)
+		*verdict = decide(classifier->rules, &profile->images.items[location->image],
+				  named ? profile->functions.items[slot].name : NULL);
+	return verdict;
+}
+
+const char *classify_sample(struct classifier *classifier, const struct sample *sample)
+{
+	bool interrupt = sample->context == KPROF_CONTEXT_SOFTIRQ ||
+			 sample->context == KPROF_CONTEXT_HARDIRQ;
+	bool charged = sample->kind == KPROF_KIND_CHARGED;
+	uint32_t depth = charged ? MIN(sample->depth, 1) : sample->depth;
+	const char *fallback = NULL;
+
+	if (sample->context == KPROF_CONTEXT_USER || sample->context == KPROF_CONTEXT_IDLE)
+		return context_name(sample->context);
+	for (uint32_t i = 0; i < depth; i++) {
+		const struct verdict *verdict = judge_frame(classifier, sample->frames + i);
+
+		if (verdict->row && !verdict->helper)
+			return verdict->row;
+		fallback = fallback ?: verdict->row;
+		if (verdict->user || verdict->entry || (interrupt && verdict->nameless))
+			break;
+	}
+	return fallback ?: charged ? "irq" : "other";
+}

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Gives each sample to exactly one subsystem. */
+#ifndef KPROF_ANALYSIS_SUBSYSTEM_H
+#define KPROF_ANALYSIS_SUBSYSTEM_H
+
+#include "analysis/rules.h"
+#include "profile/profile.h"
+
+struct classifier {
+	const struct profile *profile;
+	const struct rules *rules;
+	struct verdict *verdicts; /* by function, and then by image for code with no name */
+};
+
+/* The profile and the rules must outlive the classifier. */
+void classifier_init(struct classifier *classifier, const struct profile *profile,
+		     const struct rules *rules);
+void classifier_free(struct classifier *classifier);
+
+/* The row's name, which lasts as long as the profile and the rules. */
+const char *classify_sample(struct classifier *classifier, const struct sample *sample);
+
+#endif

@@ -1,0 +1,251 @@
+// SPDX-License-Identifier: GPL-2.0
+/* kprof report: samples by any keys, or by caller and callee. */
+#include <inttypes.h>
+
+#include "base/log.h"
+#include "base/text.h"
+#include "cli/subcommands.h"
+#include "output/view_report.h"
+#include "output/views.h"
+#include "symbols/lines.h"
+
+#define DEFAULT_KEYS "image,symbol"
+#define MAX_SUGGESTIONS 8
+#define MAX_NOTES 10
+
+struct report {
+	const struct options *options;
+	struct query query;
+	struct rules rules;
+	uint64_t limit;
+	struct labels labels;
+	struct intern notes; /* on the rows that are shown */
+};
+
+static struct error *read_rules(struct rules *rules, const struct options *options)
+{
+	vec_for_each(path, &options->values[OPT_RULES]) {
+		struct input text;
+		struct error *err = input_read(&text, *path);
+
+		if (err)
+			return err;
+		err = rules_add(rules, &text, input_name(*path));
+		input_free(&text);
+		if (err)
+			return err;
+	}
+	return rules_add_defaults(rules);
+}
+
+static struct error *read_flags(struct report *report)
+{
+	const struct options *options = report->options;
+	struct query *query = &report->query;
+	struct error *err = option_integer(options, OPT_LIMIT, 1, UINT32_MAX, &report->limit);
+
+	query->per_cpu = option(options, OPT_PER_CPU);
+	if (!err && option(options, OPT_TREE) && (option(options, OPT_BY) || query->per_cpu))
+		return usage_error("--tree is by function, so it takes no --by or --per-cpu; "
+				   "narrow it with --where");
+	vec_for_each(list, &options->values[OPT_BY])
+		err = err ?: query_add_keys(query, *list);
+	if (!err && !query->nr_keys)
+		err = query_add_keys(query, DEFAULT_KEYS);
+	vec_for_each(text, &options->values[OPT_WHERE])
+		err = err ?: query_add_condition(query, *text);
+	return err ?: read_rules(&report->rules, options);
+}
+
+static bool uses(const struct report *report, enum key key)
+{
+	return query_groups_by(&report->query, key) || query_filters_by(&report->query, key);
+}
+
+static bool has_stacks(const struct profile *profile)
+{
+	vec_for_each(run, &profile->runs)
+		if (!(run->flags & KPROF_RUN_STACKS))
+			return false;
+	return true;
+}
+
+static void log_gaps(const struct report *report, const struct profile *profile)
+{
+	const char *part = profile->runs.count > 1 ? "a run in " : "";
+
+	for (enum key key = 0; key < NR_KEYS; key++) {
+		bool known = true;
+
+		vec_for_each(run, &profile->runs)
+			known &= key_is_known(key, run);
+		if (!known && uses(report, key))
+			log_note("%s%s has no %s for its samples; use kprof record", part,
+				 profile->origin, key_name(key));
+	}
+	if (profile->format == FORMAT_CLASSIC &&
+	    (report->query.per_cpu || uses(report, KEY_CPU) || uses(report, KEY_CONTEXT) ||
+	     uses(report, KEY_IRQ) || uses(report, KEY_HOST)))
+		log_note("a classic profile has no host, cpu, context or irq; use kprof record");
+	if (has_stacks(profile))
+		return;
+	if (option(report->options, OPT_TREE))
+		log_note("%s%s has no stacks, so no callers; use kprof record -g", part,
+			 profile->origin);
+	else if (uses(report, KEY_SUBSYSTEM))
+		log_note("without stacks, helpers such as locks and allocators do not count for "
+			 "their callers; use kprof record -g");
+}
+
+static void suggest_values(struct labels *labels, const struct condition *condition)
+{
+	const struct query query = { .keys = { condition->key }, .nr_keys = 1 };
+	struct grouping grouping;
+	char *list = NULL;
+
+	grouping_build(&grouping, labels, &query);
+	for (size_t i = 0; i < MIN(grouping.groups.count, MAX_SUGGESTIONS); i++)
+		append(&list, "%s'%s'", i ? ", " : "",
+		       group_value(&grouping, &grouping.groups.items[i], 0).text);
+	log_note("no %s matches '%s'%s%s", key_name(condition->key), condition->glob,
+		 list ? "; the commonest are " : "", list ?: "");
+	free(list);
+	grouping_free(&grouping);
+}
+
+static void log_idle_conditions(struct report *report)
+{
+	vec_for_each(condition, &report->query.conditions) {
+		struct condition plain = { .key = condition->key, .glob = condition->glob };
+		const struct query alone = { .conditions = { .items = &plain, .count = 1 } };
+		bool *verdicts = query_judge(&alone, &report->labels, plain.key), any = false;
+
+		for (size_t i = 0; i < report->labels.keys[plain.key].values.count; i++)
+			any |= verdicts[i];
+		free(verdicts);
+		if (!any)
+			suggest_values(&report->labels, condition);
+	}
+}
+
+static void log_selection(struct report *report, const struct selection *selection, size_t rows)
+{
+	if (selection->weighted)
+		log_note("the runs have different periods, so each sample is weighted by its own");
+	if (selection->mixed)
+		log_warning("the runs count different events, so shares are of samples and not of "
+			    "time; report each run alone");
+	if (report->query.conditions.count && !rows)
+		log_note("--where matches nothing");
+	else if (report->query.conditions.count &&
+		 (!option(report->options, OPT_TREE) ||
+		  selection->matched.samples < selection->all.samples))
+		log_line("--where matches %" PRIu64 " of %" PRIu64
+			 " samples (%.2f%%); shares are of all samples",
+			 selection->matched.samples, selection->all.samples,
+			 selection_share(selection, selection->matched));
+	log_idle_conditions(report);
+	if (rows > report->limit)
+		log_line("showing the first %" PRIu64 " of %zu", report->limit, rows);
+}
+
+static void log_once(struct report *report, const char *note)
+{
+	size_t known = report->notes.keys.count;
+
+	if (!*note || intern_bytes(&report->notes, note, strlen(note)) < known)
+		return;
+	if (known < MAX_NOTES)
+		log_note("%s", note);
+	else if (known == MAX_NOTES)
+		log_note("more rows lack names; --json gives the reason for each");
+}
+
+static json_t *report_meta(const struct report *report, const struct selection *selection)
+{
+	json_t *meta = view_meta(report->labels.profile);
+
+	json_object_set_new(meta, "matched", json_integer(selection->matched.samples));
+	return meta;
+}
+
+static void print_groups(struct report *report)
+{
+	struct grouping grouping;
+	struct table table = {};
+
+	grouping_build(&grouping, &report->labels, &report->query);
+	log_selection(report, &grouping.selection, grouping.groups.count);
+	for (size_t row = 0; row < MIN(report->limit, grouping.groups.count); row++)
+		for (size_t i = 0; i < report->query.nr_keys; i++)
+			log_once(report,
+				 group_value(&grouping, &grouping.groups.items[row], i).note);
+	view_groups(&table, &grouping, report->limit);
+	print_table(&table, report_meta(report, &grouping.selection), report->options);
+	grouping_free(&grouping);
+}
+
+static void print_tree(struct report *report)
+{
+	struct table table = {};
+	struct tree tree;
+
+	tree_build(&tree, &report->labels, &report->query);
+	log_selection(report, &tree.selection, tree.shown.count);
+	for (size_t i = 0; i < MIN(report->limit, tree.shown.count); i++)
+		log_once(report, label_value(tree.labels, KEY_SYMBOL, tree.shown.items[i]).note);
+	if (option(report->options, OPT_JSON) || option(report->options, OPT_CSV))
+		view_tree(&table, &tree, report->limit);
+	else
+		view_tree_text(&table, &tree, report->limit);
+	print_table(&table, report_meta(report, &tree.selection), report->options);
+	tree_free(&tree);
+}
+
+static void print_report(struct report *report, struct profile *profile)
+{
+	const struct options *options = report->options;
+	const struct debug_search search = { options->values[OPT_SYMBOLS].items,
+					     options->values[OPT_SYMBOLS].count };
+
+	if (uses(report, KEY_LINE))
+		add_source_lines(profile, option(options, OPT_MAP), &search);
+	log_gaps(report, profile);
+	labels_init(&report->labels, profile, &report->rules);
+	if (option(options, OPT_TREE))
+		print_tree(report);
+	else
+		print_groups(report);
+	labels_free(&report->labels);
+	intern_free(&report->notes);
+}
+
+static struct error *run(struct options *options)
+{
+	struct report report = { .options = options, .limit = UINT32_MAX };
+	struct profile profile = {};
+	struct error *err;
+
+	if (option(options, OPT_PRINT_RULES)) {
+		fputs(default_rules, stdout);
+		return NULL;
+	}
+	err = read_flags(&report) ?: open_profile(&profile, options->operands[0], options);
+	if (!err)
+		print_report(&report, &profile);
+	profile_free(&profile);
+	rules_free(&report.rules);
+	query_free(&report.query);
+	return err;
+}
+
+const struct subcommand report_command = {
+	.name = "report",
+	.operands = "[FILE]",
+	.summary = "Show where the time went, by program, library, function or subsystem",
+	.example = "kprof report --by process,image --where context!=idle",
+	.options = { OPT_BY, OPT_WHERE, OPT_TREE, OPT_PER_CPU, OPT_LIMIT, OPT_RULES,
+		     OPT_PRINT_RULES, OPT_CPUS, NAMING_OPTIONS, TABLE_OPTIONS },
+	.most_operands = 1,
+	.run = run,
+};

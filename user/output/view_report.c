@@ -1,0 +1,186 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The tables of kprof report: groups, and callers and callees. */
+#include "output/view_report.h"
+
+#include "base/alloc.h"
+#include "base/text.h"
+
+static void add_column(struct table *table, const char *field, const char *heading,
+		       enum column_type type)
+{
+	table_add_columns(table, &(struct column){ field, heading, type }, 1);
+}
+
+static void add_group_columns(struct table *table, const struct grouping *grouping, bool ambiguous)
+{
+	const struct query *query = grouping->query;
+
+	add_column(table, "samples", "SAMPLES", COLUMN_COUNT);
+	add_column(table, "percent", "PERCENT", COLUMN_PERCENT);
+	add_column(table, "cumulative", "CUMUL", COLUMN_PERCENT);
+	vec_for_each(cpu, &grouping->cpus) {
+		char field[CELL_TEXT_SIZE], heading[CELL_TEXT_SIZE];
+
+		snprintf(field, sizeof(field), "cpu%u", *cpu);
+		snprintf(heading, sizeof(heading), "CPU%u", *cpu);
+		add_column(table, field, heading, COLUMN_COUNT);
+	}
+	for (size_t i = 0; i < query->nr_keys; i++)
+		add_column(table, key_name(query->keys[i]), key_heading(query->keys[i]),
+			   COLUMN_TEXT);
+	add_column(table, "which", ambiguous ? "WHICH" : NULL, COLUMN_TEXT);
+	add_column(table, "note", NULL, COLUMN_TEXT);
+}
+
+static void add_once(char **list, const char *item)
+{
+	if (*item && !(*list && strstr(*list, item)))
+		append(list, "%s%s", *list ? "; " : "", item);
+}
+
+static void add_values(struct table *table, const struct grouping *grouping,
+		       const struct group *group)
+{
+	char *which = NULL, *note = NULL;
+
+	for (size_t i = 0; i < grouping->query->nr_keys; i++) {
+		struct value value = group_value(grouping, group, i);
+
+		table_add_text(table, value.text);
+		add_once(&note, value.note);
+		if (group->ambiguous)
+			add_once(&which, value.which);
+	}
+	table_add_text(table, which ?: "");
+	table_add_text(table, note ?: "");
+	free(which);
+	free(note);
+}
+
+void view_groups(struct table *table, const struct grouping *grouping, size_t limit)
+{
+	size_t count = MIN(limit, grouping->groups.count);
+	struct amount so_far = {};
+	bool ambiguous = false;
+
+	for (size_t i = 0; i < count; i++)
+		ambiguous |= grouping->groups.items[i].ambiguous;
+	add_group_columns(table, grouping, ambiguous);
+	for (size_t i = 0; i < count; i++) {
+		const struct group *group = &grouping->groups.items[i];
+
+		amount_add(&so_far, group->amount);
+		table_add_count(table, group->amount.samples);
+		table_add_number(table, selection_share(&grouping->selection, group->amount));
+		table_add_number(table, selection_share(&grouping->selection, so_far));
+		for (size_t cpu = 0; cpu < grouping->cpus.count; cpu++)
+			table_add_count(table, group->per_cpu[cpu]);
+		add_values(table, grouping, group);
+	}
+}
+
+enum relation {
+	CALLER,
+	FUNCTION,
+	CALLEE
+};
+
+struct tree_row {
+	size_t rank;
+	enum relation relation;
+	const struct tree_function *subject, *function;
+	struct amount amount;
+};
+
+typedef void add_row_fn(struct table *table, const struct tree *tree, struct tree_row row);
+
+static void add_calls(struct table *table, const struct tree *tree, struct tree_row row,
+		      enum relation relation, add_row_fn *add_row)
+{
+	const struct tree_calls *calls =
+		relation == CALLER ? &row.subject->callers : &row.subject->callees;
+
+	row.relation = relation;
+	vec_for_each(call, &calls->all) {
+		row.function = &tree->functions.items[call->other];
+		row.amount = call->amount;
+		add_row(table, tree, row);
+	}
+}
+
+static void add_tree_rows(struct table *table, const struct tree *tree, size_t limit,
+			  add_row_fn *add_row)
+{
+	for (size_t i = 0; i < MIN(limit, tree->shown.count); i++) {
+		const struct tree_function *function = &tree->functions.items[tree->shown.items[i]];
+		struct tree_row row = { i + 1, FUNCTION, function, function, function->total };
+
+		add_row(table, tree, row);
+		add_calls(table, tree, row, CALLER, add_row);
+		add_calls(table, tree, row, CALLEE, add_row);
+	}
+}
+
+static void add_data_row(struct table *table, const struct tree *tree, struct tree_row row)
+{
+	static const char *const relations[] = { "caller", "function", "callee" };
+	struct value symbol = label_value(tree->labels, KEY_SYMBOL, row.function->symbol);
+	struct amount self = row.relation == FUNCTION ? row.function->self : (struct amount){};
+
+	table_add_count(table, row.rank);
+	table_add_text(table, label_value(tree->labels, KEY_SYMBOL, row.subject->symbol).text);
+	table_add_text(table, relations[row.relation]);
+	table_add_text(table, label_value(tree->labels, KEY_IMAGE, row.function->image).text);
+	table_add_text(table, symbol.text);
+	table_add_count(table, row.amount.samples);
+	table_add_number(table, selection_share(&tree->selection, row.amount));
+	table_add_count(table, self.samples);
+	table_add_number(table, selection_share(&tree->selection, self));
+	table_add_text(table, symbol.note);
+}
+
+void view_tree(struct table *table, const struct tree *tree, size_t limit)
+{
+	static const struct column columns[] = {
+		{ "rank", NULL, COLUMN_COUNT },		  { "function", NULL, COLUMN_TEXT },
+		{ "relation", NULL, COLUMN_TEXT },	  { "image", NULL, COLUMN_TEXT },
+		{ "symbol", NULL, COLUMN_TEXT },	  { "samples", NULL, COLUMN_COUNT },
+		{ "percent", NULL, COLUMN_PERCENT },	  { "self_samples", NULL, COLUMN_COUNT },
+		{ "self_percent", NULL, COLUMN_PERCENT }, { "note", NULL, COLUMN_TEXT },
+	};
+
+	table_add_columns(table, columns, ARRAY_SIZE(columns));
+	add_tree_rows(table, tree, limit, add_data_row);
+}
+
+static void add_text_row(struct table *table, const struct tree *tree, struct tree_row row)
+{
+	static const char *const leads[] = { "    <- ", "", "    -> " };
+	char *symbol = xasprintf("%s%s", leads[row.relation],
+				 label_value(tree->labels, KEY_SYMBOL, row.function->symbol).text);
+	char self[CELL_TEXT_SIZE] = " ";
+
+	if (row.relation == FUNCTION)
+		snprintf(self, sizeof(self), "%6.2f%%",
+			 selection_share(&tree->selection, row.function->self));
+	table_add_count(table, row.amount.samples);
+	table_add_number(table, selection_share(&tree->selection, row.amount));
+	table_add_text(table, self);
+	table_add_text(table, label_value(tree->labels, KEY_IMAGE, row.function->image).text);
+	table_add_text(table, symbol);
+	free(symbol);
+}
+
+void view_tree_text(struct table *table, const struct tree *tree, size_t limit)
+{
+	static const struct column columns[] = {
+		{ NULL, "SAMPLES", COLUMN_COUNT },
+		{ NULL, "TOTAL", COLUMN_PERCENT },
+		{ NULL, "   SELF", COLUMN_TEXT },
+		{ NULL, "IMAGE", COLUMN_TEXT },
+		{ NULL, "SYMBOL, <- CALLER, -> CALLEE", COLUMN_TEXT },
+	};
+
+	table_add_columns(table, columns, ARRAY_SIZE(columns));
+	add_tree_rows(table, tree, limit, add_text_row);
+}
