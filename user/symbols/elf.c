@@ -58,7 +58,7 @@ static struct error *open_file(struct elf_file *file, const struct input *input)
 	return NULL;
 }
 
-static char *build_id_in(Elf_Data *notes)
+char *elf_build_id_in(Elf_Data *notes)
 {
 	size_t offset = 0, name, id;
 	GElf_Nhdr note;
@@ -79,7 +79,7 @@ static char *read_build_id(const struct elf_file *file)
 
 	vec_for_each(section, &file->sections)
 		if (!id && section->header.sh_type == SHT_NOTE)
-			id = build_id_in(elf_getdata(section->scn, NULL));
+			id = elf_build_id_in(elf_getdata(section->scn, NULL));
 	return id;
 }
 

@@ -3,6 +3,8 @@
 #ifndef KPROF_SYMBOLS_ELF_H
 #define KPROF_SYMBOLS_ELF_H
 
+#include <libelf.h>
+
 #include "base/input.h"
 #include "profile/profile.h"
 #include "symbols/symtab.h"
@@ -16,5 +18,8 @@ struct error *elf_add_module(struct symtab *table, const struct input *input,
 
 /* The name in a module's .modinfo, which the caller frees, or NULL. */
 char *elf_module_name(const struct input *input);
+
+/* The build ID among those notes, which may be NULL: hex that the caller frees, or NULL. */
+char *elf_build_id_in(Elf_Data *notes);
 
 #endif

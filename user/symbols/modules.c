@@ -22,8 +22,7 @@ struct search {
 	struct intern warnings; /* already given; a module may have been loaded many times */
 };
 
-/* The module's name from its file's, or NULL if that is not a module's. */
-static char *name_from_path(const char *path)
+char *module_name_from_path(const char *path)
 {
 	static const char *const endings[] = { ".ko", ".ko.gz", ".ko.xz", ".ko.zst", ".ko.debug" };
 	const char *base = basename(path);
@@ -64,7 +63,7 @@ static struct error *add_folder(struct search *search, const char *path)
 				    strerror(entry->fts_errno));
 		if (entry->fts_info != FTS_F && entry->fts_info != FTS_SL)
 			continue;
-		name = name_from_path(entry->fts_name);
+		name = module_name_from_path(entry->fts_name);
 		if (name)
 			vec_push(&search->files,
 				 (struct module_file){ name, xstrdup(entry->fts_path) });
@@ -83,7 +82,7 @@ static struct error *add_file(struct search *search, const char *path)
 	if (err)
 		return err;
 	if (input_is_elf(&file))
-		name = elf_module_name(&file) ?: name_from_path(path);
+		name = elf_module_name(&file) ?: module_name_from_path(path);
 	input_free(&file);
 	if (!name)
 		return error_new(

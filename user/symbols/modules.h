@@ -13,4 +13,7 @@
 struct error *name_modules(struct naming *naming, const char *const *paths,
 			   size_t nr_paths) MUST_CHECK;
 
+/* The name that a module in that file has, which the caller frees, or NULL if it is no .ko. */
+char *module_name_from_path(const char *path);
+
 #endif

@@ -4,7 +4,16 @@
 #define KPROF_SYMBOLS_OBJECT_H
 
 #include "base/error.h"
+#include "base/text.h"
 #include "profile/profile.h"
+
+/* A function that has no symbol is called this, and then its link-time address in hex. */
+#define UNNAMED_PREFIX "unknown+0x"
+
+static inline bool is_unnamed(const char *function)
+{
+	return starts_with(function, UNNAMED_PREFIX);
+}
 
 /* Where to look for debug files, beside the usual places. The strings stay the caller's. */
 struct debug_search {
@@ -12,6 +21,7 @@ struct debug_search {
 	size_t nr_paths;
 };
 
+struct binary;
 struct object;
 
 /*
@@ -23,10 +33,15 @@ struct error *object_open(struct object **object, int fd, const char *path,
 			  const struct debug_search *search) MUST_CHECK;
 
 /* This process's own vDSO, which is that of every process of its ABI. */
-struct error *object_open_vdso(struct object **object, const struct debug_search *search) MUST_CHECK;
+struct error *object_open_vdso(struct object **object,
+			       const struct debug_search *search) MUST_CHECK;
 
 /* A /tmp/perf-PID.map, read whole at once. Its lookups take addresses. Takes the descriptor over. */
 struct error *object_open_jit_map(struct object **object, int fd) MUST_CHECK;
+
+/* For an image of a profile that has been read. Takes over its file, or its debug file. */
+struct object *object_of_image(struct binary *file, const struct profile *profile, uint32_t image,
+			       const struct debug_search *search);
 
 void object_close(struct object *object);
 

@@ -1,0 +1,190 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A path only suggests a file. Its build ID decides, or with none the CRC of a debug link. */
+#include "symbols/locate.h"
+
+#include <elfutils/libdwelf.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include "base/alloc.h"
+#include "base/text.h"
+#include "symbols/catalog.h"
+#include "symbols/debuginfod.h"
+#include "symbols/modules.h"
+
+#define DEBUG_ROOT "/usr/lib/debug"
+
+struct query {
+	struct binary *found;
+	enum need need;
+	const char *build_id; /* or NULL, if there is a link */
+	const char *module; /* or NULL */
+	const char *link; /* or NULL */
+	GElf_Word crc;
+	size_t known_symbols;
+};
+
+static bool has_crc(const struct binary *binary, GElf_Word wanted)
+{
+	unsigned char block[1 << 16];
+	uLong crc = 0;
+	ssize_t size;
+
+	for (off_t at = 0; (size = pread(binary->fd, block, sizeof(block), at)) > 0; at += size)
+		crc = crc32(crc, block, size);
+	return !size && crc == wanted;
+}
+
+static bool satisfies(const struct query *query, const struct binary *binary)
+{
+	if (query->build_id ? strcmp(query->build_id, binary->build_id ?: "") :
+			      !has_crc(binary, query->crc))
+		return false;
+	if (query->need == NEED_SYMBOLS)
+		return binary_nr_symbols(binary) > query->known_symbols;
+	return query->need == NEED_CODE ? binary_has_code(binary) : binary_has_dwarf(binary);
+}
+
+static bool PRINTF_LIKE(2, 3) try_path(const struct query *query, const char *format, ...)
+{
+	va_list args;
+	char *path;
+
+	va_start(args, format);
+	path = xvasprintf(format, args);
+	va_end(args);
+	if (binary_open(query->found, path) && !satisfies(query, query->found))
+		binary_close(query->found);
+	free(path);
+	return query->found->elf;
+}
+
+static bool is_candidate(const struct query *query, const struct catalog_file *file)
+{
+	char *module;
+	bool same;
+
+	if (!query->build_id)
+		return !strcmp(basename(file->path), query->link);
+	if (file->build_id)
+		return !strcmp(file->build_id, query->build_id);
+	module = query->module ? module_name_from_path(file->path) : NULL;
+	same = module && !strcmp(module, query->module);
+	free(module);
+	return same;
+}
+
+static bool try_tree(const struct query *query, const char *root)
+{
+	const struct catalog *catalog = catalog_of(root);
+
+	vec_for_each(file, &catalog->files)
+		if (is_candidate(query, file) && try_path(query, "%s", file->path))
+			return true;
+	return false;
+}
+
+static bool try_search(const struct query *query, const struct debug_search *search)
+{
+	for (size_t i = 0; search && i < search->nr_paths; i++)
+		if (try_tree(query, search->paths[i]))
+			return true;
+	return false;
+}
+
+static bool try_build_id_folder(const struct query *query)
+{
+	const char *id = query->build_id;
+
+	return id && strlen(id) > 2 &&
+	       try_path(query, DEBUG_ROOT "/.build-id/%.2s/%s%s", id, id + 2,
+			query->need == NEED_CODE ? "" : ".debug");
+}
+
+static bool try_debuginfod(const struct query *query)
+{
+	char *path = query->build_id ? debuginfod_fetch(query->build_id, query->need == NEED_CODE) :
+				       NULL;
+	bool found = path && try_path(query, "%s", path);
+
+	free(path);
+	return found;
+}
+
+static bool try_link(const struct query *query, const char *path)
+{
+	int folder = basename(path) - path;
+
+	return query->link && (try_path(query, "%.*s%s", folder, path, query->link) ||
+			       try_path(query, "%.*s.debug/%s", folder, path, query->link) ||
+			       try_path(query, DEBUG_ROOT "/%.*s%s", folder, path, query->link));
+}
+
+static bool try_module_tree(const struct query *query, const char *prefix, const char *release)
+{
+	char *root = xasprintf("%s/lib/modules/%s", prefix, release);
+	bool found = try_tree(query, root);
+
+	free(root);
+	return found;
+}
+
+static bool try_installed(const struct query *query, const struct image *image, const char *release)
+{
+	if (image->kind == IMAGE_FILE)
+		return try_path(query, "%s", image->path);
+	/* The release comes from the profile, and must not lead the walk elsewhere. */
+	if (!*release || *release == '.' || strchr(release, '/'))
+		return false;
+	if (image->kind == IMAGE_MODULE)
+		return try_module_tree(query, DEBUG_ROOT, release) ||
+		       try_module_tree(query, "", release);
+	return try_path(query, DEBUG_ROOT "/boot/vmlinux-%s", release) ||
+	       try_path(query, DEBUG_ROOT "/lib/modules/%s/vmlinux", release) ||
+	       try_path(query, "/lib/modules/%s/build/vmlinux", release) ||
+	       try_path(query, "/boot/vmlinux-%s", release);
+}
+
+bool locate_image(struct binary *found, const struct profile *profile, uint32_t index,
+		  enum need need, const char *map, const struct debug_search *search)
+{
+	const struct image *image = &profile->images.items[index];
+	struct query query = { .found = found, .need = need, .build_id = image->build_id };
+
+	*found = (struct binary){};
+	if (!*image->build_id || image->build_id[strspn(image->build_id, "0123456789abcdef")])
+		return false;
+	if (image->kind == IMAGE_MODULE)
+		query.module = image->name;
+	return (map && image->kind == IMAGE_KERNEL && try_path(&query, "%s", map)) ||
+	       try_search(&query, search) || try_build_id_folder(&query) ||
+	       try_installed(&query, image, profile->runs.items[image->run].release) ||
+	       try_debuginfod(&query);
+}
+
+bool locate_debug_file(struct binary *found, const struct binary *of, enum need need,
+		       const struct debug_search *search)
+{
+	struct query query = { .found = found, .need = need, .build_id = of->build_id };
+
+	*found = (struct binary){};
+	query.known_symbols = binary_nr_symbols(of);
+	query.link = dwelf_elf_gnu_debuglink(of->elf, &query.crc);
+	if (query.link && strchr(query.link, '/'))
+		query.link = NULL;
+	if (!query.build_id && !query.link)
+		return false;
+	if (try_search(&query, search) || try_build_id_folder(&query) || try_link(&query, of->path))
+		return true;
+	/* A download is not worth it for a file that has a symbol table. */
+	return (need != NEED_SYMBOLS || !query.known_symbols) && try_debuginfod(&query);
+}
+
+bool locate_given(struct binary *found, const char *build_id, enum need need,
+		  const struct debug_search *search)
+{
+	struct query query = { .found = found, .need = need, .build_id = build_id };
+
+	*found = (struct binary){};
+	return *build_id && try_search(&query, search);
+}

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Finds the ELF file of a kernel, a module or a user image by its build ID. */
+#ifndef KPROF_SYMBOLS_LOCATE_H
+#define KPROF_SYMBOLS_LOCATE_H
+
+#include "symbols/binary.h"
+#include "symbols/object.h"
+
+/* What the file must hold. A stripped file and its debug file share one build ID. */
+enum need {
+	NEED_CODE,
+	NEED_SYMBOLS,
+	NEED_DWARF,
+};
+
+/*
+ * Tries map (the -m file, or NULL), the search paths, where such a file is installed,
+ * /usr/lib/debug and debuginfod. The caller closes the file if one is found.
+ */
+bool locate_image(struct binary *found, const struct profile *profile, uint32_t image,
+		  enum need need, const char *map, const struct debug_search *search);
+
+/* A file that has symbols or DWARF which this one lacks. Follows its debug link too. */
+bool locate_debug_file(struct binary *found, const struct binary *of, enum need need,
+		       const struct debug_search *search);
+
+/* Looks in the search paths alone. */
+bool locate_given(struct binary *found, const char *build_id, enum need need,
+		  const struct debug_search *search);
+
+#endif
