@@ -209,7 +209,7 @@ static struct error *run(const struct options *options)
 
 int main(int argc, char **argv)
 {
-	struct options options = { .names.root = "" };
+	struct options options = { .names = { .root = "", .require_names = true } };
 	struct error *err;
 
 	command_start();

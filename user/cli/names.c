@@ -9,6 +9,7 @@
 #include "symbols/kernel.h"
 #include "symbols/map.h"
 #include "symbols/modules.h"
+#include "symbols/user_names.h"
 
 struct namer {
 	struct naming naming;
@@ -70,14 +71,37 @@ static struct error *name_classic_by_default(struct namer *namer)
 		namer->profile->origin);
 }
 
+/* A saved profile may have been given a map when it was recorded. */
+static bool lacks_kernel_names(const struct namer *namer)
+{
+	const struct profile *profile = namer->profile;
+
+	for (uint32_t i = 0; i < profile->images.count; i++) {
+		const struct image *image = &profile->images.items[i];
+
+		if (image->kind == IMAGE_KERNEL &&
+		    !(profile->runs.items[image->run].flags & KPROF_RUN_NAMES) &&
+		    (profile->format != FORMAT_SAVED ||
+		     !namer->naming.images[i].table.functions.count))
+			return true;
+	}
+	return false;
+}
+
 static struct error *name_snapshot_by_default(struct namer *namer)
 {
 	struct error *err;
 
-	if (!(namer->profile->runs.items[0].flags & KPROF_RUN_NAMES))
-		return error_new(
-			"%s has no names, since that kernel has no kallsyms; give its System.map or vmlinux with -m",
+	if (lacks_kernel_names(namer)) {
+		err = error_new(
+			"%s has no names for a kernel that has no kallsyms; give its System.map or vmlinux with -m",
 			namer->profile->origin);
+		if (namer->options->require_names && namer->profile->format == FORMAT_SNAPSHOT)
+			return err;
+		log_warning("%s", err->message);
+		error_free(err);
+		return NULL;
+	}
 	if (!namer->options->unsampled)
 		return NULL;
 
@@ -114,6 +138,7 @@ static struct error *choose_kernel_names(struct namer *namer)
 struct error *name_profile(struct profile *profile, const struct name_options *options)
 {
 	struct namer namer = { .profile = profile, .options = options };
+	struct debug_search search = { options->symbols.items, options->symbols.count };
 	struct error *err;
 
 	if (profile->live)
@@ -121,8 +146,10 @@ struct error *name_profile(struct profile *profile, const struct name_options *o
 	naming_init(&namer.naming, profile);
 	err = choose_kernel_names(&namer) ?:
 		      name_modules(&namer.naming, options->symbols.items, options->symbols.count);
-	if (!err)
+	if (!err) {
+		improve_user_names(profile, &search);
 		naming_apply(&namer.naming, options->unsampled);
+	}
 	naming_free(&namer.naming);
 	free(namer.kallsyms);
 	return err;

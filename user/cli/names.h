@@ -11,6 +11,7 @@ struct name_options {
 	const char *map; /* or NULL */
 	VEC(const char *) symbols;
 	bool unsampled; /* list functions with no samples too */
+	bool require_names; /* a snapshot with no kernel names is an error, not a warning */
 	const char *root; /* what to put before /boot and /proc: "" outside tests */
 };
 

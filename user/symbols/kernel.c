@@ -3,6 +3,7 @@
 #include "symbols/kernel.h"
 
 #include "base/input.h"
+#include "base/log.h"
 #include "base/text.h"
 #include "profile/read.h"
 #include "symbols/map.h"
@@ -44,12 +45,11 @@ static struct error *find_shift(const struct run *run, const struct symtab *map,
 	return NULL;
 }
 
-static struct error *fit_snapshot(struct naming *naming, const struct symtab *map, uint64_t *shift)
+struct error *kernel_find_shift(const struct naming *naming, uint32_t index,
+				const struct symtab *map, uint64_t *shift)
 {
-	struct profile *profile = naming->profile;
-	uint32_t index = profile_kernel(profile, 0);
-	struct image *kernel = &profile->images.items[index];
-	const struct run *run = &profile->runs.items[0];
+	const struct image *kernel = &naming->profile->images.items[index];
+	const struct run *run = &naming->profile->runs.items[kernel->run];
 	const struct symbol *conflict;
 	struct error *err;
 
@@ -63,12 +63,64 @@ static struct error *fit_snapshot(struct naming *naming, const struct symtab *ma
 	conflict = naming_conflict(naming, index, map, *shift);
 	if (conflict)
 		return wrong_map(run, conflict->name, "is not where the profile has it");
+	return NULL;
+}
 
+struct fit {
+	uint32_t image;
+	uint64_t shift;
+	struct error *err;
+};
+
+/* The first image to be given the map owns it. */
+static void use_map(struct naming *naming, const struct fit *fit, uint32_t owner,
+		    struct symtab *table)
+{
+	struct image *kernel = &naming->profile->images.items[fit->image];
+	const struct symtab *map = &naming->images[owner].table;
+
+	if (fit->image == owner)
+		naming_choose(naming, owner, table, fit->shift);
+	else
+		naming_share(naming, fit->image, owner, fit->shift);
 	if (map->has_stext && map->has_etext && map->stext < map->etext) {
-		kernel->start = map->stext + *shift;
+		kernel->start = map->stext + fit->shift;
 		kernel->size = map->etext - map->stext;
 	}
-	return NULL;
+}
+
+static struct error *fit_runs(struct naming *naming, struct symtab *map, const char *name)
+{
+	const struct profile *profile = naming->profile;
+	uint32_t owner = NO_INDEX;
+	struct error *err = NULL;
+	VEC(struct fit) fits = {};
+
+	for (uint32_t i = 0; i < profile->images.count; i++) {
+		struct fit fit = { .image = i };
+
+		if (profile->images.items[i].kind != IMAGE_KERNEL)
+			continue;
+		fit.err = kernel_find_shift(naming, i, map, &fit.shift);
+		if (!fit.err && owner == NO_INDEX)
+			owner = i;
+		vec_push(&fits, fit);
+	}
+	vec_for_each(fit, &fits) {
+		uint32_t run = profile->images.items[fit->image].run;
+
+		if (!fit->err)
+			use_map(naming, fit, owner, map);
+		else if (owner != NO_INDEX)
+			log_warning("run %u, of %s, takes no names from %s: %s", run + 1,
+				    profile->runs.items[run].host, name, fit->err->message);
+		if (owner == NO_INDEX && !err)
+			err = fit->err;
+		else
+			error_free(fit->err);
+	}
+	vec_free(&fits);
+	return err;
 }
 
 static const char *missing_function(const struct symtab *running, const struct symtab *map)
@@ -120,17 +172,14 @@ struct error *name_kernel(struct naming *naming, const char *path, const char *k
 	struct profile *profile = naming->profile;
 	struct symtab map;
 	struct error *err = map_load(&map, path);
-	uint64_t shift = 0;
 
-	if (!err) {
-		if (profile->format == FORMAT_CLASSIC)
-			err = fit_classic(profile, &map, kallsyms);
-		else
-			err = fit_snapshot(naming, &map, &shift);
-		err = error_prefix(err, input_name(path));
+	if (!err && profile->format == FORMAT_CLASSIC) {
+		err = error_prefix(fit_classic(profile, &map, kallsyms), input_name(path));
+		if (!err)
+			naming_choose(naming, profile_kernel(profile, 0), &map, 0);
+	} else if (!err) {
+		err = error_prefix(fit_runs(naming, &map, input_name(path)), input_name(path));
 	}
-	if (!err)
-		naming_choose(naming, profile_kernel(profile, 0), &map, shift);
 	symtab_free(&map);
 	return err;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Chooses a map for the kernel of a profile's first run, if it is that kernel's map. */
+/* Chooses a map for the kernel of each run that it is the map of. */
 #ifndef KPROF_SYMBOLS_KERNEL_H
 #define KPROF_SYMBOLS_KERNEL_H
 
@@ -9,7 +9,12 @@
 /*
  * kallsyms is the path of the profiled kernel's own list, to check the map of a
  * classic profile against, or NULL. After a failure another map may be tried.
+ * It is a failure if the map fits no run. Others that it does not fit get a warning.
  */
 struct error *name_kernel(struct naming *naming, const char *map, const char *kallsyms) MUST_CHECK;
+
+/* Checks the map against that kernel image. *shift is a run-time address, less the map's. */
+struct error *kernel_find_shift(const struct naming *naming, uint32_t image,
+				const struct symtab *map, uint64_t *shift) MUST_CHECK;
 
 #endif

@@ -9,6 +9,7 @@
 #include "base/alloc.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "symbols/catalog.h"
 #include "symbols/elf.h"
 
 struct module_file {
@@ -78,17 +79,20 @@ static struct error *add_file(struct search *search, const char *path)
 	struct input file;
 	struct error *err = input_read(&file, path);
 	char *name = NULL;
+	bool is_elf;
 
 	if (err)
 		return err;
-	if (input_is_elf(&file))
+	is_elf = input_is_elf(&file);
+	if (is_elf)
 		name = elf_module_name(&file) ?: module_name_from_path(path);
 	input_free(&file);
-	if (!name)
+	if (!is_elf)
 		return error_new(
-			"%s is not a kernel module; give --symbols a .ko file or a folder of them",
+			"%s is not a kernel module or any other ELF file; give --symbols a .ko file, a program, a library, a debug file or a folder of them",
 			path);
-	vec_push(&search->files, (struct module_file){ name, xstrdup(path) });
+	if (name)
+		vec_push(&search->files, (struct module_file){ name, xstrdup(path) });
 	return NULL;
 }
 
@@ -196,6 +200,29 @@ static void name_sampled_modules(struct search *search)
 	free(sampled);
 }
 
+static bool has_build_id(const struct profile *profile, const char *build_id)
+{
+	vec_for_each(image, &profile->images)
+		if (build_id && !strcmp(image->build_id, build_id))
+			return true;
+	return false;
+}
+
+/* A path with no modules may be meant for user images, or for source lines. */
+static void warn_if_useless(const struct profile *profile, const char *path)
+{
+	const struct catalog *catalog = catalog_of(path);
+	const struct catalog_file *file = catalog->files.items;
+
+	if (!catalog->files.count)
+		log_warning("there are no .ko files or other ELF files in %s; check the path",
+			    path);
+	else if (!strcmp(file->path, path) && !has_build_id(profile, file->build_id))
+		log_warning(
+			"no names are taken from %s: nothing in the profile has its build ID (%s); give the build that ran",
+			path, file->build_id ?: "none");
+}
+
 struct error *name_modules(struct naming *naming, const char *const *paths, size_t nr_paths)
 {
 	struct search search = { .naming = naming };
@@ -206,7 +233,7 @@ struct error *name_modules(struct naming *naming, const char *const *paths, size
 
 		err = add_path(&search, paths[i]);
 		if (!err && search.files.count == found)
-			log_warning("there are no .ko files in %s; check the path", paths[i]);
+			warn_if_useless(naming->profile, paths[i]);
 	}
 	if (!err)
 		name_sampled_modules(&search);

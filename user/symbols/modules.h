@@ -7,7 +7,7 @@
 #include "symbols/naming.h"
 
 /*
- * Each path is a .ko file, or a folder to search recursively. A file that is not
+ * Each path is an ELF file, or a folder to search recursively. A .ko that is not
  * shown to be the one that was loaded gets a warning, and gives no names.
  */
 struct error *name_modules(struct naming *naming, const char *const *paths,

@@ -4,6 +4,13 @@
 
 #include "base/alloc.h"
 
+static bool is_user_image(const struct profile *profile, uint32_t image)
+{
+	enum image_kind kind = profile->images.items[image].kind;
+
+	return kind == IMAGE_FILE || kind == IMAGE_ANONYMOUS || kind == IMAGE_UNMAPPED;
+}
+
 void naming_init(struct naming *naming, struct profile *profile)
 {
 	naming->profile = profile;
@@ -13,24 +20,39 @@ void naming_init(struct naming *naming, struct profile *profile)
 	for (size_t i = 0; i < profile->images.count; i++)
 		naming->images[i].table.sized = true;
 	vec_for_each(function, &profile->functions)
-		symtab_add(&naming->images[function->image].table, function->name, function->start,
-			   function->size, SYMBOL_GLOBAL);
+		if (!is_user_image(profile, function->image))
+			symtab_add(&naming->images[function->image].table, function->name,
+				   function->start, function->size, SYMBOL_GLOBAL);
 	for (size_t i = 0; i < profile->images.count; i++)
 		symtab_finish(&naming->images[i].table);
+}
+
+static void drop_table(struct image_names *names)
+{
+	if (!names->borrowed)
+		symtab_free(&names->table);
 }
 
 void naming_free(struct naming *naming)
 {
 	for (size_t i = 0; i < naming->profile->images.count; i++)
-		symtab_free(&naming->images[i].table);
+		drop_table(&naming->images[i]);
 	free(naming->images);
 }
 
 void naming_choose(struct naming *naming, uint32_t image, struct symtab *table, uint64_t shift)
 {
-	symtab_free(&naming->images[image].table);
-	naming->images[image] = (struct image_names){ *table, shift, true };
+	drop_table(&naming->images[image]);
+	naming->images[image] = (struct image_names){ *table, shift, .chosen = true };
 	*table = (struct symtab){};
+}
+
+void naming_share(struct naming *naming, uint32_t image, uint32_t owner, uint64_t shift)
+{
+	drop_table(&naming->images[image]);
+	naming->images[image] = naming->images[owner];
+	naming->images[image].shift = shift;
+	naming->images[image].borrowed = true;
 }
 
 const struct symbol *naming_conflict(const struct naming *naming, uint32_t image,
@@ -63,6 +85,17 @@ static uint32_t add_function(struct naming *naming, struct intern *seen, uint32_
 	return index;
 }
 
+static uint32_t keep_function(struct profile *profile, struct intern *seen,
+			      const struct function *old, uint32_t old_index)
+{
+	uint64_t key[] = { old[old_index].image, old_index };
+	uint32_t index = intern_bytes(seen, key, sizeof(key));
+
+	if (index == profile->functions.count)
+		vec_push(&profile->functions, old[old_index]);
+	return index;
+}
+
 static void add_unsampled(struct naming *naming, struct intern *seen, uint32_t index)
 {
 	const struct image *image = &naming->profile->images.items[index];
@@ -76,9 +109,10 @@ static void add_unsampled(struct naming *naming, struct intern *seen, uint32_t i
 void naming_apply(struct naming *naming, bool unsampled)
 {
 	struct profile *profile = naming->profile;
+	struct function *old = profile->functions.items;
 	struct intern seen = {};
 
-	profile->functions.count = 0;
+	profile->functions = (__typeof__(profile->functions)){};
 	for (uint32_t i = 0; unsampled && i < profile->images.count; i++)
 		if (naming->images[i].chosen)
 			add_unsampled(naming, &seen, i);
@@ -87,9 +121,16 @@ void naming_apply(struct naming *naming, bool unsampled)
 		const struct image_names *names = &naming->images[location->image];
 		const struct symbol *found;
 
+		if (is_user_image(profile, location->image)) {
+			if (location->function != NO_INDEX)
+				location->function =
+					keep_function(profile, &seen, old, location->function);
+			continue;
+		}
 		found = symtab_lookup(&names->table, location->address - names->shift);
 		location->function =
 			found ? add_function(naming, &seen, location->image, found) : NO_INDEX;
 	}
 	intern_free(&seen);
+	free(old);
 }
