@@ -4,6 +4,7 @@
 #define KPROF_COMPAT_H
 
 #include <linux/hrtimer.h>
+#include <linux/irq_work.h>
 #include <linux/module.h>
 #include <linux/sched.h>
 
@@ -31,6 +32,22 @@ static inline void compat_module_text(const struct module *mod, bool init, unsig
 #endif
 	*start = (unsigned long)text->base;
 }
+
+/* On PREEMPT_RT other work runs in a thread, which a busy real-time task can starve. */
+static inline void compat_init_hard_irq_work(struct irq_work *work,
+					     void (*function)(struct irq_work *))
+{
+#ifdef IRQ_WORK_INIT_HARD
+	*work = IRQ_WORK_INIT_HARD(function);
+#else
+	init_irq_work(work, function);
+	atomic_set(&work->flags, IRQ_WORK_HARD_IRQ);
+#endif
+}
+
+#ifndef PF_USER_WORKER
+#define PF_USER_WORKER 0
+#endif
 
 static inline unsigned int compat_task_state(const struct task_struct *task)
 {

@@ -218,6 +218,9 @@ static void softirq_entry(void *data, unsigned int number)
 	local_irq_save(flags);
 	state = this_cpu_ptr(&kprof_irq_state);
 	if (__this_cpu_read(kprof_sampler.bank)) {
+		/* Newer real-time kernels can start one softirq while another is preempted. */
+		if (state->soft_task)
+			__this_cpu_read(kprof_sampler.bank)->tally.irqs_dropped++;
 		state->soft_task = current;
 		state->soft_own_ns = 0;
 		state->soft_since = soft_clock(state);

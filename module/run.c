@@ -207,14 +207,12 @@ static void poll_cpu(struct run *run, unsigned int cpu)
 	const struct sampler *sampler = per_cpu_ptr(&kprof_sampler, cpu);
 	struct run_cpu *totals = &run->cpus[cpu];
 
-	if (!sampler->bank) {
-		totals->flags &= ~KPROF_CPU_SAMPLING;
+	if (!sampler->bank)
 		return;
-	}
 	if (run->source->poll)
 		run->source->poll(&run->setup, cpu);
 	totals->source = sampler->source;
-	totals->flags = (totals->flags & KPROF_CPU_DEAD) | sampler->flags | KPROF_CPU_SAMPLING;
+	totals->flags = (totals->flags & KPROF_CPU_DEAD) | sampler->flags;
 }
 
 static int cpu_came(unsigned int cpu)
@@ -334,8 +332,10 @@ static void swap_banks(struct run *run)
 	u64 now;
 
 	cpus_read_lock();
-	for_each_possible_cpu(cpu)
+	for_each_possible_cpu(cpu) {
 		poll_cpu(run, cpu);
+		run->cpus[cpu].sampling = cpu_is_sampling(cpu, NULL);
+	}
 	run->live ^= 1;
 	on_each_cpu_cond(cpu_is_sampling, take_live_bank, run, true);
 	now = ktime_get_ns();

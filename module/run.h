@@ -20,7 +20,8 @@ struct run_cpu {
 	struct tally folded;
 	u64 recorded;
 	u16 source; /* these two as in struct kprof_cpu_record */
-	u16 flags;
+	u16 flags; /* hotplug changes these two without the control lock */
+	bool sampling; /* at the last fold */
 };
 
 struct run {

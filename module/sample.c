@@ -2,6 +2,7 @@
 /* Turns an interrupted register set into a key, and counts it. */
 #include <linux/ktime.h>
 
+#include "compat.h"
 #include "names.h"
 #include "sample.h"
 #include "stacks.h"
@@ -13,7 +14,7 @@ void sample_init(void (*request_fold)(struct irq_work *work))
 	unsigned int cpu;
 
 	for_each_possible_cpu(cpu)
-		init_irq_work(&per_cpu(kprof_sampler, cpu).fold_request, request_fold);
+		compat_init_hard_irq_work(&per_cpu(kprof_sampler, cpu).fold_request, request_fold);
 }
 
 void sample_exit(void)

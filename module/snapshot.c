@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Writes a snapshot, in two passes: one to measure it and one to fill it in. The
- * buffer starts zeroed and the structs have no padding, so no stray byte gets out.
+ * Writes a snapshot, in two passes: one to measure it and one to fill it in. So its size
+ * must depend only on what the control lock guards. The buffer starts zeroed and the
+ * structs have no padding, so no stray byte gets out.
  */
 #include <linux/mm.h>
 #include <linux/slab.h>
@@ -99,7 +100,7 @@ static void put_audit(struct snapshot *out, const struct run *run, unsigned int 
 	struct kprof_cpu_record record = {
 		.cpu = cpu,
 		.source = totals->source,
-		.flags = totals->flags,
+		.flags = totals->flags | (totals->sampling ? KPROF_CPU_SAMPLING : 0),
 		.active_ns = totals->folded.active_ns,
 		.expected = expected_samples(&run->setup, &totals->folded),
 		.taken = totals->folded.taken,
@@ -242,7 +243,7 @@ static void put_snapshot(struct snapshot *out, const struct run *run)
 	put_header(out, run);
 	put_run(out, run);
 	for_each_possible_cpu(cpu)
-		if (run->cpus[cpu].flags & KPROF_CPU_SAMPLING || run->cpus[cpu].folded.active_ns)
+		if (run->cpus[cpu].sampling || run->cpus[cpu].folded.active_ns)
 			put_audit(out, run, cpu);
 	put_anchors(out);
 	for (i = 0; i < NR_STORE_TABLES; i++) {

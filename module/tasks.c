@@ -5,9 +5,10 @@
 #include <linux/sched/task_stack.h>
 #include <asm/syscall.h>
 
+#include "compat.h"
 #include "tasks.h"
 
-#define NO_USER_MODE (PF_KTHREAD | PF_IO_WORKER | PF_IDLE)
+#define NO_USER_MODE (PF_KTHREAD | PF_IO_WORKER | PF_USER_WORKER | PF_IDLE)
 
 void identify_task(struct task_identity *identity, struct task_struct *task,
 		   struct pid_namespace *namespace)

@@ -122,7 +122,8 @@ static int handle_nmi(unsigned int type, struct pt_regs *regs)
 	if (smp_load_acquire(&box->state) != MAILBOX_REQUESTED) {
 		if (!box->grace && !READ_ONCE(box->closing))
 			return NMI_DONE;
-		box->claimed_in = now;
+		if (!accounted_for)
+			box->claimed_in = now;
 		return NMI_HANDLED;
 	}
 
