@@ -117,3 +117,13 @@ assert_audit_balances() {
 	assert_eq "$(jq '[.rows[] | .taken - .recorded - .dropped] | unique' -c audit.json)" '[0]' \
 		"samples neither recorded nor dropped"
 }
+
+# samples [REPORT ARGUMENT...]: how many of kprof.data's the filters leave.
+samples() {
+	kprof report --json "$@" 2>/dev/null | jq '[.rows[].samples] | add // 0'
+}
+
+# values KEY [REPORT ARGUMENT...]: what that key takes, the most sampled first.
+values() {
+	kprof report --json --by "$@" 2>/dev/null | jq -r "[.rows[].$1] | join(\" \")"
+}

@@ -89,6 +89,12 @@ static struct error *command(int fd, unsigned long request, void *argument, cons
 	if (!ioctl(fd, request, argument))
 		return NULL;
 	code = errno;
+	if (code == EBUSY && !ioctl(fd, KPROF_IOC_GET_STATE, &state) &&
+	    state.flags & KPROF_STATE_HELD)
+		return error_with_code(
+			code,
+			"cannot %s: a recording by %s (pid %u) holds the sampler; wait for it, or end it",
+			action, state.holder, state.holder_pid);
 	if (code == ENXIO)
 		remedy = "choose CPUs that this machine has";
 	else if (code == ENOMEM)
@@ -110,6 +116,19 @@ struct error *device_set_config(int fd, struct kprof_config *config, bool start)
 	if (start)
 		config->flags |= KPROF_CONFIG_START;
 	return command(fd, KPROF_IOC_SET_CONFIG, config, "change the sampler's settings");
+}
+
+struct error *device_record(int fd, struct kprof_config *config)
+{
+	return command(fd, KPROF_IOC_RECORD, config, "record");
+}
+
+struct error *device_drain(int fd, struct input *snapshot)
+{
+	struct kprof_snapshot_request request = { sizeof(request), KPROF_SNAPSHOT_RESET };
+
+	return command(fd, KPROF_IOC_SNAPSHOT, &request, "take a snapshot") ?:
+		       input_read_fd(snapshot, fd, DEVICE_PATH);
 }
 
 struct error *device_start(int fd)

@@ -9,6 +9,7 @@
 #include <linux/kprof.h>
 
 #include "base/error.h"
+#include "base/input.h"
 
 #define DEVICE_PATH "/dev/kprof"
 
@@ -25,6 +26,13 @@ struct error *device_get_config(int fd, struct kprof_config *config) MUST_CHECK;
 
 /* Also resets. With start, nothing changes unless sampling starts too. */
 struct error *device_set_config(int fd, struct kprof_config *config, bool start) MUST_CHECK;
+
+/* Starts a recording that lasts until the descriptor is closed. */
+struct error *device_record(int fd, struct kprof_config *config) MUST_CHECK;
+
+/* Reads and resets. On success the caller frees the snapshot. */
+struct error *device_drain(int fd, struct input *snapshot) MUST_CHECK;
+
 struct error *device_start(int fd) MUST_CHECK;
 struct error *device_stop(int fd) MUST_CHECK;
 struct error *device_reset(int fd) MUST_CHECK;

@@ -104,12 +104,16 @@ static void describe_module(struct profile *profile, struct image *image, const 
 	free(folder);
 }
 
+void sysfs_describe_image(struct profile *profile, struct image *image, const char *root)
+{
+	if (image->kind == IMAGE_KERNEL)
+		add_build_id(profile, image, root, "sys/kernel/notes");
+	else if (image->kind == IMAGE_MODULE && (image->flags & KPROF_IMAGE_LOADED))
+		describe_module(profile, image, root);
+}
+
 void sysfs_describe_images(struct profile *profile, const char *root)
 {
-	vec_for_each(image, &profile->images) {
-		if (image->kind == IMAGE_KERNEL)
-			add_build_id(profile, image, root, "sys/kernel/notes");
-		else if (image->kind == IMAGE_MODULE && (image->flags & KPROF_IMAGE_LOADED))
-			describe_module(profile, image, root);
-	}
+	vec_for_each(image, &profile->images)
+		sysfs_describe_image(profile, image, root);
 }

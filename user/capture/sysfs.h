@@ -10,5 +10,6 @@
  * loaded. Only for a snapshot that was just taken. What cannot be read is left out.
  */
 void sysfs_describe_images(struct profile *profile, const char *root);
+void sysfs_describe_image(struct profile *profile, struct image *image, const char *root);
 
 #endif

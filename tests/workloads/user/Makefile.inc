@@ -1,13 +1,19 @@
 # SPDX-License-Identifier: GPL-2.0
-# Programs that the guest scenarios and benchmarks run.
+# Programs and libraries that the guest scenarios and benchmarks run.
 
 WORKLOAD_DIR := tests/workloads/user
-WORKLOAD_CC = $(CC) -std=gnu11 -D_GNU_SOURCE -Iinclude/uapi $(WARNINGS) -O2 -g $(CPPFLAGS) $(LDFLAGS)
+WORKLOAD_HEADERS := $(wildcard $(WORKLOAD_DIR)/*.h $(WORKLOAD_DIR)/lib/*.h) include/uapi/linux/kprof.h
+WORKLOAD_CC = $(CC) -std=gnu11 -D_GNU_SOURCE -Iinclude/uapi $(WARNINGS) -O2 -g \
+	-fno-omit-frame-pointer -fno-optimize-sibling-calls $(CPPFLAGS) $(LDFLAGS)
 WORKLOADS := $(patsubst $(WORKLOAD_DIR)/%.c,$(OUT)/workloads/%,$(wildcard $(WORKLOAD_DIR)/*.c))
+WORKLOAD_LIBRARIES := $(OUT)/workloads/libshared.so $(OUT)/workloads/libsecond.so
 
-$(OUT)/workloads/%: $(WORKLOAD_DIR)/%.c $(wildcard $(WORKLOAD_DIR)/*.h) include/uapi/linux/kprof.h
+$(WORKLOAD_LIBRARIES): $(OUT)/workloads/lib%.so: $(WORKLOAD_DIR)/lib/shared.c $(WORKLOAD_HEADERS)
 	@mkdir -p $(@D)
-	$(call quiet,CC $<)$(WORKLOAD_CC) -o $@ $<
+	$(call quiet,CC $@)$(WORKLOAD_CC) -shared -fPIC -DINNER=$*_inner -o $@ $<
+
+$(WORKLOADS): $(OUT)/workloads/%: $(WORKLOAD_DIR)/%.c $(WORKLOAD_HEADERS) $(WORKLOAD_LIBRARIES)
+	$(call quiet,CC $<)$(WORKLOAD_CC) -o $@ $< -Wl,--as-needed,-rpath,'$$ORIGIN' -L$(@D) -lshared
 
 .PHONY: workloads
 workloads: $(WORKLOADS)

@@ -6,13 +6,16 @@
 #include <stdint.h>
 #include <time.h>
 
-static inline uint64_t now_ns(void)
+static inline uint64_t read_clock(clockid_t clock)
 {
 	struct timespec now;
 
-	clock_gettime(CLOCK_MONOTONIC, &now);
+	clock_gettime(clock, &now);
 	return now.tv_sec * UINT64_C(1000000000) + now.tv_nsec;
 }
+
+#define now_ns() read_clock(CLOCK_MONOTONIC)
+#define cpu_ns() read_clock(CLOCK_THREAD_CPUTIME_ID)
 
 /* Inlined, so its time is its caller's own. */
 static __always_inline void burn(uint64_t loops)

@@ -1,0 +1,130 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# kprof record as a command: how it starts, ends and fails.
+
+wait_for() {
+	for _ in {1..200}; do
+		! "$@" 2>/dev/null || return 0
+		sleep 0.05
+	done
+	fail "never true: $*"
+}
+
+is_paused() {
+	kprof status 2>&1 | grep -c 'paused by a recording' >/dev/null
+}
+
+test_the_top_ten_functions_agree_with_perf() {
+	local share name
+
+	load kprof
+	perf record -q -a -F 1999 -o perf.data -- kprof record -F 2003 -- many
+	perf script -i perf.data -F ip,sym | awk '$2 ~ /^part_/ { n[$2]++ } END { for (f in n) print n[f], f }' |
+		sort -rn >theirs
+	kprof report --where image=many --json | jq -r '.rows[] | "\(.samples) \(.symbol)"' >ours
+	assert_eq "$(head -n 10 ours | cut -d ' ' -f 2 | sort)" "$(head -n 10 theirs | cut -d ' ' -f 2 | sort)"
+
+	# Four standard deviations of the difference of two shares.
+	for name in $(head -n 10 theirs | cut -d ' ' -f 2); do
+		share=$(percent "$(ticks theirs "$name")" "$(ticks theirs 'part_.*')")
+		assert_near "$(percent "$(ticks ours "$name")" "$(ticks ours 'part_.*')")" "$share" \
+			"4 * sqrt($share * (100 - $share) * (1 / $(ticks ours 'part_.*') + 1 / $(ticks theirs 'part_.*')))" "$name"
+	done
+}
+
+test_a_killed_recorder_leaves_a_checkpoint_and_frees_the_sampler() {
+	local paused
+
+	load kprof
+	kprof record &
+	wait_for is_paused
+	paused=$(total taken)
+	assert_fails 1 "recording by kprof \(pid $!\)" kprof reset
+	assert_fails 1 'holds the sampler' kprof record -o other -d 1
+	wait_for test -s kprof.data
+	assert_eq "$(total taken)" "$paused" "samples of the paused run"
+	kill -9 $!
+	wait $! || :
+
+	assert_that "$(samples) > 500" "samples in the checkpoint"
+	assert_eq "$(stat -c %a kprof.data) $(echo *.data* other*)" '600 kprof.data other*'
+	sleep 0.1
+	assert_that "$(total taken) > $paused" "samples after the recording"
+}
+
+test_ctrl_c_ends_it_cleanly_and_a_terminal_shows_progress() {
+	mkdir -p /dev/pts
+	mountpoint -q /dev/pts || mount -t devpts devpts /dev/pts
+	load kprof
+	{ wait_for test -s kprof.data && printf '\003' && sleep 1; } | script -qec 'kprof record' /dev/null >screen
+	assert_has screen 'recording: [0-9]+ s'
+	assert_has screen 'wrote kprof.data'
+	kprofread -p kprof.data >rows
+	assert_has rows ' total '
+}
+
+test_the_commands_status_is_returned_and_a_failed_start_leaves_the_file() {
+	load kprof
+	assert_fails 7 'wrote' kprof record -- sh -c 'exit 7'
+	cp kprof.data before
+	assert_fails 127 'cannot run' kprof record -- no-such-command
+	assert_fails 1 'no process' kprof record -p 4000000
+	assert_fails 1 'CPUs' kprof record -C 999 -- touch ran
+	cmp kprof.data before
+	[ ! -e ran ]
+}
+
+test_a_full_disk_keeps_the_last_checkpoint_and_the_rest_goes_elsewhere() {
+	load kprof
+	mkdir small
+	mount -t tmpfs -o size=512k small small
+	TMPDIR=$PWD assert_fails 1 'whole recording is in' kprof record -o small/kprof.data -- \
+		sh -c 'until [ -s small/kprof.data ]; do sleep 0.1; done; cat /dev/zero >small/filler; sleep 0.3'
+	assert_that "$(samples small/kprof.data) > 500" "samples in the checkpoint"
+	assert_that "$(samples kprof-*) > $(samples small/kprof.data)" "samples in the rescued file"
+	umount small
+}
+
+test_a_series_of_files_loses_nothing_between_them() {
+	load kprof
+	kprof record -C 0 --every 0.3 -d 1.5 -o part
+	assert_that "$(echo part.* | wc -w) >= 4" files
+	kprof merge -o kprof.data part.*
+	kprof status --json kprof.data >audit
+	assert_near "$(jq '[.rows[] | .taken + .missed] | add' audit)" \
+		"$(jq '[.meta.runs[].seconds] | add * 997' audit)" 10 "periods accounted for"
+	assert_that "$(jq '[.meta.runs[].seconds] | add' audit) >= 1.5" seconds
+	assert_eq "$(samples)" "$(jq '[.rows[].taken] | add' audit)"
+}
+
+test_one_process_can_be_picked_and_a_pipe_written() {
+	load kprof
+	many &
+	spin &
+	kprof record -p $! -d 0.5 -o - | kprof report - --by process --json >report.json
+	assert_eq "$(jq -c '[.rows[].process]' report.json)" '["spin"]'
+	assert_lacks report.json 'add up'
+}
+
+test_without_perf_events_proc_serves() {
+	load kprof
+	noperf kprof record -- mixed 800 0 1 0 0 >/dev/null
+	kprof report >rows 2>warnings
+	assert_has warnings 'no perf events.*misses shorter processes'
+	assert_that "$(samples --where symbol=shared_inner) > 400" "named samples"
+}
+
+test_an_installed_module_is_loaded() {
+	local dir
+
+	dir=/lib/modules/$(uname -r)
+	mv "$dir" "$dir.stock"
+	mkdir "$dir"
+	cp /modules/kprof.ko "$dir"
+	depmod 2>/dev/null
+	kprof record -d 0.1 2>log || :
+	rm -r "${dir:?}"
+	mv "$dir.stock" "$dir"
+	assert_has log 'loaded the module'
+	assert_that "$(samples) > 20" samples
+}

@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the kernel tells of mappings, processes and generated code, through perf's dummy event. */
+#ifndef KPROF_CAPTURE_EVENTS_H
+#define KPROF_CAPTURE_EVENTS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/error.h"
+
+enum event_type {
+	EVENT_MAP, /* of executable memory */
+	EVENT_EXEC,
+	EVENT_FORK, /* of a process, not a thread */
+	EVENT_CODE_ADDED, /* in the kernel, as a BPF program is */
+	EVENT_CODE_REMOVED,
+	EVENT_LOST,
+};
+
+/* Its strings last only for the call that it is passed to. */
+struct event {
+	enum event_type type;
+	uint64_t time; /* CLOCK_MONOTONIC; for EVENT_LOST, of the last event before the loss */
+	uint32_t pid, parent;
+	uint64_t start, size, offset;
+	const char *name;
+	const char *build_id; /* "" if the inode identifies the file instead */
+	uint64_t device, inode;
+};
+
+typedef void event_handler(void *context, const struct event *event);
+
+struct events;
+
+struct error *events_open(struct events **events) MUST_CHECK;
+void events_close(struct events *events);
+
+/* Readable when there are events. */
+int events_fd(const struct events *events);
+
+/* Passes on all that have come, in order for each CPU but not between CPUs. */
+void events_read(struct events *events, event_handler *handler, void *context);
+
+/* Follows CPUs that have come online. Returns whether there were any: their events were missed. */
+bool events_follow_cpus(struct events *events);
+
+#endif

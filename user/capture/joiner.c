@@ -1,0 +1,327 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Gives each user address its file, and carries the kernel's names over. */
+#include "capture/joiner.h"
+
+#include <unistd.h>
+
+#include "base/alloc.h"
+#include "base/text.h"
+#include "capture/procfs.h"
+#include "capture/syscalls.h"
+#include "capture/sysfs.h"
+
+#define DELETED " (deleted)"
+
+/* One snapshot on its way in. The arrays give the profile's index for each of its own. */
+struct batch {
+	struct joiner *joiner;
+	struct builder *builder;
+	const struct profile *snapshot;
+	uint32_t *images, *locations, *tasks;
+
+	/* Neighbouring frames are mostly in one mapping. */
+	const struct mapping *last_mapping;
+	uint32_t last_image;
+};
+
+void joiner_init(struct joiner *joiner, struct spaces *spaces)
+{
+	*joiner = (struct joiner){ .spaces = spaces };
+	builder_init(&joiner->builder);
+}
+
+void joiner_free(struct joiner *joiner)
+{
+	vec_for_each(source, &joiner->sources)
+		if (source->jit_map >= 0)
+			close(source->jit_map);
+	vec_free(&joiner->sources);
+	vec_free(&joiner->syscall_names);
+	intern_free(&joiner->syscalls);
+	builder_free(&joiner->builder);
+}
+
+static struct image_source *source_of(struct joiner *joiner, uint32_t image)
+{
+	while (joiner->sources.count <= image)
+		vec_push(&joiner->sources,
+			 (struct image_source){ .file = NO_INDEX, .jit_map = -1 });
+	return &joiner->sources.items[image];
+}
+
+/* sysfs is read only for an image that is new, and only while it is still loaded. */
+static void add_kernel_images(struct batch *batch, struct profile *snapshot)
+{
+	struct profile *profile = &batch->builder->profile;
+	size_t known = *profile->images.items[0].build_id ? profile->images.count : 0;
+	bool is_new;
+
+	for (size_t i = 0; i < snapshot->images.count; i++) {
+		struct image *from = &snapshot->images.items[i], *to;
+
+		if (from->kind == IMAGE_UNMAPPED)
+			continue;
+		batch->images[i] =
+			builder_image(batch->builder, from->kind, from->name, from->load, &is_new);
+		if (!is_new && (known || from->kind != IMAGE_KERNEL))
+			continue;
+		to = &profile->images.items[batch->images[i]];
+		to->flags = from->flags;
+		to->start = from->start;
+		to->size = from->size;
+		sysfs_describe_image(profile, to, "");
+	}
+}
+
+static uint32_t kernel_location(struct batch *batch, uint32_t index)
+{
+	const struct location *from = &batch->snapshot->locations.items[index];
+	uint32_t image = batch->images[from->image], function = NO_INDEX;
+
+	if (batch->locations[index] != NO_INDEX)
+		return batch->locations[index];
+	if (from->function != NO_INDEX) {
+		struct function copy = batch->snapshot->functions.items[from->function];
+
+		copy.image = image;
+		function = builder_function(batch->builder, &copy);
+	}
+	batch->locations[index] =
+		builder_location(batch->builder, image, function, from->address, &(bool){ false });
+	return batch->locations[index];
+}
+
+static uint32_t generated_location(struct batch *batch, uint32_t index,
+				   const struct raw_sample *when)
+{
+	uint64_t address = batch->snapshot->locations.items[index].address;
+	const struct mapping *code;
+	struct function function;
+	bool is_new;
+
+	if (spaces_lookup(batch->joiner->spaces, 0, NULL, when, address, &code) != LOOKUP_FOUND)
+		return kernel_location(batch, index);
+	function = (struct function){ builder_image(batch->builder, IMAGE_UNKNOWN, "[generated]", 0,
+						    &is_new),
+				      code->name, code->start, code->size };
+	return builder_location(batch->builder, function.image,
+				builder_function(batch->builder, &function), address, &is_new);
+}
+
+static uint32_t unmapped_location(struct builder *builder, enum lookup_result why)
+{
+	static const char *const notes[] = {
+		[LOOKUP_NOTHING] =
+			"its mapping was not seen: the process was in another PID namespace, or gone before /proc was read; record from the host, on a kernel with perf events",
+		[LOOKUP_AMBIGUOUS] =
+			"two files were mapped at that address in turn, between one page fault and the next; record a stretch with just one",
+		[LOOKUP_DOUBTFUL] =
+			"the kernel's records of mappings were lost then; record with fewer processes starting, and no CPU hotplug",
+	};
+	bool is_new;
+	uint32_t image = builder_image(builder, IMAGE_UNMAPPED, "[unmapped]", why, &is_new);
+
+	if (is_new)
+		builder->profile.images.items[image].note =
+			profile_string(&builder->profile, notes[why]);
+	return builder_location(builder, image, NO_INDEX, 0, &is_new);
+}
+
+static uint32_t file_image(struct joiner *joiner, const struct mapping *mapping)
+{
+	struct profile *profile = &joiner->builder.profile;
+	char *path = xstrdup(mapping->name);
+	uint32_t image;
+	bool is_new;
+
+	if (ends_with(path, DELETED))
+		path[strlen(path) - strlen(DELETED)] = '\0';
+	image = builder_image(&joiner->builder, IMAGE_FILE, basename(path), mapping->file, &is_new);
+	if (is_new) {
+		profile->images.items[image].path = profile_string(profile, path);
+		source_of(joiner, image)->file = mapping->file;
+	}
+	free(path);
+	return image;
+}
+
+static uint32_t anonymous_image(struct batch *batch, uint32_t task)
+{
+	const struct raw_task *raw = &batch->snapshot->raw_tasks.items[task];
+	uint32_t pid = batch->snapshot->tasks.items[task].pid;
+	uint32_t image = builder_image(batch->builder, IMAGE_ANONYMOUS, "[anonymous]",
+				       (raw->start_ns + raw->exec_id) ^ (uint64_t)pid << 40,
+				       &(bool){ false });
+	struct image_source *source = source_of(batch->joiner, image);
+
+	source->pid = pid;
+	source->start_ns = raw->start_ns;
+	return image;
+}
+
+/* NO_INDEX for a caller that is in no code: what passed for a frame pointer was not one. */
+static uint32_t user_location(struct batch *batch, uint32_t task, const struct raw_sample *when,
+			      uint64_t address, bool is_caller)
+{
+	const struct mapping *mapping;
+	enum lookup_result result =
+		spaces_lookup(batch->joiner->spaces, batch->snapshot->tasks.items[task].pid,
+			      &batch->snapshot->raw_tasks.items[task], when, address, &mapping);
+
+	if (result != LOOKUP_FOUND)
+		return is_caller ? NO_INDEX : unmapped_location(batch->builder, result);
+	if (mapping != batch->last_mapping)
+		batch->last_image = mapping->file == NO_INDEX ? anonymous_image(batch, task) :
+								file_image(batch->joiner, mapping);
+	batch->last_mapping = mapping;
+	if (mapping->file != NO_INDEX)
+		address += mapping->offset - mapping->start;
+	return builder_location(batch->builder, batch->last_image, NO_INDEX, address,
+				&(bool){ false });
+}
+
+static const char *name_syscall(struct joiner *joiner, const struct raw_sample *raw)
+{
+	uint32_t key[] = { raw->syscall_arch, raw->syscall };
+	uint32_t index = intern_bytes(&joiner->syscalls, key, sizeof(key));
+
+	if (index == joiner->syscall_names.count) {
+		char *name = raw->syscall_arch ? syscall_name(raw->syscall_arch, raw->syscall) :
+						 xstrdup("");
+
+		vec_push(&joiner->syscall_names, profile_string(&joiner->builder.profile, name));
+		free(name);
+	}
+	return joiner->syscall_names.items[index];
+}
+
+static void add_sample(struct batch *batch, const struct sample *from, const struct raw_sample *raw)
+{
+	const struct profile *snapshot = batch->snapshot;
+	uint32_t frames[2 * KPROF_MAX_DEPTH];
+	struct sample sample = *from;
+	bool in_user = false;
+
+	for (sample.depth = 0; sample.depth < MIN(from->depth, ARRAY_SIZE(frames));
+	     sample.depth++) {
+		uint32_t index = snapshot->frames.items[from->frames + sample.depth];
+		const struct location *location = &snapshot->locations.items[index];
+		enum image_kind kind = snapshot->images.items[location->image].kind;
+
+		if (kind == IMAGE_UNMAPPED)
+			index = user_location(batch, from->task, raw, location->address, in_user);
+		else
+			index = kind == IMAGE_UNKNOWN ? generated_location(batch, index, raw) :
+							kernel_location(batch, index);
+		if (index == NO_INDEX) {
+			sample.flags |= SAMPLE_TRUNCATED;
+			break;
+		}
+		in_user = kind == IMAGE_UNMAPPED;
+		frames[sample.depth] = index;
+	}
+	if (batch->tasks[from->task] == NO_INDEX)
+		batch->tasks[from->task] =
+			builder_task(batch->builder, &snapshot->tasks.items[from->task]);
+	sample.task = batch->tasks[from->task];
+	sample.syscall = name_syscall(batch->joiner, raw);
+	builder_sample(batch->builder, &sample, frames);
+}
+
+static uint32_t *unknown_indices(size_t count)
+{
+	return memset(xreallocarray(NULL, count + 1, sizeof(uint32_t)), 0xff,
+		      count * sizeof(uint32_t));
+}
+
+void joiner_add(struct joiner *joiner, struct profile *snapshot, const bool *wanted)
+{
+	struct batch batch = {
+		.joiner = joiner,
+		.builder = &joiner->builder,
+		.snapshot = snapshot,
+		.images = unknown_indices(snapshot->images.count),
+		.locations = unknown_indices(snapshot->locations.count),
+		.tasks = unknown_indices(snapshot->tasks.count),
+	};
+
+	builder_run(batch.builder, snapshot->runs.items);
+	add_kernel_images(&batch, snapshot);
+	for (size_t i = 0; i < snapshot->samples.count; i++)
+		if (!wanted || wanted[snapshot->samples.items[i].task])
+			add_sample(&batch, &snapshot->samples.items[i],
+				   &snapshot->raw_samples.items[i]);
+	vec_for_each(irq, &snapshot->irqs) {
+		if (irq->handler != NO_INDEX)
+			irq->handler = kernel_location(&batch, irq->handler);
+		builder_irq(batch.builder, irq);
+	}
+	free(batch.images);
+	free(batch.locations);
+	free(batch.tasks);
+}
+
+/* A JIT goes on writing its map, so that is read afresh each time. The caller closes it. */
+static struct object *open_jit_map(struct image_source *source)
+{
+	struct object *object = NULL;
+	struct error *err;
+
+	if (source->jit_map < 0)
+		source->jit_map = procfs_open_jit_map(source->pid, source->start_ns);
+	if (source->jit_map < 0 || lseek(source->jit_map, 0, SEEK_SET))
+		return NULL;
+	err = object_open_jit_map(&object, dup(source->jit_map));
+	error_free(err);
+	return err ? NULL : object;
+}
+
+static void finish_image(struct joiner *joiner, uint32_t index, struct object *object, bool lines)
+{
+	struct profile *profile = &joiner->builder.profile;
+	struct image *image = &profile->images.items[index];
+	const char *note = "it is in no file; have the JIT write /tmp/perf-PID.map";
+
+	if (image->kind == IMAGE_FILE) {
+		const struct mapped_file *file =
+			&joiner->spaces->files.entries.items[source_of(joiner, index)->file];
+
+		image->build_id = profile_string(profile, file->build_id);
+		note = file->failure;
+	}
+	image->note = profile_string(profile, object ? object_note(object) : note);
+	if (object && image->kind == IMAGE_ANONYMOUS)
+		object_close(object);
+	else if (object && lines)
+		object_add_lines(object, profile, index);
+}
+
+void joiner_name(struct joiner *joiner, bool lines)
+{
+	struct profile *profile = &joiner->builder.profile;
+	struct object **objects = xcalloc(profile->images.count, sizeof(*objects));
+
+	for (size_t i = 0; i < profile->images.count; i++) {
+		if (profile->images.items[i].kind == IMAGE_FILE)
+			objects[i] = joiner->spaces->files.entries.items[source_of(joiner, i)->file]
+					     .object;
+		if (profile->images.items[i].kind == IMAGE_ANONYMOUS)
+			objects[i] = open_jit_map(source_of(joiner, i));
+	}
+	vec_for_each(location, &profile->locations) {
+		struct function function = { .image = location->image };
+		struct object *object = objects[location->image];
+
+		if (!object || (location->function != NO_INDEX &&
+				profile->images.items[location->image].kind == IMAGE_FILE))
+			continue;
+		location->function = object_find(object, location->address, &function) ?
+					     builder_function(&joiner->builder, &function) :
+					     NO_INDEX;
+	}
+	for (size_t i = 0; i < profile->images.count; i++)
+		if (profile->images.items[i].kind == IMAGE_FILE ||
+		    profile->images.items[i].kind == IMAGE_ANONYMOUS)
+			finish_image(joiner, i, objects[i], lines);
+	free(objects);
+}

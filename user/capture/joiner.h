@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Joins a recording's snapshots with the history of mappings, into one named profile. */
+#ifndef KPROF_CAPTURE_JOINER_H
+#define KPROF_CAPTURE_JOINER_H
+
+#include "capture/builder.h"
+#include "capture/spaces.h"
+
+/* Where an image's names come from. */
+struct image_source {
+	uint32_t file; /* in spaces.files, or NO_INDEX */
+	uint32_t pid; /* these three for anonymous code */
+	uint64_t start_ns;
+	int jit_map;
+};
+
+struct joiner {
+	struct builder builder;
+	struct spaces *spaces;
+	VEC(struct image_source) sources; /* beside the images */
+	struct intern syscalls; /* numbers the names */
+	VEC(const char *) syscall_names;
+};
+
+void joiner_init(struct joiner *joiner, struct spaces *spaces);
+void joiner_free(struct joiner *joiner);
+
+/* wanted says which of the snapshot's tasks to keep; NULL keeps all. It changes the snapshot. */
+void joiner_add(struct joiner *joiner, struct profile *snapshot, const bool *wanted);
+
+/* Names all that can be named by now. Source lines are slow to read. */
+void joiner_name(struct joiner *joiner, bool lines);
+
+#endif

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What /proc tells of processes as they are now. One that has gone gives nothing. */
+#ifndef KPROF_CAPTURE_PROCFS_H
+#define KPROF_CAPTURE_PROCFS_H
+
+#include "capture/events.h"
+
+/* Describes a process as if it had just made an exec and all of its mappings, at that time. */
+void procfs_scan_process(uint32_t pid, uint64_t time, event_handler *handler, void *context);
+void procfs_scan_processes(uint64_t time, event_handler *handler, void *context);
+
+struct process_status {
+	char name[64];
+	uint32_t process; /* of a thread; its own number for a process */
+	uint32_t parent;
+	uint32_t inner_pid; /* in its own PID namespace */
+	uint32_t user;
+};
+
+bool procfs_status(uint32_t pid, struct process_status *status);
+
+/* The map that a JIT wrote for that process, which started at start_ns, or -1. */
+int procfs_open_jit_map(uint32_t pid, uint64_t start_ns);
+
+#endif

@@ -1,0 +1,184 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Orders a recording's steps, so that every mapping is known before the samples in it. */
+#include "capture/recorder.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+#include "base/clock.h"
+#include "base/log.h"
+#include "capture/bpf.h"
+#include "capture/device.h"
+#include "capture/procfs.h"
+#include "profile/read.h"
+
+/* What to let pile up in the module's store: a quarter of its default cap. */
+#define DRAIN_BYTES (16 << 20)
+#define SHORTEST_DRAIN_NS (100 * NS_PER_MS)
+
+static void scan(struct recorder *recorder, uint64_t time)
+{
+	procfs_scan_processes(time, spaces_note, &recorder->spaces);
+	bpf_scan_programs(time, spaces_note, &recorder->spaces);
+}
+
+static uint64_t choose_drain_period(const struct recorder *recorder,
+				    const struct kprof_config *config)
+{
+	uint64_t entry_bytes = config->flags & KPROF_CONFIG_STACKS ? 400 : 100;
+	uint64_t bytes_per_second = entry_bytes * config->hz * sysconf(_SC_NPROCESSORS_ONLN);
+
+	if (!recorder->events)
+		return SHORTEST_DRAIN_NS;
+	return MAX(DRAIN_BYTES * NS_PER_SECOND / bytes_per_second, SHORTEST_DRAIN_NS);
+}
+
+struct error *recorder_start(struct recorder *recorder, int device, struct kprof_config *config,
+			     uint32_t only_pid, const struct debug_search *search)
+{
+	struct error *err;
+
+	*recorder = (struct recorder){ .device = device,
+				       .only_pid = only_pid,
+				       .spaces.files.search = *search };
+	joiner_init(&recorder->joiner, &recorder->spaces);
+	if (only_pid)
+		spaces_follow(&recorder->spaces, only_pid);
+
+	/* Listen first and then scan, so that nothing falls between the two. */
+	err = events_open(&recorder->events);
+	if (err) {
+		recorder->no_events = xasprintf(
+			"there are no perf events (%s), so mappings come from /proc ten times a second; that misses shorter processes, libraries that are unloaded, and BPF programs",
+			err->message);
+		error_free(err);
+	} else {
+		scan(recorder, 0);
+	}
+	recorder->drain_period_ns = choose_drain_period(recorder, config);
+	recorder->drained_ns = clock_ns(CLOCK_MONOTONIC);
+	return device_record(device, config);
+}
+
+void recorder_free(struct recorder *recorder)
+{
+	close(recorder->device);
+	if (recorder->events)
+		events_close(recorder->events);
+	free(recorder->no_events);
+	joiner_free(&recorder->joiner);
+	spaces_free(&recorder->spaces);
+}
+
+int recorder_fd(const struct recorder *recorder)
+{
+	return recorder->events ? events_fd(recorder->events) : -1;
+}
+
+bool recorder_follow(struct recorder *recorder)
+{
+	size_t known = recorder->spaces.pending.count;
+
+	if (!recorder->events)
+		return false;
+	events_read(recorder->events, spaces_note, &recorder->spaces);
+	if (recorder->spaces.lost && recorder->spaces.doubt_until == UINT64_MAX) {
+		recorder->spaces.doubt_until = clock_ns(CLOCK_MONOTONIC);
+		scan(recorder, recorder->spaces.doubt_until);
+	}
+	return recorder->spaces.pending.count != known;
+}
+
+/* Without events: read each sampled process now, if it still has the name that it had then. */
+static void scan_sampled(struct recorder *recorder, const struct profile *snapshot)
+{
+	struct intern scanned = {};
+
+	for (size_t i = snapshot->tasks.count; i--;) {
+		const struct task *task = &snapshot->tasks.items[i];
+		struct process_status status;
+		size_t known = scanned.keys.count;
+
+		if (task->flags & KPROF_TASK_KERNEL ||
+		    intern_bytes(&scanned, &task->pid, sizeof(task->pid)) != known ||
+		    !procfs_status(task->pid, &status) || strcmp(status.name, task->process))
+			continue;
+		procfs_scan_process(task->pid, recorder->drained_ns, spaces_note,
+				    &recorder->spaces);
+		if (spaces_is_followed(&recorder->spaces, status.parent))
+			spaces_follow(&recorder->spaces, task->pid);
+		spaces_advance(&recorder->spaces, UINT64_MAX);
+		spaces_claim(&recorder->spaces, task->pid, &snapshot->raw_tasks.items[i]);
+	}
+	intern_free(&scanned);
+}
+
+/* The caller frees the result. */
+static bool *choose_tasks(struct recorder *recorder, const struct profile *snapshot)
+{
+	bool *wanted = xcalloc(snapshot->tasks.count, sizeof(*wanted));
+
+	for (size_t i = 0; i < snapshot->tasks.count; i++)
+		wanted[i] = spaces_is_followed(&recorder->spaces, snapshot->tasks.items[i].pid);
+	return wanted;
+}
+
+static void join(struct recorder *recorder, struct profile *snapshot, uint64_t asked_ns)
+{
+	uint64_t taken_ns = clock_ns(CLOCK_MONOTONIC);
+	bool *wanted;
+
+	recorder_follow(recorder);
+	if (!recorder->events) {
+		scan_sampled(recorder, snapshot);
+	} else if (events_follow_cpus(recorder->events)) {
+		spaces_note(&recorder->spaces,
+			    &(struct event){ .type = EVENT_LOST, .time = recorder->drained_ns });
+		recorder_follow(recorder);
+	}
+	spaces_advance(&recorder->spaces, taken_ns);
+
+	wanted = recorder->only_pid ? choose_tasks(recorder, snapshot) : NULL;
+	if (wanted)
+		snapshot->runs.items[0].flags |= RUN_NARROWED;
+	joiner_add(&recorder->joiner, snapshot, wanted);
+	free(wanted);
+	spaces_prune(&recorder->spaces, asked_ns);
+	recorder->drained_ns = asked_ns;
+}
+
+struct error *recorder_drain(struct recorder *recorder)
+{
+	uint64_t asked_ns = clock_ns(CLOCK_MONOTONIC);
+	struct profile snapshot;
+	struct input bytes;
+	struct error *err = device_drain(recorder->device, &bytes);
+
+	if (err)
+		return err;
+	profile_init(&snapshot, DEVICE_PATH);
+	err = snapshot_read(&snapshot, bytes.data, bytes.size);
+	input_free(&bytes);
+	if (!err)
+		join(recorder, &snapshot, asked_ns);
+	profile_free(&snapshot);
+	return err;
+}
+
+const struct profile *recorder_profile(struct recorder *recorder, bool lines)
+{
+	struct profile *profile = &recorder->joiner.builder.profile;
+	struct run *run = profile->runs.items;
+
+	if (recorder->no_events && !run->warnings.count)
+		vec_push(&run->warnings, profile_string(profile, recorder->no_events));
+	joiner_name(&recorder->joiner, lines);
+	return profile;
+}
+
+void recorder_next_profile(struct recorder *recorder)
+{
+	joiner_free(&recorder->joiner);
+	joiner_init(&recorder->joiner, &recorder->spaces);
+}

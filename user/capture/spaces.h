@@ -1,0 +1,78 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What each process had mapped, and what generated code the kernel had, at each time. */
+#ifndef KPROF_CAPTURE_SPACES_H
+#define KPROF_CAPTURE_SPACES_H
+
+#include "capture/files.h"
+
+struct mapping {
+	uint64_t since, until; /* until is UINT64_MAX unless it is known to have gone */
+	uint64_t start, size, offset;
+	uint32_t file; /* in files, or NO_INDEX */
+	const char *name;
+};
+
+/* One program in one process: from a fork or an exec to the next. */
+struct space {
+	uint64_t since;
+	bool claimed;
+	struct raw_task owner; /* of the first sample to use it */
+	VEC(struct mapping) mappings; /* oldest first */
+};
+
+struct process {
+	uint32_t pid;
+	bool gone;
+	bool followed; /* its children inherit this */
+	VEC(struct space) spaces; /* oldest first */
+};
+
+struct pending_event {
+	enum event_type type;
+	uint32_t pid, parent;
+	size_t order;
+	struct mapping mapping;
+};
+
+/* A zeroed one is empty. */
+struct spaces {
+	struct files files;
+	struct intern pids; /* numbers the processes */
+	VEC(struct process) processes;
+	struct space kernel;
+	VEC(struct pending_event) pending;
+	uint64_t doubt_from, doubt_until; /* when events were lost */
+	bool lost;
+};
+
+enum lookup_result {
+	LOOKUP_FOUND,
+	LOOKUP_NOTHING,
+	LOOKUP_AMBIGUOUS, /* the address held two things during that time */
+	LOOKUP_DOUBTFUL, /* events were lost then */
+};
+
+/* An event_handler for a struct spaces. It opens the file now, and keeps the rest for later. */
+void spaces_note(void *spaces, const struct event *event);
+
+/* Applies the events up to that time, in order. Every CPU's must have been noted since then. */
+void spaces_advance(struct spaces *spaces, uint64_t time);
+
+/* Marks a process, and so those that it starts. */
+void spaces_follow(struct spaces *spaces, uint32_t pid);
+bool spaces_is_followed(struct spaces *spaces, uint32_t pid);
+
+/* Says whose the process's newest space is, when no event has. */
+void spaces_claim(struct spaces *spaces, uint32_t pid, const struct raw_task *task);
+
+/* Forgets what no sample after that time can need. */
+void spaces_prune(struct spaces *spaces, uint64_t time);
+
+/* What held that address throughout the sample's time. With a task of NULL, in the kernel. */
+enum lookup_result spaces_lookup(struct spaces *spaces, uint32_t pid, const struct raw_task *task,
+				 const struct raw_sample *when, uint64_t address,
+				 const struct mapping **mapping);
+
+void spaces_free(struct spaces *spaces);
+
+#endif

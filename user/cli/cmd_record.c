@@ -1,0 +1,295 @@
+// SPDX-License-Identifier: GPL-2.0
+/* kprof record: runs a recording until something ends it, and keeps its file up to date. */
+#include <errno.h>
+#include <inttypes.h>
+#include <poll.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+#include "base/clock.h"
+#include "base/input.h"
+#include "base/log.h"
+#include "capture/device.h"
+#include "cli/child.h"
+#include "cli/load.h"
+#include "cli/recording.h"
+#include "cli/subcommands.h"
+#include "profile/saved.h"
+
+/* The file on disk is never more than ten seconds old, even if writing it takes one. */
+#define CHECKPOINT_NS (9 * NS_PER_SECOND)
+#define FIRST_CHECKPOINT_NS NS_PER_SECOND
+
+/* After a burst of events, let the next ones gather. */
+#define EVENT_PAUSE_NS (2 * NS_PER_MS)
+
+#define LONGEST_SECONDS 1e9
+#define NEVER UINT64_MAX
+
+struct session {
+	struct recorder recorder;
+	struct child child;
+	const char *base; /* the -o file */
+	char *path; /* the one that is being written */
+	int signals;
+	bool progress, warned, over;
+	uint64_t every_ns;
+
+	/* On the monotonic clock. */
+	uint64_t started, ends, next_file, next_checkpoint, next_progress, deaf_until;
+};
+
+static void choose_path(struct session *session)
+{
+	uint64_t now = clock_ns(CLOCK_REALTIME);
+	time_t seconds = now / NS_PER_SECOND;
+	char stamp[32];
+
+	free(session->path);
+	strftime(stamp, sizeof(stamp), "%Y%m%dT%H%M%S", gmtime(&seconds));
+	session->path = !session->every_ns ? xstrdup(session->base) :
+					     xasprintf("%s.%s.%03uZ", session->base, stamp,
+						       (unsigned int)(now / NS_PER_MS % 1000));
+}
+
+/* The next try may find room, and the samples are still in memory. */
+static void checkpoint(struct session *session)
+{
+	struct error *err =
+		saved_write_path(recorder_profile(&session->recorder, false), session->path);
+
+	if (err && !session->warned)
+		log_warning("%s; the recording goes on, and the last checkpoint stays",
+			    err->message);
+	session->warned = err;
+	error_free(err);
+}
+
+/* A file of a series that cannot be written is carried over into the next one. */
+static void next_file(struct session *session)
+{
+	checkpoint(session);
+	if (session->warned)
+		return;
+	recorder_next_profile(&session->recorder);
+	choose_path(session);
+}
+
+static void show_progress(const struct session *session, uint64_t now)
+{
+	uint64_t samples = 0;
+
+	vec_for_each(sample, &session->recorder.joiner.builder.profile.samples)
+		samples += sample->count;
+	fprintf(stderr,
+		"\rkprof: recording: %" PRIu64 " s, %" PRIu64 " samples; Ctrl-C ends it\033[K\r",
+		(now - session->started) / NS_PER_SECOND, samples);
+}
+
+static uint64_t next_drain(const struct session *session)
+{
+	uint64_t next = session->recorder.drained_ns + session->recorder.drain_period_ns;
+
+	next = MIN(next, session->next_file);
+	next = MIN(next, session->next_checkpoint);
+	return MIN(next, session->next_progress);
+}
+
+static struct error *do_what_is_due(struct session *session, uint64_t now)
+{
+	struct error *err = recorder_drain(&session->recorder);
+
+	if (err)
+		return err;
+	if (now >= session->next_progress) {
+		show_progress(session, now);
+		session->next_progress = now + NS_PER_SECOND;
+	}
+	if (now >= session->next_file) {
+		next_file(session);
+		while (session->next_file <= now)
+			session->next_file += session->every_ns;
+	} else if (now >= session->next_checkpoint) {
+		checkpoint(session);
+	} else {
+		return NULL;
+	}
+	session->next_checkpoint = now + CHECKPOINT_NS;
+	return NULL;
+}
+
+static void take_signals(struct session *session)
+{
+	struct signalfd_siginfo signal;
+
+	while (read(session->signals, &signal, sizeof(signal)) > 0)
+		if (signal.ssi_signo != SIGCHLD || child_reap(&session->child, false))
+			session->over = true;
+}
+
+static void wait_for_work(struct session *session, uint64_t now)
+{
+	bool deaf = now < session->deaf_until;
+	uint64_t until =
+		MIN(MIN(next_drain(session), session->ends), deaf ? session->deaf_until : NEVER);
+	uint64_t ns = until > now ? until - now : 0;
+	struct timespec timeout = { ns / NS_PER_SECOND, ns % NS_PER_SECOND };
+	struct pollfd fds[] = {
+		{ session->signals, POLLIN, 0 },
+		{ deaf ? -1 : recorder_fd(&session->recorder), POLLIN, 0 },
+	};
+
+	/* With -p and no command, notice soon enough that the process has gone. */
+	if (session->recorder.only_pid && !session->child.argv && timeout.tv_sec)
+		timeout = (struct timespec){ 1, 0 };
+	ppoll(fds, ARRAY_SIZE(fds), &timeout, NULL);
+	if (fds[0].revents)
+		take_signals(session);
+	if (recorder_follow(&session->recorder))
+		session->deaf_until = clock_ns(CLOCK_MONOTONIC) + EVENT_PAUSE_NS;
+	if (session->recorder.only_pid && !session->child.argv &&
+	    kill(session->recorder.only_pid, 0))
+		session->over = true;
+}
+
+static struct error *loop(struct session *session)
+{
+	while (!session->over) {
+		uint64_t now = clock_ns(CLOCK_MONOTONIC);
+		struct error *err;
+
+		if (now >= session->ends)
+			break;
+		if (now < next_drain(session)) {
+			wait_for_work(session, now);
+			continue;
+		}
+		err = do_what_is_due(session, now);
+		if (err)
+			return err;
+	}
+	return device_stop(session->recorder.device) ?: recorder_drain(&session->recorder);
+}
+
+/* When the chosen disk is full, another may not be. */
+static void rescue(const struct profile *profile)
+{
+	char *path = xasprintf("%s/kprof-XXXXXX", getenv("TMPDIR") ?: "/tmp");
+	int fd = mkstemp(path);
+	struct error *err = fd < 0 ? NULL : saved_write(profile, fd, path);
+
+	if (fd >= 0 && (close(fd) || err))
+		unlink(path);
+	else if (fd >= 0)
+		log_note("the whole recording is in %s instead", path);
+	error_free(err);
+	free(path);
+}
+
+static struct error *save(struct session *session)
+{
+	const struct profile *profile = recorder_profile(&session->recorder, true);
+	struct error *err = saved_write_path(profile, session->path);
+
+	if (session->progress)
+		fputs("\033[K", stderr);
+	log_audit(profile);
+	if (err)
+		rescue(profile);
+	else if (saved_can_replace(session->path))
+		log_line("wrote %s; read it with 'kprof report'", session->path);
+	return err;
+}
+
+static void schedule(struct session *session, double seconds)
+{
+	session->started = clock_ns(CLOCK_MONOTONIC);
+	session->ends = seconds ? session->started + (uint64_t)(seconds * NS_PER_SECOND) : NEVER;
+	session->next_file = session->every_ns ? session->started + session->every_ns : NEVER;
+	session->next_checkpoint =
+		saved_can_replace(session->path) ? session->started + FIRST_CHECKPOINT_NS : NEVER;
+	session->next_progress = session->progress ? session->started : NEVER;
+}
+
+/* Whatever goes wrong once sampling has begun, what was counted is still saved. */
+static struct error *record(struct session *session, struct options *options, double seconds)
+{
+	struct error *err = start_recording(&session->recorder, options), *save_err;
+
+	if (err)
+		return err;
+	err = session->child.pid ? child_release(&session->child) : NULL;
+	if (err) {
+		options->status = session->child.status;
+	} else {
+		schedule(session, seconds);
+		err = loop(session);
+		options->status = session->child.status;
+		child_end(&session->child);
+		save_err = session->recorder.joiner.builder.profile.runs.items[0].word_size ?
+				   save(session) :
+				   NULL;
+		if (err)
+			error_free(save_err);
+		err = err ?: save_err;
+	}
+	recorder_free(&session->recorder);
+	return err;
+}
+
+static int catch_signals(void)
+{
+	sigset_t set;
+
+	signal(SIGPIPE, SIG_IGN);
+	signal(SIGXFSZ, SIG_IGN);
+	sigemptyset(&set);
+	sigaddset(&set, SIGINT);
+	sigaddset(&set, SIGTERM);
+	sigaddset(&set, SIGHUP);
+	sigaddset(&set, SIGCHLD);
+	sigprocmask(SIG_BLOCK, &set, NULL);
+	return signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
+}
+
+static struct error *run(struct options *options)
+{
+	struct session session = { .base = option(options, OPT_OUTPUT) ?: DEFAULT_FILE,
+				   .progress = isatty(STDERR_FILENO) };
+	double seconds = 0, every = 0;
+	struct error *err =
+		option_number(options, OPT_DURATION, 0.001, LONGEST_SECONDS, &seconds) ?:
+			option_number(options, OPT_EVERY, 0.1, LONGEST_SECONDS, &every);
+
+	if (!err && every && !saved_can_replace(session.base))
+		err = usage_error(
+			"--every writes a series of files; give -o the start of their names");
+	session.every_ns = every * NS_PER_SECOND;
+	choose_path(&session);
+	err = err ?: saved_check_path(session.path);
+	if (!err && options->nr_operands)
+		err = child_prepare(&session.child, options->operands, !strcmp(session.base, "-"));
+	if (!err) {
+		session.signals = catch_signals();
+		err = record(&session, options, seconds);
+		close(session.signals);
+	}
+	child_end(&session.child);
+	free(session.path);
+	return err;
+}
+
+const struct subcommand record_command = {
+	.name = "record",
+	.operands = "[-- COMMAND...]",
+	.summary = "Record the whole system, by task and with user code",
+	.example = "kprof record -g -- make && kprof report --by process,image",
+	.options = { OPT_OUTPUT, OPT_DURATION, OPT_EVERY, OPT_PID, OPT_STACKS, SAMPLING_OPTIONS,
+		     OPT_SYMBOLS },
+	.most_operands = SIZE_MAX,
+	.takes_command = true,
+	.run = run,
+};
