@@ -59,7 +59,7 @@ static uint64_t read_number(void)
 
 static uint64_t address_of(const char *file, const char *symbol)
 {
-	shell("readelf -sW %s | awk '$8 == \"%s\" { print $2 }' >number", file, symbol);
+	shell("readelf -sW %s 2>/dev/null | awk '$8 == \"%s\" { print $2 }' >number", file, symbol);
 	return read_number();
 }
 
@@ -211,6 +211,23 @@ TEST(search_paths_are_searched_by_build_id)
 	paths[search.nr_paths++] = "away";
 	open_object("stripped");
 	assert_name("hidden", "hidden");
+}
+
+#define LIBC "$(cc -print-file-name=libc.so.6)"
+#define LIBC_DEBUG                                    \
+	"/usr/lib/debug/.build-id/$(readelf -n " LIBC \
+	" | sed -n 's|.*Build ID: ..|&/|p' | cut -d: -f2 | tr -d ' ').debug"
+
+TEST(an_installed_debug_package_is_used)
+{
+	if (!have("test -e " LIBC_DEBUG, "libc6-dbg"))
+		return;
+	shell("ln -s %s full && ln -s %s debug", LIBC, LIBC_DEBUG);
+	open_object("full");
+	ck_assert_str_eq(name_at(offset_at("full", address_of("debug", "_int_malloc"))),
+			 "_int_malloc");
+	ck_assert_str_eq(name_at(offset_at("full", address_of("debug", "__libc_malloc"))),
+			 "malloc");
 }
 
 TEST(mini_debug_info_is_merged_with_dynsym)
