@@ -6,6 +6,7 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
+#include "symbols/object.h"
 
 /* A value as a key describes it. The strings are allocated, or NULL for "". */
 struct draft {
@@ -263,7 +264,7 @@ static void draft_symbol(struct labels *labels, struct subject of, struct draft 
 				 image->kind == IMAGE_KERNEL ? function->start : draft->identity[2],
 				 *image->build_id ? " " : "", image->build_id);
 	/* A stripped file's functions have bounds, and names that are made from those. */
-	if (*image->note && strstr(function->name, "+0x"))
+	if (starts_with(function->name, UNNAMED_PREFIX))
 		draft->note = why_unnamed(image);
 }
 

@@ -25,6 +25,7 @@ struct report {
 static struct error *read_rules(struct rules *rules, const struct options *options)
 {
 	vec_for_each(path, &options->values[OPT_RULES]) {
+		size_t before = rules->all.count;
 		struct input text;
 		struct error *err = input_read(&text, *path);
 
@@ -34,6 +35,9 @@ static struct error *read_rules(struct rules *rules, const struct options *optio
 		input_free(&text);
 		if (err)
 			return err;
+		if (rules->all.count == before)
+			log_warning("%s has no rules; kprof report --print-rules shows their form",
+				    input_name(*path));
 	}
 	return rules_add_defaults(rules);
 }
@@ -101,19 +105,22 @@ static void suggest_values(struct labels *labels, const struct condition *condit
 {
 	const struct query query = { .keys = { condition->key }, .nr_keys = 1 };
 	struct grouping grouping;
+	struct intern listed = {};
 	char *list = NULL;
 
 	grouping_build(&grouping, labels, &query);
-	for (size_t i = 0; i < MIN(grouping.groups.count, MAX_SUGGESTIONS); i++)
-		append(&list, "%s'%s'", i ? ", " : "",
-		       group_value(&grouping, &grouping.groups.items[i], 0).text);
+	for (size_t i = 0; i < grouping.groups.count && listed.keys.count < MAX_SUGGESTIONS; i++)
+		intern_string(&listed, group_value(&grouping, &grouping.groups.items[i], 0).text);
+	vec_for_each(text, &listed.keys)
+		append(&list, "%s'%s'", list ? ", " : "", (const char *)text->bytes);
 	log_note("no %s matches '%s'%s%s", key_name(condition->key), condition->glob,
 		 list ? "; the commonest are " : "", list ?: "");
 	free(list);
+	intern_free(&listed);
 	grouping_free(&grouping);
 }
 
-static void log_idle_conditions(struct report *report)
+static void log_unmatched_conditions(struct report *report)
 {
 	vec_for_each(condition, &report->query.conditions) {
 		struct condition plain = { .key = condition->key, .glob = condition->glob };
@@ -144,7 +151,7 @@ static void log_selection(struct report *report, const struct selection *selecti
 			 " samples (%.2f%%); shares are of all samples",
 			 selection->matched.samples, selection->all.samples,
 			 selection_share(selection, selection->matched));
-	log_idle_conditions(report);
+	log_unmatched_conditions(report);
 	if (rows > report->limit)
 		log_line("showing the first %" PRIu64 " of %zu", report->limit, rows);
 }

@@ -136,17 +136,24 @@ static void add_data_row(struct table *table, const struct tree *tree, struct tr
 	table_add_number(table, selection_share(&tree->selection, row.amount));
 	table_add_count(table, self.samples);
 	table_add_number(table, selection_share(&tree->selection, self));
+	table_add_text(table, symbol.which);
 	table_add_text(table, symbol.note);
 }
 
 void view_tree(struct table *table, const struct tree *tree, size_t limit)
 {
 	static const struct column columns[] = {
-		{ "rank", NULL, COLUMN_COUNT },		  { "function", NULL, COLUMN_TEXT },
-		{ "relation", NULL, COLUMN_TEXT },	  { "image", NULL, COLUMN_TEXT },
-		{ "symbol", NULL, COLUMN_TEXT },	  { "samples", NULL, COLUMN_COUNT },
-		{ "percent", NULL, COLUMN_PERCENT },	  { "self_samples", NULL, COLUMN_COUNT },
-		{ "self_percent", NULL, COLUMN_PERCENT }, { "note", NULL, COLUMN_TEXT },
+		{ "rank", NULL, COLUMN_COUNT },
+		{ "function", NULL, COLUMN_TEXT },
+		{ "relation", NULL, COLUMN_TEXT },
+		{ "image", NULL, COLUMN_TEXT },
+		{ "symbol", NULL, COLUMN_TEXT },
+		{ "samples", NULL, COLUMN_COUNT },
+		{ "percent", NULL, COLUMN_PERCENT },
+		{ "self_samples", NULL, COLUMN_COUNT },
+		{ "self_percent", NULL, COLUMN_PERCENT },
+		{ "which", NULL, COLUMN_TEXT },
+		{ "note", NULL, COLUMN_TEXT },
 	};
 
 	table_add_columns(table, columns, ARRAY_SIZE(columns));
