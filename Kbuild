@@ -2,7 +2,7 @@
 
 obj-m := kprof.o
 kprof-y := $(addprefix module/,main.o device.o control.o run.o snapshot.o store.o names.o \
-	modules.o irqs.o sample.o tasks.o stacks.o histogram.o source/timer.o)
+	modules.o irqs.o sample.o tasks.o stacks.o waits.o wait_stacks.o slots.o histogram.o source/timer.o)
 kprof-$(CONFIG_TRACEPOINTS) += module/probes.o
 kprof-$(CONFIG_PERF_EVENTS) += module/source/pmu.o
 ifeq ($(CONFIG_X86_LOCAL_APIC)$(CONFIG_SMP)$(CONFIG_TRACEPOINTS),yyy)

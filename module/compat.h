@@ -58,6 +58,20 @@ static inline unsigned int compat_task_state(const struct task_struct *task)
 #endif
 }
 
+static inline bool compat_task_on_cpu(const struct task_struct *task)
+{
+#ifdef CONFIG_SMP
+	return READ_ONCE(task->on_cpu);
+#else
+	return task == current;
+#endif
+}
+
+/* On PREEMPT_RT, the state of a thread that waits for a spinlock. */
+#ifndef TASK_RTLOCK_WAIT
+#define TASK_RTLOCK_WAIT 0
+#endif
+
 /* The parameters of a sched_switch probe, and in its body the state that prev leaves in. */
 #ifdef HAVE_SWITCH_STATE
 #define SWITCH_PARAMETERS                                                             \

@@ -295,7 +295,7 @@ int control_snapshot(const void *client, struct snapshot *snapshot, bool reset)
 	mutex_lock(&control_lock);
 	slot = slot_of(client);
 	if (slot == active() || !reset) {
-		run_fold(slot->run);
+		run_catch_up(slot->run);
 		err = snapshot ? snapshot_create(snapshot, slot->run) : 0;
 	}
 	if (!err && reset)

@@ -47,6 +47,11 @@ static unsigned int store_mb = 64;
 module_param(store_mb, uint, 0444);
 MODULE_PARM_DESC(store_mb, "Most MiB that a run's folded samples may take (default 64)");
 
+static unsigned int max_threads = 16384;
+module_param(max_threads, uint, 0444);
+MODULE_PARM_DESC(max_threads,
+		 "Most threads whose waits a recording follows at once (default 16384)");
+
 static int __init check_range(const char *name, unsigned int value, unsigned int least,
 			      unsigned int most)
 {
@@ -113,12 +118,14 @@ static int __init parse_parameters(struct kprof_config *config, struct run_limit
 {
 	if (parse_source(config) || check_range("hz", hz, 1, KPROF_MAX_HZ) ||
 	    check_range("table_kb", table_kb, 1, 65536) ||
-	    check_range("store_mb", store_mb, 1, 512))
+	    check_range("store_mb", store_mb, 1, 512) ||
+	    check_range("max_threads", max_threads, 16, SZ_1M))
 		return -EINVAL;
 
 	config->hz = hz;
 	limits->table_bytes = (size_t)table_kb * SZ_1K;
 	limits->store_bytes = (size_t)store_mb * SZ_1M;
+	limits->max_threads = max_threads;
 	return parse_cpus(config);
 }
 

@@ -40,7 +40,8 @@ static int hotplug_state;
 
 static int check_config(const struct kprof_config *config, bool recording)
 {
-	u32 flags = KPROF_CONFIG_SENDER | (recording ? KPROF_CONFIG_STACKS : KPROF_CONFIG_START);
+	u32 flags = KPROF_CONFIG_SENDER |
+		    (recording ? KPROF_CONFIG_STACKS | KPROF_CONFIG_WALL : KPROF_CONFIG_START);
 	unsigned int cpu;
 	bool any = false;
 
@@ -58,6 +59,11 @@ static int check_config(const struct kprof_config *config, bool recording)
 	for_each_possible_cpu(cpu)
 		any |= config_has_cpu(config, cpu);
 	return any ? 0 : -ENXIO;
+}
+
+static bool has_waits(const struct run *run)
+{
+	return run->setup.config.flags & KPROF_CONFIG_WALL;
 }
 
 /* Old kernels cannot allocate on the node of a CPU that has never been online. */
@@ -90,6 +96,8 @@ static int create_bank(struct bank **slot, const struct run *run, unsigned int c
 	/* A recording's keys are larger, so that a table holds about as many. */
 	if (run->namespace)
 		table_bytes *= bank->stacks ? 8 : 2;
+	if (has_waits(run) && init_table(&bank->waits, cpu, table_bytes, sizeof(struct wait_value)))
+		return -ENOMEM;
 	return init_table(&bank->samples, cpu, table_bytes, sizeof(struct sample_value)) ?:
 		       init_table(&bank->irqs, cpu, IRQ_TABLE_BYTES, sizeof(struct irq_value));
 }
@@ -98,6 +106,8 @@ static void clear_bank(struct bank *bank)
 {
 	if (bank->samples.entries)
 		histogram_clear(&bank->samples);
+	if (bank->waits.entries)
+		histogram_clear(&bank->waits);
 	if (bank->irqs.entries)
 		histogram_clear(&bank->irqs);
 	memset(bank->recent_irqs, 0, sizeof(bank->recent_irqs));
@@ -111,6 +121,7 @@ static void destroy_bank(struct bank *bank)
 		return;
 	vfree(bank->samples.words);
 	vfree(bank->irqs.words);
+	vfree(bank->waits.words);
 	kfree(bank);
 }
 
@@ -142,6 +153,7 @@ struct run *run_create(const struct kprof_config *config, const struct run_limit
 		return ERR_PTR(-ENOMEM);
 	init_setup(&run->setup, config);
 	run->source = sources[config->source];
+	run->max_threads = limits->max_threads;
 	if (recording)
 		run->namespace = get_pid_ns(task_active_pid_ns(current));
 
@@ -272,8 +284,52 @@ static int start_cpus(struct run *run)
 	return err;
 }
 
+static int attach_waits(struct run *run)
+{
+	const struct waits_setup waits = {
+		.max_tasks = run->max_threads,
+		.namespace = run->namespace,
+		.stacks = run->setup.config.flags & KPROF_CONFIG_STACKS,
+		.period_ns = run->setup.period_ns,
+	};
+	unsigned int cpu;
+
+	if (!IS_ENABLED(CONFIG_TRACEPOINTS)) {
+		strscpy(run->setup.refusal,
+			"waits need a kernel with tracepoints; record without them",
+			sizeof(run->setup.refusal));
+		return -EOPNOTSUPP;
+	}
+	for_each_possible_cpu(cpu)
+		if (!run->cpus[cpu].banks[0] || !waits.period_ns)
+			return -EINVAL;
+	return waits_start(&waits);
+}
+
+static int attach(struct run *run)
+{
+	int err = irqs_attach();
+
+	if (err)
+		return err;
+	err = run->source->prepare ? run->source->prepare(&run->setup) : 0;
+	if (err)
+		goto detach_irqs;
+	err = has_waits(run) ? attach_waits(run) : 0;
+	if (!err)
+		return 0;
+
+	if (run->source->finish)
+		run->source->finish();
+detach_irqs:
+	irqs_detach();
+	return err;
+}
+
 static void detach(struct run *run)
 {
+	if (has_waits(run))
+		waits_stop();
 	if (run->source->finish)
 		run->source->finish();
 	irqs_detach();
@@ -289,14 +345,9 @@ int run_start(struct run *run)
 	if (!run->source)
 		return source_refuse(&run->setup, -EOPNOTSUPP, "that source needs %s",
 				     source_needs[run->setup.config.source]);
-	err = irqs_attach();
+	err = attach(run);
 	if (err)
 		return err;
-	err = run->source->prepare ? run->source->prepare(&run->setup) : 0;
-	if (err) {
-		irqs_detach();
-		return err;
-	}
 
 	cpus_read_lock();
 	err = start_cpus(run);
@@ -359,6 +410,20 @@ static void fold_tally(struct tally *to, const struct tally *from)
 	to->irqs_dropped += from->irqs_dropped;
 }
 
+static void fold_wait(void *context, struct recorded_key *key, const struct wait_value *value)
+{
+	struct run *run = context;
+
+	if (!store_add_wait(&run->store, key, value))
+		run->waits_dropped += value->common.count ?: 1;
+}
+
+static void settle_waits(struct run *run)
+{
+	if (has_waits(run))
+		run->threads_dropped += waits_settle(fold_wait, run);
+}
+
 static void fold_bank(struct run *run, unsigned int cpu, struct bank *bank)
 {
 	struct run_cpu *totals = &run->cpus[cpu];
@@ -379,6 +444,13 @@ static void fold_bank(struct run *run, unsigned int cpu, struct bank *bank)
 		if (!store_add_irq(&run->store, cpu, entry))
 			totals->folded.irqs_dropped += value->totals.count;
 	}
+	if (has_waits(run)) {
+		histogram_for_each(&bank->waits, entry) {
+			fold_wait(run, (struct recorded_key *)entry->key, histogram_value(entry));
+			cond_resched();
+		}
+	}
+	run->waits_dropped += bank->tally.waits_dropped;
 	fold_tally(&totals->folded, &bank->tally);
 	clear_bank(bank);
 }
@@ -402,6 +474,13 @@ void run_fold(struct run *run)
 	irqs_follow_threads();
 }
 
+void run_catch_up(struct run *run)
+{
+	if (run_is_running(run))
+		settle_waits(run);
+	run_fold(run);
+}
+
 void run_stop(struct run *run)
 {
 	unsigned int cpu;
@@ -415,6 +494,7 @@ void run_stop(struct run *run)
 	run->setup.stopping = false;
 	running = NULL;
 	cpus_read_unlock();
+	settle_waits(run);
 	fold(run);
 	detach(run);
 }
@@ -431,4 +511,6 @@ void run_clear(struct run *run)
 	get_random_bytes(run->id, sizeof(run->id));
 	run->unix_ns = ktime_get_real_ns();
 	run->duration_ns = 0;
+	run->threads_dropped = 0;
+	run->waits_dropped = 0;
 }

@@ -13,6 +13,7 @@
 struct run_limits {
 	size_t table_bytes; /* of one bank's samples */
 	size_t store_bytes;
+	unsigned int max_threads; /* whose waits can be followed at once */
 };
 
 struct run_cpu {
@@ -34,6 +35,8 @@ struct run {
 	u64 unix_ns; /* when the counts begin */
 	u64 duration_ns; /* these two as of the last fold */
 	u64 folded_ns;
+	u64 threads_dropped, waits_dropped;
+	unsigned int max_threads;
 	unsigned int live; /* which of its banks each CPU writes to */
 	struct run_cpu cpus[]; /* nr_cpu_ids of them */
 };
@@ -54,6 +57,9 @@ bool run_is_running(const struct run *run);
 
 /* Brings the store and the tallies up to this instant. A stopped run is always folded. */
 void run_fold(struct run *run);
+
+/* The same, and takes in the waits that have not ended, which takes a walk of every thread. */
+void run_catch_up(struct run *run);
 
 /* Forgets what has been folded. Samples taken since the last fold stay. */
 void run_clear(struct run *run);

@@ -6,6 +6,7 @@
 #include "names.h"
 #include "sample.h"
 #include "stacks.h"
+#include "waits.h"
 
 DEFINE_PER_CPU_ALIGNED(struct sampler, kprof_sampler);
 
@@ -74,8 +75,10 @@ static noinline void record(struct bank *bank, union sample_head head, unsigned 
 		key->head.user_depth = 1;
 	if (bank->stacks && regs)
 		stack_walk(key, regs);
-	origin_of_current(&key->origin, bank->namespace, head.context == KPROF_CONTEXT_KERNEL,
-			  key->head.user_depth);
+	identify_task(&key->origin.task, current, bank->namespace);
+	activity_of(&key->origin.activity, current, head.context == KPROF_CONTEXT_KERNEL);
+	if (key->head.user_depth)
+		key->origin.activity.faults = current->min_flt + current->maj_flt;
 	count_key(bank, &key->head.word, recorded_key_words(key), count, now);
 }
 
@@ -129,4 +132,6 @@ void sample_charge(unsigned int irq, void *handler, u64 count, u64 now)
 void sample_miss(enum kprof_miss cause, u64 periods)
 {
 	this_cpu_read(kprof_sampler.bank)->tally.missed[cause] += periods;
+	if (periods)
+		waits_note_stall(periods);
 }

@@ -54,6 +54,7 @@ struct tally {
 	u64 missed[KPROF_NR_MISSES];
 	u64 events; /* that the PMU counted */
 	u64 irqs_dropped;
+	u64 waits_dropped;
 };
 
 /* All that one CPU counts between two folds. It is swapped whole, so it is consistent. */
@@ -67,6 +68,7 @@ struct bank {
 	/* For a recording. */
 	struct pid_namespace *namespace; /* NULL in the load-time run */
 	bool stacks;
+	struct histogram waits; /* with no memory unless they are wanted */
 	struct recorded_key key; /* too large for an interrupt's stack */
 };
 

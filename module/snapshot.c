@@ -66,6 +66,8 @@ static void put_run(struct snapshot *out, const struct run *run)
 		.period_ns = setup->period_ns,
 		.unix_ns = run->unix_ns,
 		.duration_ns = run->duration_ns,
+		.threads_dropped = run->threads_dropped,
+		.waits_dropped = run->waits_dropped,
 	};
 
 	if (run_is_running(run))
@@ -78,6 +80,8 @@ static void put_run(struct snapshot *out, const struct run *run)
 		record.flags |= KPROF_RUN_RECORDING;
 	if (setup->config.flags & KPROF_CONFIG_STACKS)
 		record.flags |= KPROF_RUN_STACKS;
+	if (setup->config.flags & KPROF_CONFIG_WALL)
+		record.flags |= KPROF_RUN_WALL;
 	if (run->paused)
 		record.flags |= KPROF_RUN_PAUSED;
 	if (setup->low_res)
@@ -180,7 +184,7 @@ static void put_task(struct snapshot *out, struct histogram_entry *entry)
 	put_record(out, KPROF_RECORD_TASK, &record, sizeof(record), NULL, 0);
 }
 
-static void put_sample(struct snapshot *out, struct histogram_entry *entry)
+static struct kprof_sample_record describe_sample(struct histogram_entry *entry)
 {
 	const struct stored_sample_key *key = (void *)entry->key;
 	const struct sample_value *value = histogram_value(entry);
@@ -200,8 +204,36 @@ static void put_sample(struct snapshot *out, struct histogram_entry *entry)
 		.flags = key->head.flags,
 	};
 
-	put_record(out, KPROF_RECORD_SAMPLE, &record, sizeof(record), key->frames,
-		   (record.kernel_depth + record.user_depth) * sizeof(u64));
+	return record;
+}
+
+static void put_with_stack(struct snapshot *out, enum kprof_record_type type,
+			   struct kprof_sample_record *record, size_t size,
+			   struct histogram_entry *entry)
+{
+	put_record(out, type, record, size, ((struct stored_sample_key *)entry->key)->frames,
+		   (record->kernel_depth + record->user_depth) * sizeof(u64));
+}
+
+static void put_sample(struct snapshot *out, struct histogram_entry *entry)
+{
+	struct kprof_sample_record record = describe_sample(entry);
+
+	put_with_stack(out, KPROF_RECORD_SAMPLE, &record, sizeof(record), entry);
+}
+
+static void put_wait(struct snapshot *out, struct histogram_entry *entry)
+{
+	const struct wait_value *value = histogram_value(entry);
+	struct kprof_wait_record record = {
+		.sample = describe_sample(entry),
+		.running_ns = value->running_ns,
+		.stalled_ns = value->stalled_ns,
+		.runnable_ns = value->runnable_ns,
+		.blocked_ns = value->blocked_ns,
+	};
+
+	put_with_stack(out, KPROF_RECORD_WAIT, (void *)&record, sizeof(record), entry);
 }
 
 static void put_irq(struct snapshot *out, struct histogram_entry *entry)
@@ -230,7 +262,8 @@ static void put_irq(struct snapshot *out, struct histogram_entry *entry)
 
 static void (*const put_entry[NR_STORE_TABLES])(struct snapshot *, struct histogram_entry *) = {
 	[STORE_IMAGES] = put_image, [STORE_SYMBOLS] = put_symbol, [STORE_LOCATIONS] = put_location,
-	[STORE_TASKS] = put_task,   [STORE_SAMPLES] = put_sample, [STORE_IRQS] = put_irq,
+	[STORE_TASKS] = put_task,   [STORE_SAMPLES] = put_sample, [STORE_WAITS] = put_wait,
+	[STORE_IRQS] = put_irq,
 };
 
 static void put_snapshot(struct snapshot *out, const struct run *run)

@@ -102,7 +102,7 @@ static bool read_frame(struct user_frame *frame, unsigned long address, bool sma
 }
 
 /* Code built without frame pointers keeps anything in that register, so trust little. */
-static bool walk_user(struct recorded_key *key, struct pt_regs *regs)
+bool stack_walk_user(struct recorded_key *key, struct pt_regs *regs, unsigned int most)
 {
 	unsigned long lowest = user_stack_pointer(regs), address = user_frame_pointer(regs);
 	u64 *frames = key->frames + key->head.kernel_depth;
@@ -113,7 +113,7 @@ static bool walk_user(struct recorded_key *key, struct pt_regs *regs)
 	if (!HAVE_USER_FRAMES || !address)
 		return false;
 	while (address) {
-		if (address < lowest || key->head.user_depth == KPROF_MAX_DEPTH ||
+		if (address < lowest || key->head.user_depth == most ||
 		    !read_frame(&frame, address, has_small_frames(regs)))
 			return false;
 		if (!frame.return_address)
@@ -135,7 +135,7 @@ void stack_walk(struct recorded_key *key, struct pt_regs *regs)
 		/* In an exec, the registers are the old program's and the memory may be the new one's. */
 		regs = current->mm && !current->in_execve ? user_regs_of(current) : NULL;
 	}
-	if (regs && !walk_user(key, regs))
+	if (regs && !stack_walk_user(key, regs, KPROF_MAX_DEPTH))
 		whole = false;
 	if (!whole)
 		key->head.flags |= KPROF_SAMPLE_TRUNCATED;

@@ -19,6 +19,7 @@ static const u32 value_words[NR_STORE_TABLES] = {
 	[STORE_LOCATIONS] = WORDS(sizeof(struct numbered_value)),
 	[STORE_TASKS] = WORDS(sizeof(struct numbered_value)),
 	[STORE_SAMPLES] = WORDS(sizeof(struct sample_value)),
+	[STORE_WAITS] = WORDS(sizeof(struct wait_value)),
 	[STORE_IRQS] = WORDS(sizeof(struct stored_irq_value)),
 };
 
@@ -179,10 +180,10 @@ static u32 task_number(struct store *store, const struct task_identity *task)
 	return number_of(store, STORE_TASKS, &key, sizeof(key));
 }
 
-static bool convert_key(struct store *store, struct histogram_entry *entry, bool recorded)
+static bool convert_key(struct store *store, const u64 *words, bool recorded)
 {
-	const struct recorded_key *from = (void *)entry->key;
-	const u64 *frames = recorded ? from->frames : entry->key + 1;
+	const struct recorded_key *from = (const void *)words;
+	const u64 *frames = recorded ? from->frames : words + 1;
 	struct stored_sample_key *key = &store->sample_key;
 	unsigned int i;
 
@@ -202,25 +203,45 @@ static bool convert_key(struct store *store, struct histogram_entry *entry, bool
 	return true;
 }
 
-bool store_add_sample(struct store *store, unsigned int cpu, struct histogram_entry *entry,
-		      bool recorded)
+/* Returns the value that it added to, or NULL. */
+static void *add_counts(struct store *store, enum store_table which, unsigned int cpu,
+			const u64 *words, bool recorded, const struct sample_value *from)
 {
-	const struct sample_value *from = histogram_value(entry);
 	struct stored_sample_key *key = &store->sample_key;
 	struct sample_value *to;
 
 	key->cpu = cpu;
-	if (!convert_key(store, entry, recorded))
-		return false;
-	to = get(store, STORE_SAMPLES, key,
+	if (!convert_key(store, words, recorded))
+		return NULL;
+	to = get(store, which, key,
 		 offsetof(struct stored_sample_key, frames) +
 			 (key->head.kernel_depth + key->head.user_depth) * sizeof(u64));
 	if (!to)
-		return false;
-	if (!to->count)
-		to->first_ns = from->first_ns;
-	to->last_ns = from->last_ns;
+		return NULL;
+	to->first_ns = min_not_zero(to->first_ns, from->first_ns);
+	to->last_ns = max(to->last_ns, from->last_ns);
 	to->count += from->count;
+	return to;
+}
+
+bool store_add_sample(struct store *store, unsigned int cpu, struct histogram_entry *entry,
+		      bool recorded)
+{
+	return add_counts(store, STORE_SAMPLES, cpu, entry->key, recorded, histogram_value(entry));
+}
+
+bool store_add_wait(struct store *store, const struct recorded_key *key,
+		    const struct wait_value *from)
+{
+	struct wait_value *to =
+		add_counts(store, STORE_WAITS, 0, &key->head.word, true, &from->common);
+
+	if (!to)
+		return false;
+	to->running_ns += from->running_ns;
+	to->stalled_ns += from->stalled_ns;
+	to->runnable_ns += from->runnable_ns;
+	to->blocked_ns += from->blocked_ns;
 	return true;
 }
 

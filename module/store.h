@@ -11,6 +11,7 @@
 #include "irqs.h"
 #include "names.h"
 #include "sample.h"
+#include "waits.h"
 
 /* Keys are compared whole, so none has padding, and names are filled up with NULs. */
 struct image_key {
@@ -41,7 +42,7 @@ struct numbered_value {
 	bool named; /* image and symbol are final */
 };
 
-/* Its value is a struct sample_value. */
+/* Its value is a struct sample_value, or a struct wait_value. */
 struct stored_sample_key {
 	u32 cpu;
 	u32 task;
@@ -69,6 +70,7 @@ enum store_table {
 	STORE_LOCATIONS,
 	STORE_TASKS, /* the first of those that hold counts, not names */
 	STORE_SAMPLES,
+	STORE_WAITS,
 	STORE_IRQS,
 	NR_STORE_TABLES
 };
@@ -100,6 +102,8 @@ static inline void store_begin_fold(struct store *store)
 /* These add one entry of a bank's table. False if there is no room for it. */
 bool store_add_sample(struct store *store, unsigned int cpu, struct histogram_entry *entry,
 		      bool recorded);
+bool store_add_wait(struct store *store, const struct recorded_key *key,
+		    const struct wait_value *value);
 bool store_add_irq(struct store *store, unsigned int cpu, struct histogram_entry *entry);
 
 #endif

@@ -37,16 +37,13 @@ struct pt_regs *user_regs_of(struct task_struct *task)
 	return task_pt_regs(task);
 }
 
-void origin_of_current(struct sample_origin *origin, struct pid_namespace *namespace,
-		       bool in_kernel, bool has_user_code)
+void activity_of(struct task_activity *activity, struct task_struct *task, bool in_kernel)
 {
-	struct pt_regs *regs = in_kernel ? user_regs_of(current) : NULL;
-	int number = regs ? syscall_get_nr(current, regs) : -1;
+	struct pt_regs *regs = in_kernel ? user_regs_of(task) : NULL;
+	int number = regs ? syscall_get_nr(task, regs) : -1;
 
-	identify_task(&origin->task, current, namespace);
-	origin->activity = (struct task_activity){
-		.syscall_arch = number < 0 ? 0 : syscall_get_arch(current),
+	*activity = (struct task_activity){
+		.syscall_arch = number < 0 ? 0 : syscall_get_arch(task),
 		.syscall = number < 0 ? 0 : number,
-		.faults = has_user_code ? current->min_flt + current->maj_flt : 0,
 	};
 }

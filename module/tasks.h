@@ -37,9 +37,8 @@ struct sample_origin {
 void identify_task(struct task_identity *identity, struct task_struct *task,
 		   struct pid_namespace *namespace);
 
-/* in_kernel: the task itself is in the kernel. has_user_code: the key has user addresses. */
-void origin_of_current(struct sample_origin *origin, struct pid_namespace *namespace,
-		       bool in_kernel, bool has_user_code);
+/* in_kernel: the task itself is in the kernel. It leaves faults at 0. */
+void activity_of(struct task_activity *activity, struct task_struct *task, bool in_kernel);
 
 /* Where the task left user mode, or NULL if it has none. */
 struct pt_regs *user_regs_of(struct task_struct *task);

@@ -63,7 +63,7 @@ late_dump() {
 
 test_stalled_periods_are_not_masked_time() {
 	late_dump 23 0
-	assert_has err '30.0% ran with interrupts off.*: unlock \(30.0%\); .*use the nmi source'
+	assert_has err 'at most 30.0% ran with interrupts off.*: unlock \(30.0%\); .*use the nmi source'
 	late_dump 7 0
 	assert_has err 'add a CPU for the nmi source'
 }

@@ -95,9 +95,9 @@ header() {
 	padded 72 6.1.0-test
 	padded 72 "${HOST_NAME:-box}"
 	grow
-	record 2 64 0
+	record 2 80 0
 	int 4 "${1:-7}" "${2:-0}" 997 "${EVENT:-0}"
-	int 8 0 "${EVENT_PERIOD:-0}" "${PERIOD_NS:-1003009}" 0 2500000000
+	int 8 0 "${EVENT_PERIOD:-0}" "${PERIOD_NS:-1003009}" 0 2500000000 0 0
 	grow
 }
 

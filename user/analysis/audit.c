@@ -202,6 +202,21 @@ static char *check_irqs_dropped(const struct totals *totals)
 		totals->cpus.irqs_dropped);
 }
 
+static char *check_waits_dropped(const struct totals *totals)
+{
+	uint64_t threads = 0, waits = 0;
+
+	vec_for_each(run, &totals->profile->runs) {
+		threads += run->threads_dropped;
+		waits += run->waits_dropped;
+	}
+	if (!threads && !waits)
+		return NULL;
+	return xasprintf("a table was full, so some time of %" PRIu64 " threads and all of %" PRIu64
+			 " waits is in no ledger; load the module with a larger %s",
+			 threads, waits, threads ? "max_threads" : "table_kb or store_mb");
+}
+
 static char *check_kernel_features(const struct totals *totals)
 {
 	char *line = NULL;
@@ -248,8 +263,9 @@ static char *check_sender(const struct totals *totals)
 }
 
 static char *(*const checks[])(const struct totals *totals) = {
-	check_dropped,	    check_missed,	   check_balance,  check_silent, check_throttled,
-	check_irqs_dropped, check_kernel_features, check_last_cpu, check_masked, check_sender,
+	check_dropped,	 check_missed,	     check_balance,	  check_silent,
+	check_throttled, check_irqs_dropped, check_waits_dropped, check_kernel_features,
+	check_last_cpu,	 check_masked,	     check_sender,
 };
 
 static bool has_warning(const struct audit *audit, const char *text)

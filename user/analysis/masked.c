@@ -15,7 +15,7 @@
 #define PLACES_SHOWN 3
 
 struct lateness {
-	uint64_t late, periods;
+	uint64_t late, stalled, periods;
 	double worst; /* the share on one CPU */
 	const struct run *worst_run;
 	uint32_t worst_cpu;
@@ -42,6 +42,7 @@ static void add_cpu(struct lateness *sum, const struct run *run, const struct cp
 	uint64_t periods = cpu->taken + sum_causes(cpu->missed);
 
 	sum->late += late;
+	sum->stalled += cpu->missed[KPROF_MISS_STALLED];
 	sum->periods += periods;
 	sum->nr_cpus++;
 	if (periods > AUDIT_FEW_SAMPLES && percent(late, periods) > sum->worst) {
@@ -133,6 +134,8 @@ char *masked_warning(const struct profile *profile)
 
 	if (masked.worst < WORTH_SAYING_PERCENT)
 		return NULL;
+	if (percent(masked.stalled, masked.periods) > AUDIT_MAX_MISSED_PERCENT)
+		append(&line, "stalls that fell in masked code look like part of it, so at most ");
 	append(&line, "%.1f%% ran with interrupts off", percent(masked.late, masked.periods));
 	if (masked.nr_cpus > 1 || masked.worst_run->source == KPROF_SOURCE_NMI)
 		append(&line, " (%.1f%% of CPU %u)", masked.worst, masked.worst_cpu);

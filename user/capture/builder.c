@@ -27,7 +27,8 @@ void builder_init(struct builder *builder)
 void builder_free(struct builder *builder)
 {
 	struct intern *sets[] = { &builder->images, &builder->functions, &builder->locations,
-				  &builder->tasks,  &builder->samples,	 &builder->irqs };
+				  &builder->tasks,  &builder->samples,	 &builder->waits,
+				  &builder->irqs };
 
 	for (size_t i = 0; i < ARRAY_SIZE(sets); i++)
 		intern_free(sets[i]);
@@ -88,23 +89,25 @@ void builder_sample(struct builder *builder, const struct sample *sample, const 
 	uint64_t syscall = (uintptr_t)sample->syscall;
 	uint32_t key[SAMPLE_KEY_WORDS + 2 * KPROF_MAX_DEPTH];
 	struct profile *profile = &builder->profile;
+	sample_list *all = sample->wait ? &profile->waits : &profile->samples;
 	uint32_t index;
 
 	key[0] = sample->cpu;
 	key[1] = sample->task;
 	key[2] = sample->irq;
-	key[3] = (uint32_t)sample->flags << 16 | sample->context << 8 | sample->kind;
+	key[3] = (uint32_t)sample->wait << 24 | sample->flags << 16 | sample->context << 8 |
+		 sample->kind;
 	key[4] = syscall;
 	key[5] = syscall >> 32;
 	memcpy(key + SAMPLE_KEY_WORDS, frames, sample->depth * sizeof(*frames));
-	index = intern_bytes(&builder->samples, key,
+	index = intern_bytes(sample->wait ? &builder->waits : &builder->samples, key,
 			     (SAMPLE_KEY_WORDS + sample->depth) * sizeof(*key));
-	if (index < profile->samples.count) {
-		profile->samples.items[index].count += sample->count;
+	if (index < all->count) {
+		all->items[index].count += sample->count;
 		return;
 	}
-	vec_push(&profile->samples, *sample);
-	profile->samples.items[index].frames = profile->frames.count;
+	vec_push(all, *sample);
+	all->items[index].frames = profile->frames.count;
 	for (size_t i = 0; i < sample->depth; i++)
 		vec_push(&profile->frames, frames[i]);
 }
@@ -156,7 +159,7 @@ static void begin_run(struct builder *builder, struct run *run, const struct run
 	copy.release = profile_string(profile, first->release);
 	copy.arch = profile_string(profile, first->arch);
 	copy.flags = (first->flags & ~KPROF_RUN_RUNNING) | run->flags;
-	copy.duration_ns = 0;
+	copy.duration_ns = copy.threads_dropped = copy.waits_dropped = 0;
 	copy.cpus = run->cpus;
 	copy.anchors = run->anchors;
 	copy.warnings = run->warnings;
@@ -174,6 +177,8 @@ void builder_run(struct builder *builder, const struct run *more)
 	if (!run->word_size)
 		begin_run(builder, run, more);
 	run->duration_ns += more->duration_ns;
+	run->threads_dropped += more->threads_dropped;
+	run->waits_dropped += more->waits_dropped;
 	vec_for_each(cpu, &more->cpus)
 		add_cpu(run, cpu);
 }

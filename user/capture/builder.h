@@ -8,7 +8,7 @@
 /* Each set numbers its part as the profile does. */
 struct builder {
 	struct profile profile;
-	struct intern images, functions, locations, tasks, samples, irqs;
+	struct intern images, functions, locations, tasks, samples, waits, irqs;
 };
 
 void builder_init(struct builder *builder);
@@ -24,7 +24,7 @@ uint32_t builder_location(struct builder *builder, uint32_t image, uint32_t func
 			  uint64_t address, bool *is_new);
 uint32_t builder_task(struct builder *builder, const struct task *task);
 
-/* Adds to the count of an equal one, if there is one. Its syscall must be the profile's string. */
+/* A sample or a wait. Adds to the count of an equal one, if there is one. Its syscall must be the profile's string. */
 void builder_sample(struct builder *builder, const struct sample *sample, const uint32_t *frames);
 void builder_irq(struct builder *builder, const struct irq_stat *irq);
 

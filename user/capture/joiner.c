@@ -9,6 +9,7 @@
 #include "capture/procfs.h"
 #include "capture/syscalls.h"
 #include "capture/sysfs.h"
+#include "capture/waiter.h"
 
 #define DELETED " (deleted)"
 
@@ -251,6 +252,13 @@ void joiner_add(struct joiner *joiner, struct profile *snapshot, const bool *wan
 		if (!wanted || wanted[snapshot->samples.items[i].task])
 			add_sample(&batch, &snapshot->samples.items[i],
 				   &snapshot->raw_samples.items[i]);
+	for (size_t i = 0; i < snapshot->waits.count; i++) {
+		struct sample *wait = &snapshot->waits.items[i];
+
+		trim_to_waiter(snapshot, wait);
+		if (!wanted || wanted[wait->task])
+			add_sample(&batch, wait, &snapshot->raw_waits.items[i]);
+	}
 	vec_for_each(irq, &snapshot->irqs) {
 		if (irq->handler != NO_INDEX)
 			irq->handler = kernel_location(&batch, irq->handler);

@@ -2,6 +2,7 @@
 /* kprof report: samples by any keys, or by caller and callee. */
 #include <inttypes.h>
 
+#include "analysis/ledger.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "cli/subcommands.h"
@@ -18,6 +19,8 @@ struct report {
 	struct query query;
 	struct rules rules;
 	uint64_t limit;
+	json_t *meta; /* of the profile as it was read */
+	bool of_waits;
 	struct labels labels;
 	struct intern notes; /* on the rows that are shown */
 };
@@ -49,6 +52,8 @@ static struct error *read_flags(struct report *report)
 	struct error *err = option_integer(options, OPT_LIMIT, 1, UINT32_MAX, &report->limit);
 
 	query->per_cpu = option(options, OPT_PER_CPU);
+	if (!err && option(options, OPT_WAITS) && (query->per_cpu || option(options, OPT_CPUS)))
+		return usage_error("a wait is on no CPU; leave out -C and --per-cpu");
 	if (!err && option(options, OPT_TREE) && (option(options, OPT_BY) || query->per_cpu))
 		return usage_error("--tree is by function, so it takes no --by or --per-cpu; "
 				   "narrow it with --where");
@@ -148,8 +153,9 @@ static void log_selection(struct report *report, const struct selection *selecti
 		 (!option(report->options, OPT_TREE) ||
 		  selection->matched.samples < selection->all.samples))
 		log_line("--where matches %" PRIu64 " of %" PRIu64
-			 " samples (%.2f%%); shares are of all samples",
+			 " %s (%.2f%%); shares are of all of them",
 			 selection->matched.samples, selection->all.samples,
+			 report->of_waits ? "microseconds" : "samples",
 			 selection_share(selection, selection->matched));
 	log_unmatched_conditions(report);
 	if (rows > report->limit)
@@ -168,12 +174,18 @@ static void log_once(struct report *report, const char *note)
 		log_note("more rows lack names; --json gives the reason for each");
 }
 
-static json_t *report_meta(const struct report *report, const struct selection *selection)
+static void print_result(struct report *report, struct table *table,
+			 const struct selection *selection)
 {
-	json_t *meta = view_meta(report->labels.profile);
+	json_t *meta = json_copy(report->meta);
 
 	json_object_set_new(meta, "matched", json_integer(selection->matched.samples));
-	return meta;
+	if (report->of_waits) {
+		table_rename(table, "samples", "microseconds");
+		table_rename(table, "self_samples", "self_microseconds");
+		table_rename(table, "SAMPLES", "MICROSECONDS");
+	}
+	print_table(table, meta, report->options);
 }
 
 static void print_groups(struct report *report)
@@ -188,7 +200,7 @@ static void print_groups(struct report *report)
 			log_once(report,
 				 group_value(&grouping, &grouping.groups.items[row], i).note);
 	view_groups(&table, &grouping, report->limit);
-	print_table(&table, report_meta(report, &grouping.selection), report->options);
+	print_result(report, &table, &grouping.selection);
 	grouping_free(&grouping);
 }
 
@@ -205,8 +217,21 @@ static void print_tree(struct report *report)
 		view_tree(&table, &tree, report->limit);
 	else
 		view_tree_text(&table, &tree, report->limit);
-	print_table(&table, report_meta(report, &tree.selection), report->options);
+	print_result(report, &table, &tree.selection);
 	tree_free(&tree);
+}
+
+static void print_once(struct report *report, struct profile *profile, bool of_waits)
+{
+	report->of_waits = of_waits;
+	if (of_waits)
+		profile_use_waits(profile);
+	labels_init(&report->labels, profile, &report->rules);
+	if (option(report->options, OPT_TREE))
+		print_tree(report);
+	else
+		print_groups(report);
+	labels_free(&report->labels);
 }
 
 static void print_report(struct report *report, struct profile *profile)
@@ -218,12 +243,16 @@ static void print_report(struct report *report, struct profile *profile)
 	if (uses(report, KEY_LINE))
 		add_source_lines(profile, option(options, OPT_MAP), &search);
 	log_gaps(report, profile);
-	labels_init(&report->labels, profile, &report->rules);
-	if (option(options, OPT_TREE))
-		print_tree(report);
-	else
-		print_groups(report);
-	labels_free(&report->labels);
+	report->meta = view_meta(profile);
+	print_once(report, profile, option(options, OPT_WAITS));
+
+	/* JSON and CSV hold one table, so there the waits must be asked for. */
+	if (option(options, OPT_TREE) && profile_has_waits(profile) && !report->of_waits &&
+	    !option(options, OPT_JSON) && !option(options, OPT_CSV)) {
+		puts("\nTime off the CPU:");
+		print_once(report, profile, true);
+	}
+	json_decref(report->meta);
 	intern_free(&report->notes);
 }
 
@@ -238,6 +267,8 @@ static struct error *run(struct options *options)
 		return NULL;
 	}
 	err = read_flags(&report) ?: open_profile(&profile, options->operands[0], options);
+	if (!err && option(options, OPT_WAITS))
+		err = require_waits(&profile);
 	if (!err)
 		print_report(&report, &profile);
 	profile_free(&profile);
@@ -251,7 +282,7 @@ const struct subcommand report_command = {
 	.operands = "[FILE]",
 	.summary = "Show where the time went, by program, library, function or subsystem",
 	.example = "kprof report --by process,image --where context!=idle",
-	.options = { OPT_BY, OPT_WHERE, OPT_TREE, OPT_PER_CPU, OPT_LIMIT, OPT_RULES,
+	.options = { OPT_BY, OPT_WHERE, OPT_TREE, OPT_WAITS, OPT_PER_CPU, OPT_LIMIT, OPT_RULES,
 		     OPT_PRINT_RULES, OPT_CPUS, NAMING_OPTIONS, TABLE_OPTIONS },
 	.most_operands = 1,
 	.run = run,

@@ -9,7 +9,7 @@
 #define EXIT_USAGE 2
 
 static const struct subcommand *const subcommands[] = {
-	&record_command, &report_command, &irq_command,	 &merge_command,
+	&record_command, &report_command, &wall_command, &irq_command,	 &merge_command,
 	&status_command, &start_command,  &stop_command, &reset_command,
 };
 

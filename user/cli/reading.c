@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "analysis/filter.h"
+#include "analysis/ledger.h"
 #include "cli/load.h"
 #include "cli/names.h"
 #include "cli/subcommands.h"
@@ -40,6 +41,14 @@ struct error *open_profile(struct profile *profile, const char *path, const stru
 	if (!err)
 		log_audit(profile);
 	return err;
+}
+
+struct error *require_waits(const struct profile *profile)
+{
+	if (profile_has_waits(profile))
+		return NULL;
+	return error_new("%s%s has no time off the CPU; use 'kprof record --wall'",
+			 profile->runs.count > 1 ? "a run in " : "", profile->origin);
 }
 
 void print_table(struct table *table, json_t *meta, const struct options *options)

@@ -73,7 +73,14 @@ static struct error *configure(int device, struct kprof_config *config,
 	memset(config->cpus, 0xff, sizeof(config->cpus));
 	if (option(options, OPT_STACKS))
 		config->flags |= KPROF_CONFIG_STACKS;
-	return err ?: apply_sampling_options(config, options);
+	if (option(options, OPT_WALL))
+		config->flags |= KPROF_CONFIG_WALL;
+	err = err ?: apply_sampling_options(config, options);
+	if (!err && option(options, OPT_WALL) &&
+	    (option(options, OPT_CPUS) || config->source == KPROF_SOURCE_PMU))
+		return usage_error(
+			"--wall follows time on every CPU; leave out -C, and use the timer or nmi source");
+	return err;
 }
 
 struct error *start_recording(struct recorder *recorder, const struct options *options)

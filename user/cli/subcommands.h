@@ -9,8 +9,8 @@
 
 #define DEFAULT_FILE "kprof.data"
 
-extern const struct subcommand record_command, status_command, start_command, stop_command,
-	reset_command, report_command, irq_command, merge_command;
+extern const struct subcommand wall_command, record_command, status_command, start_command,
+	stop_command, reset_command, report_command, irq_command, merge_command;
 
 /*
  * Loads a profile, narrows it to -C, names it, and says what it is. With a path of NULL
@@ -18,6 +18,8 @@ extern const struct subcommand record_command, status_command, start_command, st
  */
 struct error *open_profile(struct profile *profile, const char *path,
 			   const struct options *options) MUST_CHECK;
+
+struct error *require_waits(const struct profile *profile) MUST_CHECK;
 
 /* Prints the table in the form that the flags ask for, and frees it and meta. */
 void print_table(struct table *table, json_t *meta, const struct options *options);

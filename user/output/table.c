@@ -54,6 +54,16 @@ void table_add_flag(struct table *table, bool flag)
 	vec_push(&table->cells, (union cell){ .flag = flag });
 }
 
+void table_rename(struct table *table, const char *old, const char *new)
+{
+	old = keep(table, old);
+	new = keep(table, new);
+	vec_for_each(column, &table->columns) {
+		column->field = column->field == old ? new : column->field;
+		column->heading = column->heading == old ? new : column->heading;
+	}
+}
+
 void table_free(struct table *table)
 {
 	vec_free(&table->columns);

@@ -50,6 +50,7 @@ void table_add_id(struct table *table, uint64_t id); /* as text: it is a key, no
 void table_add_count(struct table *table, uint64_t count);
 void table_add_number(struct table *table, double number);
 void table_add_flag(struct table *table, bool flag);
+void table_rename(struct table *table, const char *old, const char *new); /* a field or a heading */
 void table_free(struct table *table);
 
 static inline size_t table_rows(const struct table *table)

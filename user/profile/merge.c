@@ -82,6 +82,20 @@ static void append_code(struct profile *to, const struct profile *from, const st
 	}
 }
 
+static void append_samples(struct profile *profile, sample_list *to, const sample_list *from,
+			   const struct bases *bases)
+{
+	vec_for_each(each, from) {
+		struct sample sample = *each;
+
+		sample.run += bases->run;
+		sample.frames += bases->frame;
+		sample.task = moved(each->task, bases->task);
+		sample.syscall = profile_string(profile, each->syscall);
+		vec_push(to, sample);
+	}
+}
+
 static void append_counts(struct profile *to, const struct profile *from, const struct bases *bases)
 {
 	vec_for_each(each, &from->tasks) {
@@ -94,15 +108,8 @@ static void append_counts(struct profile *to, const struct profile *from, const 
 	}
 	vec_for_each(frame, &from->frames)
 		vec_push(&to->frames, *frame + bases->location);
-	vec_for_each(each, &from->samples) {
-		struct sample sample = *each;
-
-		sample.run += bases->run;
-		sample.frames += bases->frame;
-		sample.task = moved(each->task, bases->task);
-		sample.syscall = profile_string(to, each->syscall);
-		vec_push(&to->samples, sample);
-	}
+	append_samples(to, &to->samples, &from->samples, bases);
+	append_samples(to, &to->waits, &from->waits, bases);
 	vec_for_each(each, &from->irqs) {
 		struct irq_stat irq = *each;
 

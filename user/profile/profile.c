@@ -31,6 +31,8 @@ void profile_free(struct profile *profile)
 	vec_free(&profile->frames);
 	vec_free(&profile->samples);
 	vec_free(&profile->irqs);
+	vec_free(&profile->waits);
+	vec_free(&profile->raw_waits);
 	vec_free(&profile->raw_samples);
 	vec_free(&profile->raw_tasks);
 	intern_free(&profile->strings);
@@ -156,6 +158,15 @@ char *run_describe_source(const struct run *run)
 		return xasprintf("pmu every %" PRIu64 " of event r%" PRIx64, run->event_period,
 				 run->raw_event);
 	return xasprintf("pmu every %" PRIu64 " %s", run->event_period, events[run->event]);
+}
+
+const char *wait_name(enum wait_state state)
+{
+	static const char *const names[] = { "",      "running",	 "stalled", "runnable",
+					     "sleep", "uninterruptible", "io" };
+
+	_Static_assert(ARRAY_SIZE(names) == NR_WAIT_STATES, "a state has no name");
+	return names[state];
 }
 
 const char *kind_name(enum kprof_kind kind)

@@ -64,6 +64,7 @@ struct run {
 	uint64_t period_ns; /* 0 if a sample does not stand for time */
 	uint64_t unix_ns;
 	uint64_t duration_ns;
+	uint64_t threads_dropped, waits_dropped; /* as in struct kprof_run_record */
 	VEC(struct cpu_audit) cpus;
 	VEC(struct named_address) anchors;
 	VEC(const char *) warnings; /* the recorder's, for the audit to repeat */
@@ -132,6 +133,18 @@ struct task {
 /* The stack went on, but could not be followed. */
 #define SAMPLE_TRUNCATED KPROF_SAMPLE_TRUNCATED
 
+/* What an entry of profile.waits counts. From WAIT_RUNNABLE on, the thread is off the CPU. */
+enum wait_state {
+	WAIT_NONE, /* a sample */
+	WAIT_RUNNING,
+	WAIT_STALLED, /* the part of running in periods that were missed */
+	WAIT_RUNNABLE,
+	WAIT_SLEEP,
+	WAIT_UNINTERRUPTIBLE,
+	WAIT_IO,
+	NR_WAIT_STATES
+};
+
 /* A stack has its kernel frames first. With no stacks, there is just the sampled address. */
 struct sample {
 	uint64_t count;
@@ -145,7 +158,10 @@ struct sample {
 	uint16_t depth; /* 0 for user mode in the load-time run */
 	uint8_t context; /* enum kprof_context */
 	uint8_t kind; /* enum kprof_kind */
+	uint8_t wait; /* enum wait_state */
 };
+
+typedef VEC(struct sample) sample_list;
 
 /* One handler on one CPU, as it was timed. */
 struct irq_stat {
@@ -186,10 +202,12 @@ struct profile {
 	VEC(struct source_line) lines;
 	VEC(struct task) tasks;
 	VEC(uint32_t) frames; /* indices into locations */
-	VEC(struct sample) samples;
+	sample_list samples;
+	sample_list waits; /* counts are nanoseconds; each has a task, and its cpu is 0 */
 	VEC(struct irq_stat) irqs;
-	VEC(struct raw_sample)
-	raw_samples; /* these two beside the samples and tasks of a recording's snapshot */
+
+	/* Only in a recording's snapshot: one beside each sample, wait and task. */
+	VEC(struct raw_sample) raw_samples, raw_waits;
 	VEC(struct raw_task) raw_tasks;
 };
 
@@ -229,6 +247,7 @@ char *location_label(const struct profile *profile, uint32_t location);
 /* Such as "timer at 997 Hz". The caller frees it. */
 char *run_describe_source(const struct run *run);
 
+const char *wait_name(enum wait_state state);
 const char *kind_name(enum kprof_kind kind);
 const char *irq_type_name(enum kprof_irq_type type);
 const char *source_name(enum kprof_source source);

@@ -192,6 +192,8 @@ static void put_runs(struct encoder *encoder)
 		out.period_ns = run->period_ns;
 		out.unix_ns = run->unix_ns;
 		out.duration_ns = run->duration_ns;
+		out.threads_dropped = run->threads_dropped;
+		out.waits_dropped = run->waits_dropped;
 		out.n_audit = run->cpus.count;
 		out.audit = encode_audits(encoder, run);
 		out.n_anchor = run->anchors.count;
@@ -327,6 +329,7 @@ static void put_tasks(struct encoder *encoder)
 		out.run = task->run + 1;
 		out.pid = task->pid;
 		out.tid = task->tid;
+		out.flags = task->flags;
 		out.process = text(encoder, task->process);
 		out.thread = text(encoder, task->thread);
 		put_entry(encoder, &out.base);
@@ -355,7 +358,7 @@ static Pb__ValueType count_type(struct encoder *encoder)
 
 static uint64_t count_value(UNUSED const struct profile *profile, const struct sample *sample)
 {
-	return sample->count;
+	return sample->wait ? 0 : sample->count;
 }
 
 static Pb__ValueType cost_type(struct encoder *encoder)
@@ -376,21 +379,38 @@ static uint64_t cost_value(const struct profile *profile, const struct sample *s
 	uint64_t period = run_period(&profile->runs.items[sample->run]);
 	int64_t cost;
 
-	return __builtin_mul_overflow(sample->count, period, &cost) ? INT64_MAX : cost;
+	return __builtin_mul_overflow(count_value(profile, sample), period, &cost) ? INT64_MAX :
+										     cost;
 }
 
-/* The reader takes the count from the first. By default pprof shows the last. */
+static Pb__ValueType waiting_type(struct encoder *encoder)
+{
+	return value_type(encoder, "waiting", "nanoseconds");
+}
+
+static uint64_t waiting_value(UNUSED const struct profile *profile, const struct sample *sample)
+{
+	return sample->wait >= WAIT_RUNNABLE ? sample->count : 0;
+}
+
+/* The reader takes the count from the first. The last is only for a profile with waits. */
 static const struct column {
 	Pb__ValueType (*type)(struct encoder *encoder);
 	uint64_t (*value)(const struct profile *profile, const struct sample *sample);
 } columns[] = {
 	{ count_type, count_value },
 	{ cost_type, cost_value },
+	{ waiting_type, waiting_value },
 };
+
+static size_t nr_columns(const struct profile *profile)
+{
+	return ARRAY_SIZE(columns) - !profile->waits.count;
+}
 
 static void put_sample_types(struct encoder *encoder)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(columns); i++) {
+	for (size_t i = 0; i < nr_columns(encoder->profile); i++) {
 		Pb__ValueType out = columns[i].type(encoder);
 
 		put_entry(encoder, &out.base);
@@ -404,6 +424,7 @@ static void put_period_and_time(struct encoder *encoder)
 	Pb__Profile out = PB__PROFILE__INIT;
 
 	out.period_type = &type;
+	out.default_sample_type = type.type;
 	out.time_nanos = UINT64_MAX;
 	vec_for_each(run, &encoder->profile->runs) {
 		out.period = MAX(out.period, run_period(run));
@@ -441,7 +462,7 @@ static void put_sample(struct encoder *encoder, const struct sample *sample)
 		values[i] = columns[i].value(profile, sample);
 	out.n_location_id = MAX(sample->depth, 1);
 	out.location_id = stack;
-	out.n_value = ARRAY_SIZE(columns);
+	out.n_value = nr_columns(profile);
 	out.value = values;
 	out.n_label = fill_labels(encoder, sample);
 	out.label = encoder->labels;
@@ -453,6 +474,8 @@ static void put_sample(struct encoder *encoder, const struct sample *sample)
 	out.syscall = text(encoder, sample->syscall);
 	out.irq = sample->irq;
 	out.flags = sample->flags;
+	out.wait = sample->wait;
+	out.wait_ns = sample->wait ? sample->count : 0;
 	put_entry(encoder, &out.base);
 }
 
@@ -472,6 +495,8 @@ static void put_samples(struct encoder *encoder)
 	for (int i = 0; i < KPROF_NR_CONTEXTS; i++)
 		encoder->context_texts[i] = text(encoder, context_name(i));
 	vec_for_each(sample, &encoder->profile->samples)
+		put_sample(encoder, sample);
+	vec_for_each(sample, &encoder->profile->waits)
 		put_sample(encoder, sample);
 }
 

@@ -223,6 +223,8 @@ static void read_run(struct reader *reader, const void *entry)
 		.period_ns = in->period_ns,
 		.unix_ns = in->unix_ns,
 		.duration_ns = in->duration_ns,
+		.threads_dropped = in->threads_dropped,
+		.waits_dropped = in->waits_dropped,
 	};
 
 	if (check(reader, in->id.len == sizeof(run.id), "a run ID of the wrong size"))
@@ -338,6 +340,7 @@ static void read_task(struct reader *reader, const void *entry)
 		.run = required(reader, in->run, reader->profile->runs.count),
 		.pid = in->pid,
 		.tid = in->tid,
+		.flags = in->flags,
 		.process = text(reader, in->process),
 		.thread = text(reader, in->thread),
 	};
@@ -390,6 +393,7 @@ static void read_sample(struct reader *reader, const void *entry)
 		.flags = below(reader, in->flags, UINT16_MAX + 1, "unknown flags"),
 		.context = below(reader, in->context, KPROF_NR_CONTEXTS, "an unknown context"),
 		.kind = below(reader, in->kind, KPROF_NR_KINDS, "an unknown kind of sample"),
+		.wait = below(reader, in->wait, NR_WAIT_STATES, "an unknown kind of wait"),
 	};
 
 	check(reader, in->n_value && in->n_value == reader->nr_columns,
@@ -400,7 +404,15 @@ static void read_sample(struct reader *reader, const void *entry)
 		check(reader, profile->tasks.items[sample.task].run == sample.run,
 		      "a task of another run");
 	read_stack(reader, &sample, in);
-	vec_push(&profile->samples, sample);
+	if (!sample.wait) {
+		vec_push(&profile->samples, sample);
+		return;
+	}
+	check(reader, !sample.count && sample.task != NO_INDEX,
+	      "a wait with samples, or of no task");
+	check(reader, in->wait_ns <= INT64_MAX, "an impossible wait");
+	sample.count = in->wait_ns;
+	vec_push(&profile->waits, sample);
 }
 
 static void read_irq(struct reader *reader, const void *entry)

@@ -118,6 +118,8 @@ static struct error *read_run(struct reader *reader)
 		return too_new("event", FIELD(reader, kprof_run_record, event));
 	reader->has_run = true;
 	run->event = FIELD(reader, kprof_run_record, event);
+	run->threads_dropped = FIELD(reader, kprof_run_record, threads_dropped);
+	run->waits_dropped = FIELD(reader, kprof_run_record, waits_dropped);
 	run->raw_event = FIELD(reader, kprof_run_record, raw_event);
 	run->event_period = FIELD(reader, kprof_run_record, event_period);
 	run->source = source;
@@ -281,7 +283,9 @@ static struct error *read_frames(struct reader *reader, size_t kernel_depth, siz
 	return NULL;
 }
 
-static struct error *read_sample(struct reader *reader)
+/* The part that samples and waits share. */
+static struct error *read_counts(struct reader *reader, struct sample *out,
+				 struct raw_sample *out_raw)
 {
 	size_t kernel_depth = FIELD(reader, kprof_sample_record, kernel_depth);
 	uint32_t task = FIELD(reader, kprof_sample_record, task);
@@ -307,19 +311,70 @@ static struct error *read_sample(struct reader *reader)
 
 	if (sample.context >= KPROF_NR_CONTEXTS)
 		return too_new("context", sample.context);
-	if (sample.kind >= KPROF_NR_KINDS)
-		return too_new("kind of sample", sample.kind);
 	if (sample.cpu >= KPROF_MAX_CPUS)
 		return damaged(reader, "a CPU number that is too high");
 	if (task > profile->tasks.count)
 		return damaged(reader, "a sample of a task that is not listed");
+	*out = sample;
+	*out_raw = raw;
+	return read_frames(reader, kernel_depth, sample.depth);
+}
+
+static struct error *read_sample(struct reader *reader)
+{
+	struct raw_sample raw;
+	struct sample sample;
+	struct error *err = read_counts(reader, &sample, &raw);
+
+	if (err)
+		return err;
+	if (sample.kind >= KPROF_NR_KINDS)
+		return too_new("kind of sample", sample.kind);
 	if (__builtin_add_overflow(reader->total, sample.count, &reader->total))
 		return damaged(reader, "an impossible count");
-
-	vec_push(&profile->samples, sample);
+	vec_push(&reader->profile->samples, sample);
 	if (reader->run->flags & KPROF_RUN_RECORDING)
-		vec_push(&profile->raw_samples, raw);
-	return read_frames(reader, kernel_depth, sample.depth);
+		vec_push(&reader->profile->raw_samples, raw);
+	return NULL;
+}
+
+/* Time on the CPU came before the wait, so it has neither the wait's stack nor its system call. */
+static void add_wait(struct reader *reader, struct sample wait, struct raw_sample raw,
+		     enum wait_state state, uint64_t ns)
+{
+	if (!ns)
+		return;
+	wait.count = ns;
+	wait.kind = KPROF_KIND_EXACT;
+	wait.wait = state;
+	if (state < WAIT_RUNNABLE) {
+		wait.depth = wait.flags = 0;
+		raw.syscall_arch = raw.syscall = 0;
+	}
+	vec_push(&reader->profile->waits, wait);
+	vec_push(&reader->profile->raw_waits, raw);
+}
+
+static struct error *read_wait(struct reader *reader)
+{
+	static const enum wait_state blocked[KPROF_NR_WAITS] = { WAIT_SLEEP, WAIT_SLEEP,
+								 WAIT_UNINTERRUPTIBLE, WAIT_IO };
+	struct raw_sample raw;
+	struct sample wait;
+	struct error *err = read_counts(reader, &wait, &raw);
+
+	if (err)
+		return err;
+	if (wait.kind >= KPROF_NR_WAITS)
+		return too_new("kind of wait", wait.kind);
+	if (wait.task == NO_INDEX)
+		return damaged(reader, "a wait of no task");
+	add_wait(reader, wait, raw, WAIT_RUNNING, FIELD(reader, kprof_wait_record, running_ns));
+	add_wait(reader, wait, raw, WAIT_STALLED, FIELD(reader, kprof_wait_record, stalled_ns));
+	add_wait(reader, wait, raw, WAIT_RUNNABLE, FIELD(reader, kprof_wait_record, runnable_ns));
+	add_wait(reader, wait, raw, blocked[wait.kind],
+		 FIELD(reader, kprof_wait_record, blocked_ns));
+	return NULL;
 }
 
 static struct error *read_irq(struct reader *reader)
@@ -370,6 +425,7 @@ static const struct record_reader {
 	[KPROF_RECORD_LOCATION] = { read_location, sizeof(struct kprof_location_record), false },
 	[KPROF_RECORD_SAMPLE] = { read_sample, sizeof(struct kprof_sample_record), false },
 	[KPROF_RECORD_TASK] = { read_task, sizeof(struct kprof_task_record), false },
+	[KPROF_RECORD_WAIT] = { read_wait, sizeof(struct kprof_wait_record), false },
 	[KPROF_RECORD_IRQ] = { read_irq, sizeof(struct kprof_irq_record), false },
 };
 

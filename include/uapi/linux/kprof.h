@@ -91,7 +91,8 @@ enum kprof_event {
 
 #define KPROF_CONFIG_SENDER (1U << 0) /* nmi_sender is set */
 #define KPROF_CONFIG_START (1U << 1) /* start too, or change nothing; never read back */
-#define KPROF_CONFIG_STACKS (1U << 2) /* for KPROF_IOC_RECORD only */
+#define KPROF_CONFIG_STACKS (1U << 2) /* these two for KPROF_IOC_RECORD only */
+#define KPROF_CONFIG_WALL (1U << 3)
 
 struct kprof_config {
 	__u32 size;
@@ -163,6 +164,7 @@ enum kprof_record_type {
 	KPROF_RECORD_SAMPLE,
 	KPROF_RECORD_IRQ,
 	KPROF_RECORD_TASK,
+	KPROF_RECORD_WAIT,
 };
 
 /*
@@ -189,6 +191,7 @@ struct kprof_end_record {
 #define KPROF_RUN_RECORDING (1U << 5) /* samples have tasks and user addresses */
 #define KPROF_RUN_STACKS (1U << 6)
 #define KPROF_RUN_PAUSED (1U << 7) /* by a recording */
+#define KPROF_RUN_WALL (1U << 8)
 
 struct kprof_run_record {
 	struct kprof_record record;
@@ -201,6 +204,8 @@ struct kprof_run_record {
 	__u64 period_ns; /* 0 unless it stands for time */
 	__u64 unix_ns; /* of the last reset */
 	__u64 duration_ns; /* time spent sampling since then */
+	__u64 threads_dropped; /* that found no slot, so some of their time is in no wait record */
+	__u64 waits_dropped; /* that found no room in a table */
 };
 
 #define KPROF_CPU_SAMPLING (1U << 0)
@@ -293,6 +298,28 @@ struct kprof_sample_record {
 	__u32 syscall;
 	__u32 flags;
 	__u32 reserved;
+};
+
+/* Why a thread left the CPU. */
+enum kprof_wait {
+	KPROF_WAIT_PREEMPTED, /* or it ended, or has not left yet */
+	KPROF_WAIT_SLEEP,
+	KPROF_WAIT_UNINTERRUPTIBLE,
+	KPROF_WAIT_IO,
+	KPROF_NR_WAITS
+};
+
+/*
+ * A thread's waits in one place, and its stretches on the CPU before them. In sample,
+ * kind is an enum kprof_wait, count is of the waits that have ended, and cpu is 0. Without
+ * stacks, the tail has the innermost few kernel frames of a thread that blocked.
+ */
+struct kprof_wait_record {
+	struct kprof_sample_record sample;
+	__u64 running_ns;
+	__u64 stalled_ns; /* the part of that in periods that were missed */
+	__u64 runnable_ns;
+	__u64 blocked_ns;
 };
 
 /*

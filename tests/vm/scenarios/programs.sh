@@ -12,8 +12,8 @@ test_three_programs_that_share_a_library_are_each_split() {
 	for name in alpha beta gamma; do
 		cp "$WORKLOADS/mixed" $name
 	done
-	kprof record -F 4001 -- sh -c './alpha 1400 4 2 1 1 >alpha.ns & ./beta 1400 1 4 2 1 >beta.ns &
-		./gamma 1400 1 1 2 3 >gamma.ns; wait'
+	kprof record -F 4001 -- sh -c './alpha 1800 4 2 1 1 >alpha.ns & ./beta 1800 1 4 2 1 >beta.ns &
+		./gamma 1800 1 1 2 3 >gamma.ns; wait'
 	kprof report --by process,image --json >report.json
 	for name in alpha beta gamma; do
 		jq -r ".rows[] | select(.process == \"$name\") | \"\(.samples) \(.image)\"" report.json >rows

@@ -56,7 +56,7 @@ test_ctrl_c_ends_it_cleanly_and_a_terminal_shows_progress() {
 	mkdir -p /dev/pts
 	mountpoint -q /dev/pts || mount -t devpts devpts /dev/pts
 	load kprof
-	{ wait_for test -s kprof.data && printf '\003' && sleep 1; } | script -qec 'kprof record' /dev/null >screen
+	{ wait_for test -s kprof.data && printf '\003' && sleep 1; } | script -qec 'exec kprof record' /dev/null >screen
 	assert_has screen 'recording: [0-9]+ s'
 	assert_has screen 'wrote kprof.data'
 	kprofread -p kprof.data >rows

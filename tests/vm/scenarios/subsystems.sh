@@ -35,6 +35,6 @@ test_nvme_reads_are_the_driver_and_the_block_layer() {
 
 test_forks_are_memory_management() {
 	# shellcheck disable=SC2016
-	profile fork sh -c 'for i in $(seq 150); do /bin/true; done'
+	profile fork sh -c 'for i in $(seq 300); do /busybox true; done'
 	assert_that "$(subsystem mm) > 10" mm
 }

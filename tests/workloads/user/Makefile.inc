@@ -15,5 +15,8 @@ $(WORKLOAD_LIBRARIES): $(OUT)/workloads/lib%.so: $(WORKLOAD_DIR)/lib/shared.c $(
 $(WORKLOADS): $(OUT)/workloads/%: $(WORKLOAD_DIR)/%.c $(WORKLOAD_HEADERS) $(WORKLOAD_LIBRARIES)
 	$(call quiet,CC $<)$(WORKLOAD_CC) -o $@ $< -Wl,--as-needed,-rpath,'$$ORIGIN' -L$(@D) -lshared
 
+$(OUT)/workloads/nap32: $(WORKLOAD_DIR)/nap32.S $(WORKLOAD_LIBRARIES)
+	$(call quiet,CC $<)$(CC) -m32 -nostdlib -static -o $@ $<
+
 .PHONY: workloads
-workloads: $(WORKLOADS)
+workloads: $(WORKLOADS) $(if $(filter x86_64-%,$(shell $(CC) -dumpmachine)),$(OUT)/workloads/nap32)

@@ -1,0 +1,87 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The pool of slots. All of it is allocated beforehand, since the scheduler cannot wait. */
+#include <linux/hash.h>
+#include <linux/log2.h>
+#include <linux/vmalloc.h>
+
+#include "slots.h"
+
+int slots_init(struct slots *slots, unsigned int count, unsigned int depth)
+{
+	size_t bytes =
+		sizeof(struct slot) + offsetof(struct recorded_key, frames) + depth * sizeof(u64);
+	unsigned int i;
+
+	bytes = L1_CACHE_ALIGN(bytes);
+	*slots = (struct slots){ .bits = order_base_2(count) };
+	slots->buckets = vzalloc(array_size(sizeof(*slots->buckets), 1UL << slots->bits));
+	slots->memory = vmalloc(array_size(bytes, count));
+	if (!slots->buckets || !slots->memory) {
+		slots_deinit(slots);
+		return -ENOMEM;
+	}
+	raw_spin_lock_init(&slots->pool_lock);
+	for (i = 0; i < 1U << slots->bits; i++)
+		raw_spin_lock_init(&slots->buckets[i].lock);
+	for (i = 0; i < count; i++) {
+		struct slot *slot = (struct slot *)((char *)slots->memory + i * bytes);
+
+		slot->next = slots->pool;
+		slots->pool = slot;
+	}
+	return 0;
+}
+
+void slots_deinit(struct slots *slots)
+{
+	vfree(slots->buckets);
+	vfree(slots->memory);
+	*slots = (struct slots){};
+}
+
+struct slot_bucket *slots_bucket(const struct slots *slots, const struct task_struct *task)
+{
+	return &slots->buckets[hash_ptr(task, slots->bits)];
+}
+
+struct slot *slot_find(const struct slot_bucket *bucket, const struct task_struct *task)
+{
+	struct slot *slot = bucket->first;
+
+	while (slot && slot->task != task)
+		slot = slot->next;
+	return slot;
+}
+
+struct slot *slot_add(struct slots *slots, struct slot_bucket *bucket, struct task_struct *task)
+{
+	struct slot *slot;
+
+	/* With a full pool, every switch of a thread that has no slot would contend for the lock. */
+	if (!READ_ONCE(slots->pool))
+		return NULL;
+	raw_spin_lock(&slots->pool_lock);
+	slot = slots->pool;
+	if (slot)
+		WRITE_ONCE(slots->pool, slot->next);
+	raw_spin_unlock(&slots->pool_lock);
+	if (!slot)
+		return NULL;
+	*slot = (struct slot){ .next = bucket->first, .task = task };
+	bucket->first = slot;
+	return slot;
+}
+
+void slot_remove(struct slots *slots, struct slot_bucket *bucket, struct slot *slot)
+{
+	struct slot **link = &bucket->first;
+
+	while (*link != slot)
+		link = &(*link)->next;
+	*link = slot->next;
+
+	raw_spin_lock(&slots->pool_lock);
+	slot->next = slots->pool;
+	WRITE_ONCE(slots->pool, slot);
+	raw_spin_unlock(&slots->pool_lock);
+}

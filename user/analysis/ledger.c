@@ -1,0 +1,271 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Time off the CPU is measured. So is the total on it, and samples say what that went on,
+ * at one period each. What they leave over or overshoot is the remainder: it is never spread.
+ */
+#include "analysis/ledger.h"
+
+#include <string.h>
+
+#include "base/alloc.h"
+#include "base/clock.h"
+
+#define NS_PER_US 1000
+
+struct bookkeeper {
+	struct ledger *ledger;
+	struct labels *labels;
+	bool kernel_threads;
+	bool *verdicts[NR_KEYS]; /* on each value of the keys that have conditions */
+	struct intern accounts, entries, threads;
+	VEC(uint32_t) places; /* of each of the entries, in its account */
+	uint32_t *
+		account_of; /* 1 + that of each task, NO_INDEX if it is left out, 0 if not yet known */
+};
+
+const char *ledger_state_name(enum ledger_state state)
+{
+	static const char *const names[] = { "user",	 "syscall", "fault",	  "interrupted",
+					     "runnable", "blocked", "unexplained" };
+
+	return names[state];
+}
+
+static const char *label(struct bookkeeper *keeper, enum key key, const struct sample *sample)
+{
+	uint32_t value = label_sample(keeper->labels, key, sample);
+
+	return label_value(keeper->labels, key, value).text;
+}
+
+static bool is_kernel_thread(const struct bookkeeper *keeper, const struct sample *sample)
+{
+	return keeper->labels->profile->tasks.items[sample->task].flags & KPROF_TASK_KERNEL;
+}
+
+static uint32_t open_account(struct bookkeeper *keeper, const struct sample *sample)
+{
+	const struct task *task = &keeper->labels->profile->tasks.items[sample->task];
+	const struct query *query = keeper->ledger->query;
+	struct account account = {};
+	size_t known = keeper->threads.keys.count;
+	uint32_t index;
+
+	for (size_t i = 0; i < query->nr_keys; i++)
+		account.values[i] = label_sample(keeper->labels, query->keys[i], sample);
+	index = intern_bytes(&keeper->accounts, account.values, sizeof(account.values));
+	if (index == keeper->ledger->accounts.count)
+		vec_push(&keeper->ledger->accounts, account);
+	if (intern_bytes(&keeper->threads, (uint32_t[]){ index, task->run, task->tid },
+			 3 * sizeof(uint32_t)) == known)
+		keeper->ledger->accounts.items[index].threads++;
+	return index;
+}
+
+static bool is_wanted(struct bookkeeper *keeper, const struct sample *sample)
+{
+	if (is_kernel_thread(keeper, sample) &&
+	    (!keeper->kernel_threads || !keeper->labels->profile->tasks.items[sample->task].tid))
+		return false;
+	for (enum key key = 0; key < NR_KEYS; key++)
+		if (keeper->verdicts[key] &&
+		    !keeper->verdicts[key][label_sample(keeper->labels, key, sample)])
+			return false;
+	return true;
+}
+
+static struct account *account_of(struct bookkeeper *keeper, const struct sample *sample)
+{
+	uint32_t *known = sample->task == NO_INDEX ? NULL : &keeper->account_of[sample->task];
+
+	if (known && !*known)
+		*known = is_wanted(keeper, sample) ? open_account(keeper, sample) + 1 : NO_INDEX;
+	return known && *known != NO_INDEX ? &keeper->ledger->accounts.items[*known - 1] : NULL;
+}
+
+static void book(struct bookkeeper *keeper, struct account *account, struct ledger_entry entry)
+{
+	struct intern *strings = &keeper->labels->strings;
+	uintptr_t key[5] = { account - keeper->ledger->accounts.items, entry.state };
+	uint32_t index;
+
+	key[2] = (uintptr_t)(entry.what = intern_string(strings, entry.what ?: ""));
+	key[3] = (uintptr_t)(entry.wait = intern_string(strings, entry.wait ?: ""));
+	key[4] = (uintptr_t)(entry.function = intern_string(strings, entry.function ?: ""));
+	index = intern_bytes(&keeper->entries, key, sizeof(key));
+	if (index == keeper->places.count)
+		vec_push(&keeper->places, vec_push(&account->entries, entry));
+	else
+		account->entries.items[keeper->places.items[index]].seconds += entry.seconds;
+}
+
+/* Outside a system call a thread is in the kernel for a fault, or on its way back from an interrupt. */
+static struct ledger_entry explain_sample(struct bookkeeper *keeper, const struct sample *sample)
+{
+	const char *text;
+
+	if (sample->context == KPROF_CONTEXT_USER)
+		return (struct ledger_entry){ LEDGER_USER,
+					      .what = label(keeper, KEY_IMAGE, sample) };
+	if (sample->context != KPROF_CONTEXT_KERNEL) {
+		text = label(keeper, KEY_IRQ, sample);
+		return (struct ledger_entry){ LEDGER_INTERRUPTED,
+					      .what = *text ? text :
+							      context_name(sample->context) };
+	}
+	if (*sample->syscall || is_kernel_thread(keeper, sample))
+		return (struct ledger_entry){ LEDGER_SYSCALL, .what = *sample->syscall ?
+									      sample->syscall :
+									      "[kernel thread]" };
+	text = label(keeper, KEY_SUBSYSTEM, sample);
+	if (!strcmp(text, "sched") || !strcmp(text, "irq") || !strcmp(text, "syscall"))
+		return (struct ledger_entry){ LEDGER_INTERRUPTED, .what = "[return to user mode]" };
+	return (struct ledger_entry){ .state = LEDGER_FAULT };
+}
+
+static void add_sample(struct bookkeeper *keeper, const struct sample *sample)
+{
+	double seconds = (double)sample->count *
+			 keeper->labels->profile->runs.items[sample->run].period_ns / NS_PER_SECOND;
+	struct account *account = account_of(keeper, sample);
+	struct ledger_entry entry;
+
+	if (sample->context == KPROF_CONTEXT_IDLE)
+		keeper->ledger->idle_seconds += seconds;
+	if (!account)
+		return;
+	entry = explain_sample(keeper, sample);
+	entry.seconds = seconds;
+	book(keeper, account, entry);
+}
+
+static void add_wait(struct bookkeeper *keeper, const struct sample *wait)
+{
+	struct ledger_entry entry = { .seconds = (double)wait->count / NS_PER_SECOND };
+	struct account *account = account_of(keeper, wait);
+
+	if (!account)
+		return;
+	if (wait->wait != WAIT_STALLED)
+		account->lifetime += entry.seconds;
+	if (wait->wait == WAIT_RUNNING || wait->wait == WAIT_RUNNABLE)
+		account->active += entry.seconds;
+
+	if (wait->wait == WAIT_RUNNING)
+		return;
+	if (wait->wait == WAIT_STALLED) {
+		entry.state = LEDGER_INTERRUPTED;
+		entry.what = "[stalled]";
+	} else if (wait->wait == WAIT_RUNNABLE) {
+		entry.state = LEDGER_RUNNABLE;
+	} else {
+		entry.state = LEDGER_BLOCKED;
+		entry.what = wait->syscall;
+		entry.wait = wait_name(wait->wait);
+		entry.function = wait->depth ? label(keeper, KEY_SYMBOL, wait) : "";
+	}
+	book(keeper, account, entry);
+}
+
+static int compare_entries(const void *left, const void *right)
+{
+	const struct ledger_entry *a = left, *b = right;
+
+	return COMPARE(a->state, b->state)	       ?:
+		       COMPARE(b->seconds, a->seconds) ?:
+		       strcmp(a->what, b->what)	       ?:
+							 strcmp(a->function, b->function);
+}
+
+static int compare_accounts(const void *left, const void *right)
+{
+	const struct account *a = left, *b = right;
+
+	return COMPARE(b->active, a->active)		 ?:
+		       COMPARE(b->lifetime, a->lifetime) ?:
+		       memcmp(a->values, b->values, sizeof(a->values));
+}
+
+static void close_account(struct bookkeeper *keeper, struct account *account)
+{
+	double remainder = account->lifetime;
+
+	vec_for_each(entry, &account->entries)
+		remainder -= entry->seconds;
+	book(keeper, account, (struct ledger_entry){ LEDGER_UNEXPLAINED, .seconds = remainder });
+	vec_sort(&account->entries, compare_entries);
+}
+
+/* A key knows only the values that it has been asked for, so ask for all of them first. */
+static bool *judge(struct labels *labels, const struct query *query, enum key key)
+{
+	vec_for_each(sample, &labels->profile->samples)
+		label_sample(labels, key, sample);
+	vec_for_each(wait, &labels->profile->waits)
+		label_sample(labels, key, wait);
+	return query_judge(query, labels, key);
+}
+
+void ledger_build(struct ledger *ledger, struct labels *labels, const struct query *query,
+		  bool kernel_threads)
+{
+	const struct profile *profile = labels->profile;
+	struct bookkeeper keeper = { .ledger = ledger,
+				     .labels = labels,
+				     .kernel_threads = kernel_threads };
+
+	*ledger = (struct ledger){ .labels = labels, .query = query };
+	keeper.account_of = xcalloc(profile->tasks.count, sizeof(*keeper.account_of));
+	for (enum key key = 0; key < NR_KEYS; key++)
+		if (query_filters_by(query, key))
+			keeper.verdicts[key] = judge(labels, query, key);
+	vec_for_each(run, &profile->runs) {
+		ledger->seconds += (double)run->duration_ns / NS_PER_SECOND;
+		vec_for_each(cpu, &run->cpus)
+			ledger->cpu_seconds += (double)cpu->active_ns / NS_PER_SECOND;
+	}
+	vec_for_each(sample, &profile->samples)
+		add_sample(&keeper, sample);
+	vec_for_each(wait, &profile->waits)
+		add_wait(&keeper, wait);
+	vec_for_each(account, &ledger->accounts)
+		close_account(&keeper, account);
+	vec_sort(&ledger->accounts, compare_accounts);
+
+	for (enum key key = 0; key < NR_KEYS; key++)
+		free(keeper.verdicts[key]);
+	free(keeper.account_of);
+	vec_free(&keeper.places);
+	intern_free(&keeper.accounts);
+	intern_free(&keeper.entries);
+	intern_free(&keeper.threads);
+}
+
+void ledger_free(struct ledger *ledger)
+{
+	vec_for_each(account, &ledger->accounts)
+		vec_free(&account->entries);
+	vec_free(&ledger->accounts);
+}
+
+bool profile_has_waits(const struct profile *profile)
+{
+	vec_for_each(run, &profile->runs)
+		if (!(run->flags & KPROF_RUN_WALL))
+			return false;
+	return true;
+}
+
+void profile_use_waits(struct profile *profile)
+{
+	profile->samples.count = 0;
+	vec_for_each(wait, &profile->waits) {
+		struct sample sample = *wait;
+
+		sample.count = (wait->count + NS_PER_US / 2) / NS_PER_US;
+		if (wait->wait >= WAIT_RUNNABLE && sample.count)
+			vec_push(&profile->samples, sample);
+	}
+	vec_for_each(run, &profile->runs)
+		run->period_ns = NS_PER_US;
+}

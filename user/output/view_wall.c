@@ -1,0 +1,69 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The ledger as a table. */
+#include "output/view_wall.h"
+
+#include "base/alloc.h"
+
+static void add_row(struct table *table, const struct ledger *ledger, const struct account *account,
+		    const char *state, const struct ledger_entry *entry, bool named)
+{
+	for (size_t i = 0; i < ledger->query->nr_keys; i++)
+		table_add_text(table, named ? label_value(ledger->labels, ledger->query->keys[i],
+							  account->values[i])
+						      .text :
+					      " ");
+	table_add_number(table, entry->seconds);
+	table_add_number(table, percent(entry->seconds, account->lifetime));
+	table_add_text(table, state);
+	table_add_text(table, entry->what);
+	table_add_text(table, entry->wait);
+	table_add_text(table, entry->function);
+}
+
+static void add_total(struct table *table, const struct ledger *ledger,
+		      const struct account *account)
+{
+	char *threads =
+		xasprintf("%zu thread%s", account->threads, account->threads == 1 ? "" : "s");
+
+	add_row(table, ledger, account, "lifetime",
+		&(struct ledger_entry){
+			.what = threads, .wait = "", .function = "", .seconds = account->lifetime },
+		true);
+	free(threads);
+}
+
+void view_ledger(struct table *table, const struct ledger *ledger, size_t limit, bool for_people)
+{
+	static const struct column columns[] = {
+		{ "seconds", "SECONDS", COLUMN_NUMBER }, { "percent", "OF LIFE", COLUMN_PERCENT },
+		{ "state", "STATE", COLUMN_TEXT },	 { "what", "WHAT", COLUMN_TEXT },
+		{ "wait", "WAIT", COLUMN_TEXT },	 { "function", "FUNCTION", COLUMN_TEXT },
+	};
+
+	for (size_t i = 0; i < ledger->query->nr_keys; i++) {
+		enum key key = ledger->query->keys[i];
+
+		table_add_columns(
+			table, &(struct column){ key_name(key), key_heading(key), COLUMN_TEXT }, 1);
+	}
+	table_add_columns(table, columns, ARRAY_SIZE(columns));
+	for (size_t i = 0; i < MIN(limit, ledger->accounts.count); i++) {
+		const struct account *account = &ledger->accounts.items[i];
+
+		if (for_people)
+			add_total(table, ledger, account);
+		vec_for_each(entry, &account->entries)
+			add_row(table, ledger, account, ledger_state_name(entry->state), entry,
+				!for_people);
+	}
+}
+
+char *ledger_summary(const struct ledger *ledger)
+{
+	return xasprintf(
+		"times are thread-seconds: two threads that live through these %.2f s add up to %.2f; "
+		"the CPUs were idle for %.2f of %.2f CPU-seconds (%.1f%%)",
+		ledger->seconds, 2 * ledger->seconds, ledger->idle_seconds, ledger->cpu_seconds,
+		percent(ledger->idle_seconds, ledger->cpu_seconds));
+}
