@@ -32,8 +32,9 @@ static uint32_t kernel, unknown;
 
 static void add_sample(uint32_t image, uint64_t address, uint64_t count)
 {
-	uint32_t location =
-		vec_push(&profile.locations, (struct location){ image, NO_INDEX, address });
+	uint32_t location = vec_push(
+		&profile.locations,
+		(struct location){ .image = image, .function = NO_INDEX, .address = address });
 	uint32_t frame = vec_push(&profile.frames, location);
 	struct sample sample = {
 		.count = count,

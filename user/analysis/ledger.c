@@ -93,10 +93,12 @@ static void book(struct bookkeeper *keeper, struct account *account, struct ledg
 	key[3] = (uintptr_t)(entry.wait = intern_string(strings, entry.wait ?: ""));
 	key[4] = (uintptr_t)(entry.function = intern_string(strings, entry.function ?: ""));
 	index = intern_bytes(&keeper->entries, key, sizeof(key));
-	if (index == keeper->places.count)
-		vec_push(&keeper->places, vec_push(&account->entries, entry));
-	else
+	if (index < keeper->places.count) {
 		account->entries.items[keeper->places.items[index]].seconds += entry.seconds;
+		return;
+	}
+	vec_push(&keeper->places, account->entries.count);
+	vec_push(&account->entries, entry);
 }
 
 /* Outside a system call a thread is in the kernel for a fault, or on its way back from an interrupt. */

@@ -17,6 +17,7 @@ void profile_free(struct profile *profile)
 {
 	vec_for_each(run, &profile->runs) {
 		vec_free(&run->cpus);
+		vec_free(&run->timeline);
 		vec_free(&run->anchors);
 		vec_free(&run->warnings);
 	}

@@ -45,6 +45,15 @@ struct named_address {
 	uint64_t address;
 };
 
+#define TIMELINE_BINS 128
+
+/* The samples that one CPU took in one bin of time, of every process. */
+struct timeline_cell {
+	uint32_t cpu;
+	uint32_t bin; /* from the start of the run; below TIMELINE_BINS, except in a snapshot */
+	uint64_t counts[KPROF_NR_CONTEXTS];
+};
+
 /* Beside KPROF_RUN_*: the samples of other processes were left out. */
 #define RUN_NARROWED (1U << 31)
 
@@ -65,6 +74,8 @@ struct run {
 	uint64_t unix_ns;
 	uint64_t duration_ns;
 	uint64_t threads_dropped, waits_dropped; /* as in struct kprof_run_record */
+	uint64_t bin_ns; /* 0 if there is no timeline, which only a recording has */
+	VEC(struct timeline_cell) timeline; /* in no order; a cell with no samples is left out */
 	VEC(struct cpu_audit) cpus;
 	VEC(struct named_address) anchors;
 	VEC(const char *) warnings; /* the recorder's, for the audit to repeat */
