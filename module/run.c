@@ -96,6 +96,12 @@ static int create_bank(struct bank **slot, const struct run *run, unsigned int c
 	/* A recording's keys are larger, so that a table holds about as many. */
 	if (run->namespace)
 		table_bytes *= bank->stacks ? 8 : 2;
+	if (run->namespace) {
+		bank->moments = vzalloc_node(BANK_MOMENTS * sizeof(struct moment), node_of(cpu));
+		bank->moment = bank->moments;
+		if (!bank->moments)
+			return -ENOMEM;
+	}
 	if (has_waits(run) && init_table(&bank->waits, cpu, table_bytes, sizeof(struct wait_value)))
 		return -ENOMEM;
 	return init_table(&bank->samples, cpu, table_bytes, sizeof(struct sample_value)) ?:
@@ -111,6 +117,7 @@ static void clear_bank(struct bank *bank)
 	if (bank->irqs.entries)
 		histogram_clear(&bank->irqs);
 	memset(bank->recent_irqs, 0, sizeof(bank->recent_irqs));
+	bank->moment = bank->moments;
 	memset(&bank->tally, 0, sizeof(bank->tally));
 	bank->fold_requested = false;
 }
@@ -122,6 +129,7 @@ static void destroy_bank(struct bank *bank)
 	vfree(bank->samples.words);
 	vfree(bank->irqs.words);
 	vfree(bank->waits.words);
+	vfree(bank->moments);
 	kfree(bank);
 }
 
@@ -420,6 +428,7 @@ static void fold_wait(void *context, struct recorded_key *key, const struct wait
 
 static void settle_waits(struct run *run)
 {
+	store_begin_fold(&run->store);
 	if (has_waits(run))
 		run->threads_dropped += waits_settle(fold_wait, run);
 }
@@ -428,6 +437,7 @@ static void fold_bank(struct run *run, unsigned int cpu, struct bank *bank)
 {
 	struct run_cpu *totals = &run->cpus[cpu];
 	struct histogram_entry *entry;
+	const struct moment *moment;
 
 	histogram_for_each(&bank->samples, entry) {
 		const struct sample_value *value = histogram_value(entry);
@@ -450,6 +460,8 @@ static void fold_bank(struct run *run, unsigned int cpu, struct bank *bank)
 			cond_resched();
 		}
 	}
+	for (moment = bank->moment; moment != bank->moments; moment--)
+		store_add_moment(&run->store, cpu, moment, run->first_moment);
 	run->waits_dropped += bank->tally.waits_dropped;
 	fold_tally(&totals->folded, &bank->tally);
 	clear_bank(bank);
@@ -487,6 +499,9 @@ void run_stop(struct run *run)
 
 	if (!run_is_running(run))
 		return;
+
+	/* A wait that ends once the banks are gone loses its key, so leave none that is long. */
+	settle_waits(run);
 	cpus_read_lock();
 	run->setup.stopping = true;
 	for_each_online_cpu(cpu)
@@ -510,6 +525,7 @@ void run_clear(struct run *run)
 	}
 	get_random_bytes(run->id, sizeof(run->id));
 	run->unix_ns = ktime_get_real_ns();
+	run->first_moment = (run->folded_ns ?: ktime_get_ns()) >> KPROF_MOMENT_SHIFT;
 	run->duration_ns = 0;
 	run->threads_dropped = 0;
 	run->waits_dropped = 0;

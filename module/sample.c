@@ -63,12 +63,27 @@ static __always_inline void count_key(struct bank *bank, const u64 *key, u32 wor
 	value->count += count;
 }
 
+/* With no room, the last moment grows instead. */
+static void count_moment(struct bank *bank, enum kprof_context context, u64 count, u64 now)
+{
+	u64 number = now >> KPROF_MOMENT_SHIFT;
+
+	if (unlikely(bank->moment->number != number) &&
+	    bank->moment < bank->moments + BANK_MOMENTS - 1) {
+		*++bank->moment = (struct moment){ .number = number };
+		if (bank->moment > bank->moments + BANK_MOMENTS / 2)
+			sample_request_fold(bank);
+	}
+	bank->moment->counts[context] += count;
+}
+
 /* regs is NULL for a charged sample, whose handler is all that is known of its stack. */
 static noinline void record(struct bank *bank, union sample_head head, unsigned long address,
 			    struct pt_regs *regs, u64 count, u64 now)
 {
 	struct recorded_key *key = &bank->key;
 
+	count_moment(bank, head.context, count, now);
 	key->head = head;
 	key->frames[0] = address;
 	if (head.context == KPROF_CONTEXT_USER)

@@ -47,6 +47,14 @@ struct sample_value {
 	u64 last_ns;
 };
 
+struct moment {
+	u64 number; /* CLOCK_MONOTONIC >> KPROF_MOMENT_SHIFT */
+	u32 counts[KPROF_NR_CONTEXTS];
+};
+
+/* A fold is asked for at half of this: after 17 s, longer than a recorder ever waits. */
+#define BANK_MOMENTS 1024
+
 struct tally {
 	u64 active_ns;
 	u64 taken;
@@ -69,6 +77,7 @@ struct bank {
 	struct pid_namespace *namespace; /* NULL in the load-time run */
 	bool stacks;
 	struct histogram waits; /* with no memory unless they are wanted */
+	struct moment *moments, *moment; /* all, and the last in use; the first stands for none */
 	struct recorded_key key; /* too large for an interrupt's stack */
 };
 

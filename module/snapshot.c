@@ -260,10 +260,20 @@ static void put_irq(struct snapshot *out, struct histogram_entry *entry)
 		   value->buckets + record.first_bucket, (end - record.first_bucket) * sizeof(u64));
 }
 
+static void put_moment(struct snapshot *out, struct histogram_entry *entry)
+{
+	const struct moment_key *key = (void *)entry->key;
+	struct kprof_moment_record record = { .cpu = key->cpu, .moment = key->moment };
+
+	put_record(out, KPROF_RECORD_MOMENT, &record, sizeof(record), histogram_value(entry),
+		   KPROF_NR_CONTEXTS * sizeof(u64));
+}
+
 static void (*const put_entry[NR_STORE_TABLES])(struct snapshot *, struct histogram_entry *) = {
-	[STORE_IMAGES] = put_image, [STORE_SYMBOLS] = put_symbol, [STORE_LOCATIONS] = put_location,
-	[STORE_TASKS] = put_task,   [STORE_SAMPLES] = put_sample, [STORE_WAITS] = put_wait,
-	[STORE_IRQS] = put_irq,
+	[STORE_IMAGES] = put_image,	  [STORE_SYMBOLS] = put_symbol,
+	[STORE_LOCATIONS] = put_location, [STORE_TASKS] = put_task,
+	[STORE_SAMPLES] = put_sample,	  [STORE_WAITS] = put_wait,
+	[STORE_MOMENTS] = put_moment,	  [STORE_IRQS] = put_irq,
 };
 
 static void put_snapshot(struct snapshot *out, const struct run *run)

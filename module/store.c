@@ -20,6 +20,7 @@ static const u32 value_words[NR_STORE_TABLES] = {
 	[STORE_TASKS] = WORDS(sizeof(struct numbered_value)),
 	[STORE_SAMPLES] = WORDS(sizeof(struct sample_value)),
 	[STORE_WAITS] = WORDS(sizeof(struct wait_value)),
+	[STORE_MOMENTS] = KPROF_NR_CONTEXTS,
 	[STORE_IRQS] = WORDS(sizeof(struct stored_irq_value)),
 };
 
@@ -268,4 +269,15 @@ bool store_add_irq(struct store *store, unsigned int cpu, struct histogram_entry
 	for (i = 0; i < KPROF_IRQ_BUCKETS; i++)
 		to->buckets[i] += from->buckets[i];
 	return true;
+}
+
+void store_add_moment(struct store *store, unsigned int cpu, const struct moment *moment, u64 first)
+{
+	/* A CPU swaps its bank a little before the fold's own time. */
+	const struct moment_key key __aligned(8) = { cpu, max(moment->number, first) - first };
+	u64 *counts = get(store, STORE_MOMENTS, &key, sizeof(key));
+	int i;
+
+	for (i = 0; counts && i < KPROF_NR_CONTEXTS; i++)
+		counts[i] += moment->counts[i];
 }

@@ -51,6 +51,12 @@ struct stored_sample_key {
 	u64 frames[2 * KPROF_MAX_DEPTH]; /* the kernel's as location numbers */
 };
 
+/* Its value is a u64 for each context. */
+struct moment_key {
+	u32 cpu;
+	u32 moment;
+};
+
 struct stored_irq_key {
 	u32 cpu;
 	u32 irq;
@@ -72,6 +78,7 @@ enum store_table {
 	STORE_SAMPLES,
 	STORE_WAITS,
 	STORE_IRQS,
+	STORE_MOMENTS,
 	NR_STORE_TABLES
 };
 
@@ -105,5 +112,9 @@ bool store_add_sample(struct store *store, unsigned int cpu, struct histogram_en
 bool store_add_wait(struct store *store, const struct recorded_key *key,
 		    const struct wait_value *value);
 bool store_add_irq(struct store *store, unsigned int cpu, struct histogram_entry *entry);
+
+/* With no room the timeline has a gap, where samples were dropped too. */
+void store_add_moment(struct store *store, unsigned int cpu, const struct moment *moment,
+		      u64 first);
 
 #endif

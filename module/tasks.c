@@ -30,6 +30,14 @@ void identify_task(struct task_identity *identity, struct task_struct *task,
 	memcpy(identity->thread, task->comm, sizeof(identity->thread));
 }
 
+void rename_task(struct task_identity *identity, const struct task_struct *task)
+{
+	identity->exec_id = task->self_exec_id;
+	memcpy(identity->thread, task->comm, sizeof(identity->thread));
+	if (task->pid == task->tgid)
+		memcpy(identity->process, task->comm, sizeof(identity->process));
+}
+
 struct pt_regs *user_regs_of(struct task_struct *task)
 {
 	if (task->flags & NO_USER_MODE || !user_mode(task_pt_regs(task)))

@@ -37,6 +37,9 @@ struct sample_origin {
 void identify_task(struct task_identity *identity, struct task_struct *task,
 		   struct pid_namespace *namespace);
 
+/* Brings up to date what can still be read of a task that has been unhashed. */
+void rename_task(struct task_identity *identity, const struct task_struct *task);
+
 /* in_kernel: the task itself is in the kernel. It leaves faults at 0. */
 void activity_of(struct task_activity *activity, struct task_struct *task, bool in_kernel);
 

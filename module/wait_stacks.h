@@ -6,7 +6,7 @@
 #include "sample.h"
 
 /* Enough to get from the scheduler to the function that waits. */
-#define WAIT_SHORT_DEPTH 6
+#define WAIT_SHORT_DEPTH 10
 #define WAIT_FULL_DEPTH 32 /* of the kernel part, and of the user part */
 
 static inline unsigned int wait_stack_depth(bool full)

@@ -49,8 +49,11 @@ static void add_time(struct wait_value *value, struct slot *slot)
 	value->running_ns += slot->spent_ns[PHASE_RUNNING];
 	value->runnable_ns += slot->spent_ns[PHASE_RUNNABLE];
 	value->blocked_ns += slot->spent_ns[PHASE_BLOCKED];
+
+	/* A tick that was held off across a switch tells the next thread of the stall. */
 	if (atomic_long_read(&slot->stalls))
-		value->stalled_ns += (u64)atomic_long_xchg(&slot->stalls, 0) * setup.period_ns;
+		value->stalled_ns += min((u64)atomic_long_xchg(&slot->stalls, 0) * setup.period_ns,
+					 slot->spent_ns[PHASE_RUNNING]);
 	memset(slot->spent_ns, 0, sizeof(slot->spent_ns));
 }
 
@@ -81,12 +84,16 @@ static enum kprof_wait wait_of(const struct task_struct *task, unsigned int stat
 		return KPROF_WAIT_PREEMPTED;
 	if (task->in_iowait)
 		return KPROF_WAIT_IO;
+
+	/* Where the probe must read the state itself, a waker may have got there first. */
+	if (state == TASK_WAKING && task->sched_contributes_to_load)
+		return KPROF_WAIT_UNINTERRUPTIBLE;
 	return (state & TASK_IDLE) == TASK_UNINTERRUPTIBLE || state & TASK_RTLOCK_WAIT ?
 		       KPROF_WAIT_UNINTERRUPTIBLE :
 		       KPROF_WAIT_SLEEP;
 }
 
-/* Says where the thread is off the CPU. A thread that has been unhashed keeps its last names. */
+/* Says where the thread is off the CPU. One that has been unhashed keeps its last numbers. */
 static void describe(struct slot *slot, enum kprof_wait wait, bool with_stack, u64 now)
 {
 	struct recorded_key *key = slot_key(slot);
@@ -94,6 +101,8 @@ static void describe(struct slot *slot, enum kprof_wait wait, bool with_stack, u
 	key->head = (union sample_head){ .context = KPROF_CONTEXT_KERNEL, .kind = wait };
 	if (pid_alive(slot->task) || !slot->left_ns)
 		identify_task(&key->origin.task, slot->task, setup.namespace);
+	else
+		rename_task(&key->origin.task, slot->task);
 	activity_of(&key->origin.activity, slot->task, slot->phase != PHASE_RUNNING);
 	if (with_stack)
 		wait_stack_walk(key, slot->task, setup.stacks);
@@ -180,14 +189,15 @@ static void task_woken(void *data, struct task_struct *task)
 	raw_spin_unlock_irqrestore(&bucket->lock, flags);
 }
 
-/* Follows a thread that the probes have not seen yet. An exiting one is left to them. */
+/* Follows a thread that the probes have not seen yet. A new or exiting one is left to them. */
 static void adopt(struct task_struct *task)
 {
 	struct slot_bucket *bucket = slots_bucket(&slots, task);
 	unsigned long flags;
 
 	raw_spin_lock_irqsave(&bucket->lock, flags);
-	if (!slot_find(bucket, task) && !READ_ONCE(task->exit_state)) {
+	if (!slot_find(bucket, task) && !READ_ONCE(task->exit_state) &&
+	    compat_task_state(task) != TASK_NEW) {
 		enum kprof_wait wait = wait_of(task, compat_task_state(task));
 		enum phase phase = wait == KPROF_WAIT_PREEMPTED ? PHASE_RUNNABLE : PHASE_BLOCKED;
 		bool running = compat_task_on_cpu(task);
@@ -220,6 +230,16 @@ static struct probe probes[] = {
 	PROBE(sched_wakeup_new, task_born),
 };
 
+/* For a thread that may never be switched in. */
+static void find_running_slot(void *unused)
+{
+	struct slot_bucket *bucket = slots_bucket(&slots, current);
+
+	raw_spin_lock(&bucket->lock);
+	__this_cpu_write(kprof_running_slot, slot_find(bucket, current));
+	raw_spin_unlock(&bucket->lock);
+}
+
 int waits_start(const struct waits_setup *new_setup)
 {
 	struct task_struct *process, *task;
@@ -239,6 +259,7 @@ int waits_start(const struct waits_setup *new_setup)
 	for_each_process_thread(process, task)
 		adopt(task);
 	rcu_read_unlock();
+	on_each_cpu(find_running_slot, NULL, true);
 	return 0;
 }
 

@@ -51,6 +51,12 @@ struct error *filter_cpus(struct profile *profile, const struct cpulist *cpus)
 			if (cpulist_has(cpus, audit->cpu))
 				run->cpus.items[kept++] = *audit;
 		run->cpus.count = kept;
+
+		kept = 0;
+		vec_for_each(cell, &run->timeline)
+			if (cpulist_has(cpus, cell->cpu))
+				run->timeline.items[kept++] = *cell;
+		run->timeline.count = kept;
 	}
 	return NULL;
 }

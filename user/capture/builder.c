@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/macros.h"
+#include "capture/timeline.h"
 
 #define SAMPLE_KEY_WORDS 6
 
@@ -161,6 +162,7 @@ static void begin_run(struct builder *builder, struct run *run, const struct run
 	copy.flags = (first->flags & ~KPROF_RUN_RUNNING) | run->flags;
 	copy.duration_ns = copy.threads_dropped = copy.waits_dropped = 0;
 	copy.cpus = run->cpus;
+	copy.timeline = run->timeline;
 	copy.anchors = run->anchors;
 	copy.warnings = run->warnings;
 	*run = copy;
@@ -176,6 +178,7 @@ void builder_run(struct builder *builder, const struct run *more)
 
 	if (!run->word_size)
 		begin_run(builder, run, more);
+	timeline_extend(run, more);
 	run->duration_ns += more->duration_ns;
 	run->threads_dropped += more->threads_dropped;
 	run->waits_dropped += more->waits_dropped;

@@ -30,10 +30,13 @@ static void append_run(struct profile *to, const struct run *from)
 	run.release = profile_string(to, from->release);
 	run.arch = profile_string(to, from->arch);
 	memset(&run.cpus, 0, sizeof(run.cpus));
+	memset(&run.timeline, 0, sizeof(run.timeline));
 	memset(&run.anchors, 0, sizeof(run.anchors));
 	memset(&run.warnings, 0, sizeof(run.warnings));
 	vec_for_each(audit, &from->cpus)
 		vec_push(&run.cpus, *audit);
+	vec_for_each(cell, &from->timeline)
+		vec_push(&run.timeline, *cell);
 	vec_for_each(anchor, &from->anchors)
 		vec_push(&run.anchors, copy_address(to, anchor));
 	vec_for_each(warning, &from->warnings)

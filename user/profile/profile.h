@@ -50,7 +50,7 @@ struct named_address {
 /* The samples that one CPU took in one bin of time, of every process. */
 struct timeline_cell {
 	uint32_t cpu;
-	uint32_t bin; /* from the start of the run; below TIMELINE_BINS, except in a snapshot */
+	uint32_t bin; /* from the start of the run; below TIMELINE_BINS; in a snapshot, a moment */
 	uint64_t counts[KPROF_NR_CONTEXTS];
 };
 
@@ -74,7 +74,7 @@ struct run {
 	uint64_t unix_ns;
 	uint64_t duration_ns;
 	uint64_t threads_dropped, waits_dropped; /* as in struct kprof_run_record */
-	uint64_t bin_ns; /* 0 if there is no timeline, which only a recording has */
+	uint64_t bin_ns; /* 0 if there is no timeline, or only a snapshot's moments */
 	VEC(struct timeline_cell) timeline; /* in no order; a cell with no samples is left out */
 	VEC(struct cpu_audit) cpus;
 	VEC(struct named_address) anchors;

@@ -173,6 +173,21 @@ static Pb__Audit **encode_audits(struct encoder *encoder, const struct run *run)
 	return all;
 }
 
+static Pb__Cell **encode_timeline(struct encoder *encoder, const struct run *run)
+{
+	Pb__Cell **all = new_messages(encoder, &pb__cell__descriptor, run->timeline.count);
+
+	vec_for_each(cell, &run->timeline) {
+		Pb__Cell *out = all[cell - run->timeline.items];
+
+		out->cpu = cell->cpu;
+		out->bin = cell->bin;
+		out->count = cell->counts;
+		out->n_count = without_last_zeros(cell->counts, KPROF_NR_CONTEXTS);
+	}
+	return all;
+}
+
 static void put_runs(struct encoder *encoder)
 {
 	vec_for_each(run, &encoder->profile->runs) {
@@ -194,6 +209,9 @@ static void put_runs(struct encoder *encoder)
 		out.duration_ns = run->duration_ns;
 		out.threads_dropped = run->threads_dropped;
 		out.waits_dropped = run->waits_dropped;
+		out.bin_ns = run->bin_ns;
+		out.n_cell = run->bin_ns ? run->timeline.count : 0;
+		out.cell = encode_timeline(encoder, run);
 		out.n_audit = run->cpus.count;
 		out.audit = encode_audits(encoder, run);
 		out.n_anchor = run->anchors.count;

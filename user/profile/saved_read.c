@@ -206,6 +206,18 @@ static void read_audit(struct reader *reader, struct run *run, const Pb__Audit *
 	vec_push(&run->cpus, audit);
 }
 
+static void read_cell(struct reader *reader, struct run *run, const Pb__Cell *in)
+{
+	struct timeline_cell cell = {
+		.cpu = cpu_number(reader, in->cpu),
+		.bin = below(reader, in->bin, TIMELINE_BINS, "a bin past the end of the timeline"),
+	};
+
+	copy_counts(reader, cell.counts, KPROF_NR_CONTEXTS, in->count, in->n_count);
+	reader->memory += sizeof(cell);
+	vec_push(&run->timeline, cell);
+}
+
 static void read_run(struct reader *reader, const void *entry)
 {
 	const Pb__Run *in = entry;
@@ -223,6 +235,7 @@ static void read_run(struct reader *reader, const void *entry)
 		.period_ns = in->period_ns,
 		.unix_ns = in->unix_ns,
 		.duration_ns = in->duration_ns,
+		.bin_ns = in->bin_ns,
 		.threads_dropped = in->threads_dropped,
 		.waits_dropped = in->waits_dropped,
 	};
@@ -231,6 +244,8 @@ static void read_run(struct reader *reader, const void *entry)
 		memcpy(run.id, in->id.data, sizeof(run.id));
 	for (size_t i = 0; i < in->n_audit && !reader->fault; i++)
 		read_audit(reader, &run, in->audit[i]);
+	for (size_t i = 0; i < in->n_cell && !reader->fault; i++)
+		read_cell(reader, &run, in->cell[i]);
 	for (size_t i = 0; i < in->n_anchor; i++)
 		vec_push(&run.anchors, read_address(reader, in->anchor[i]));
 	for (size_t i = 0; i < in->n_warning; i++)

@@ -411,6 +411,21 @@ static struct error *read_irq(struct reader *reader)
 	return NULL;
 }
 
+static struct error *read_moment(struct reader *reader)
+{
+	struct timeline_cell cell = {
+		.cpu = FIELD(reader, kprof_moment_record, cpu),
+		.bin = FIELD(reader, kprof_moment_record, moment),
+	};
+
+	if (cell.cpu >= KPROF_MAX_CPUS || reader->tail_size / 8 < KPROF_NR_CONTEXTS)
+		return damaged(reader, "a moment with too few counts, or on an impossible CPU");
+	for (size_t i = 0; i < KPROF_NR_CONTEXTS; i++)
+		cell.counts[i] = load(reader, reader->tail + 8 * i, 8);
+	vec_push(&reader->run->timeline, cell);
+	return NULL;
+}
+
 static const struct record_reader {
 	struct error *(*read)(struct reader *reader);
 	size_t fixed_size;
@@ -426,6 +441,7 @@ static const struct record_reader {
 	[KPROF_RECORD_SAMPLE] = { read_sample, sizeof(struct kprof_sample_record), false },
 	[KPROF_RECORD_TASK] = { read_task, sizeof(struct kprof_task_record), false },
 	[KPROF_RECORD_WAIT] = { read_wait, sizeof(struct kprof_wait_record), false },
+	[KPROF_RECORD_MOMENT] = { read_moment, sizeof(struct kprof_moment_record), false },
 	[KPROF_RECORD_IRQ] = { read_irq, sizeof(struct kprof_irq_record), false },
 };
 

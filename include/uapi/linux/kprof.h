@@ -165,6 +165,7 @@ enum kprof_record_type {
 	KPROF_RECORD_IRQ,
 	KPROF_RECORD_TASK,
 	KPROF_RECORD_WAIT,
+	KPROF_RECORD_MOMENT,
 };
 
 /*
@@ -298,6 +299,15 @@ struct kprof_sample_record {
 	__u32 syscall;
 	__u32 flags;
 	__u32 reserved;
+};
+
+#define KPROF_MOMENT_SHIFT 25 /* a moment is 2^25 ns, about 34 ms */
+
+/* The samples that one CPU took in one moment of a recording. Tail: a __u64 for each context. */
+struct kprof_moment_record {
+	struct kprof_record record;
+	__u32 cpu;
+	__u32 moment; /* since the reset */
 };
 
 /* Why a thread left the CPU. */

@@ -34,9 +34,8 @@ test_a_client_a_relay_and_a_server_each_add_up() {
 	done
 	./client client 0 >/dev/null
 
-	# The clock of each starts at its main(), so keep the time before that short.
 	on_cpu 0 kprof record --wall -F 2003 -- sh -c './client client 5000 >client.ns &
-		nice -n 5 ./relay relay 5000 >relay.ns & ./server server 5000 >server.ns; wait'
+		./relay relay 5000 >relay.ns & ./server server 5000 >server.ns; wait'
 	kprof wall --json >ledger.json
 	cp kprof.data /out/chain.data
 	for name in client relay server; do

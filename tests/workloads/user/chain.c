@@ -76,25 +76,36 @@ static void server(int fd)
 	work(3000000, 1000000);
 }
 
+static void read_schedstat(unsigned long long *running, unsigned long long *waiting)
+{
+	FILE *file = fopen("/proc/self/schedstat", "r");
+
+	if (!file || fscanf(file, "%llu %llu", running, waiting) != 2)
+		err(1, "schedstat");
+	fclose(file);
+}
+
 int main(int argc, char **argv)
 {
-	uint64_t start = now_ns();
 	unsigned long long running, waiting;
 	void (*step)(int fd);
-	FILE *schedstat;
+	uint64_t start;
 	int fd;
 
 	if (argc != 3)
 		return 2;
+
+	/* Its life began before main(). */
+	read_schedstat(&running, &waiting);
+	start = now_ns() - running - waiting;
 	step = !strcmp(argv[1], "client") ? client : !strcmp(argv[1], "relay") ? relay : server;
 	fd = open_port(step == client ? 0 : step == relay ? RELAY_PORT : SERVER_PORT);
+	if (step == relay && nice(5) < 0)
+		err(1, "nice");
 	while (now_ns() < start + atoi(argv[2]) * UINT64_C(1000000))
 		step(fd);
 
-	schedstat = fopen("/proc/self/schedstat", "r");
-	if (!schedstat || fscanf(schedstat, "%llu %llu", &running, &waiting) != 2)
-		err(1, "schedstat");
-	fclose(schedstat);
+	read_schedstat(&running, &waiting);
 	printf("%llu %llu %llu %llu %llu %llu\n", (unsigned long long)(now_ns() - start),
 	       (unsigned long long)own_ns, (unsigned long long)library_ns,
 	       (unsigned long long)cpu_ns(), running, waiting);
