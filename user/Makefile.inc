@@ -44,6 +44,26 @@ $(call objects,$(LIB_SOURCES) $(UNIT_SOURCES)): | $(GENERATED).h
 
 $(OUT)/user/analysis/rules.o: user/analysis/subsystems.rules
 
+PAGE := $(OUT)/user/output/page.html
+
+$(PAGE): $(wildcard user/output/page/*)
+	@mkdir -p $(@D)
+	$(call quiet,GEN $@)user/output/page/assemble >$@.new && mv $@.new $@
+
+$(OUT)/user/output/html.o: $(PAGE)
+$(OUT)/user/output/html.o: ALL_CPPFLAGS += -DPAGE_FILE='"$(PAGE)"'
+
+# Capstone is used if it is there; CAPSTONE=0 leaves it out. The stamp makes a change rebuild.
+CAPSTONE ?= $(shell $(PKG_CONFIG) --exists capstone && echo 1 || echo 0)
+CAPSTONE_OBJECTS := $(call objects,user/symbols/disassemble.c tests/unit/annotate.c)
+ifeq ($(CAPSTONE),1)
+$(CAPSTONE_OBJECTS): ALL_CPPFLAGS += -DHAVE_CAPSTONE $(shell $(PKG_CONFIG) --cflags capstone)
+$(OUT)/kprof $(OUT)/unit-tests: LDLIBS += $(shell $(PKG_CONFIG) --libs capstone)
+endif
+$(CAPSTONE_OBJECTS): $(OUT)/capstone-$(CAPSTONE)
+$(OUT)/capstone-$(CAPSTONE):
+	@mkdir -p $(@D) && rm -f $(OUT)/capstone-* && touch $@
+
 $(OUT)/libkprof.a: $(call objects,$(LIB_SOURCES)) $(GENERATED).o
 	@rm -f $@
 	$(call quiet,AR $@)$(AR) rcs $@ $^

@@ -20,6 +20,8 @@ static const struct flag {
 	const char *help;
 } flags[NR_OPTIONS] = {
 	[OPT_OUTPUT] = { 'o', "output", "FILE", "write to this file; - is standard output" },
+	[OPT_FORMAT] = { 0, "format", "NAME",
+			 "html, svg or folded; by default, the extension of -o" },
 	[OPT_DURATION] = { 'd', "duration", "SECONDS", "stop after this long" },
 	[OPT_EVERY] = { 0, "every", "SECONDS", "write a series of files, each of this length" },
 	[OPT_PID] = { 'p', "pid", "PID", "only this process and those that it starts" },

@@ -13,6 +13,7 @@
 enum option_id {
 	OPT_END, /* of a subcommand's list */
 	OPT_OUTPUT,
+	OPT_FORMAT,
 	OPT_DURATION,
 	OPT_EVERY,
 	OPT_PID,

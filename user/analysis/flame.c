@@ -1,0 +1,256 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Merges the stacks of one or two profiles into a tree. */
+#include "analysis/flame.h"
+
+#include <stdio.h>
+
+#include "base/alloc.h"
+#include "base/text.h"
+
+struct builder {
+	struct flame *flame;
+	bool processes;
+	struct intern frames, nodes;
+
+	/* The sample being added, and how far out it has come. */
+	struct labels *labels;
+	const struct sample *sample;
+	unsigned int side;
+	struct amount amount;
+	uint32_t node;
+};
+
+const char *frame_kind_name(enum frame_kind kind)
+{
+	static const char *const names[NR_FRAME_KINDS] = {
+		[FRAME_GROUP] = "group",	 [FRAME_USER] = "user",
+		[FRAME_KERNEL] = "kernel",	 [FRAME_MODULE] = "module",
+		[FRAME_INTERRUPT] = "interrupt", [FRAME_IDLE] = "idle",
+		[FRAME_TRUNCATED] = "truncated",
+	};
+
+	return names[kind];
+}
+
+static uint32_t find_frame(struct builder *builder, enum frame_kind kind, const char *image,
+			   const char *name)
+{
+	struct flame *flame = builder->flame;
+	struct flame_frame frame = { intern_string(&flame->strings, name),
+				     intern_string(&flame->strings, image), kind };
+	uintptr_t key[] = { (uintptr_t)frame.name, (uintptr_t)frame.image, kind };
+	uint32_t index = intern_bytes(&builder->frames, key, sizeof(key));
+
+	if (index == flame->frames.count)
+		vec_push(&flame->frames, frame);
+	return index;
+}
+
+/* Steps to that child of the current node, and counts the sample there. */
+static void enter(struct builder *builder, enum frame_kind kind, const char *image,
+		  const char *name)
+{
+	struct flame *flame = builder->flame;
+	struct flame_node node = { .frame = find_frame(builder, kind, image, name),
+				   .parent = builder->node,
+				   .child = NO_INDEX,
+				   .sibling = NO_INDEX };
+	uint32_t key[] = { node.parent, node.frame };
+
+	if (node.parent != NO_INDEX)
+		node.depth = flame->nodes.items[node.parent].depth + 1;
+	builder->node = intern_bytes(&builder->nodes, key, sizeof(key));
+	if (builder->node == flame->nodes.count)
+		vec_push(&flame->nodes, node);
+	amount_add(&flame->nodes.items[builder->node].total[builder->side], builder->amount);
+}
+
+static void enter_root(struct builder *builder)
+{
+	builder->node = NO_INDEX;
+	enter(builder, FRAME_GROUP, "", "all");
+}
+
+static void enter_marker(struct builder *builder, enum frame_kind kind, const char *word)
+{
+	char name[32];
+
+	snprintf(name, sizeof(name), "[%s]", word);
+	enter(builder, kind, "", name);
+}
+
+static const char *text_of(struct builder *builder, enum key key, uint32_t frame)
+{
+	uint32_t value = label_frame(builder->labels, key, builder->sample, frame);
+
+	return label_value(builder->labels, key, value).text;
+}
+
+static enum frame_kind kind_of(const struct builder *builder, uint32_t frame)
+{
+	const struct profile *profile = builder->labels->profile;
+	const struct sample *sample = builder->sample;
+	uint32_t location;
+
+	if (sample->context == KPROF_CONTEXT_IDLE)
+		return FRAME_IDLE;
+	if (!sample->depth)
+		return sample->context == KPROF_CONTEXT_USER ? FRAME_USER : FRAME_KERNEL;
+	location = profile->frames.items[sample->frames + frame];
+	switch (profile->images.items[profile->locations.items[location].image].kind) {
+	case IMAGE_KERNEL:
+	case IMAGE_UNKNOWN:
+		return FRAME_KERNEL;
+	case IMAGE_MODULE:
+		return FRAME_MODULE;
+	default:
+		return FRAME_USER;
+	}
+}
+
+static bool opens_interrupt(const char *name)
+{
+	static const char *const prefixes[] = {
+		"asm_common_interrupt", "asm_sysvec_",	"common_interrupt", "el0t_64_irq",
+		"el1h_64_irq",		"__do_softirq", "handle_softirqs",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++)
+		if (starts_with(name, prefixes[i]))
+			return true;
+	return false;
+}
+
+/* How many of the innermost frames are the interrupt's, or 0 if the stack does not show that. */
+static uint32_t interrupt_depth(struct builder *builder, uint32_t depth)
+{
+	while (depth && !opens_interrupt(text_of(builder, KEY_SYMBOL, depth - 1)))
+		depth--;
+	return depth;
+}
+
+static void enter_stack(struct builder *builder)
+{
+	const struct sample *sample = builder->sample;
+	bool stacks = builder->flame->stacks;
+	bool serving = sample->context == KPROF_CONTEXT_SOFTIRQ ||
+		       sample->context == KPROF_CONTEXT_HARDIRQ;
+	uint32_t depth = stacks ? MAX(sample->depth, 1) : 1;
+	uint32_t inside = serving && stacks ? interrupt_depth(builder, depth) : 0;
+
+	if (stacks && sample->flags & SAMPLE_TRUNCATED)
+		enter_marker(builder, FRAME_TRUNCATED, "truncated");
+	for (uint32_t i = depth; i--;) {
+		enum frame_kind kind = kind_of(builder, i);
+		const char *image = text_of(builder, KEY_IMAGE, i);
+
+		if (serving && !inside && kind != FRAME_USER) {
+			enter_marker(builder, FRAME_INTERRUPT, context_name(sample->context));
+			inside = i + 1;
+		}
+		if (i < inside && kind == FRAME_KERNEL)
+			kind = FRAME_INTERRUPT;
+		if (!stacks && sample->depth)
+			enter(builder, kind, "", image);
+		if (sample->depth)
+			enter(builder, kind, image, text_of(builder, KEY_SYMBOL, i));
+		else
+			enter(builder, kind, "", image);
+	}
+}
+
+static void add_sample(struct builder *builder)
+{
+	const struct sample *sample = builder->sample;
+
+	enter_root(builder);
+	if (sample->context == KPROF_CONTEXT_IDLE)
+		enter_marker(builder, FRAME_IDLE, "idle");
+	else if (builder->processes && *text_of(builder, KEY_PROCESS, 0))
+		enter(builder, FRAME_GROUP, "", text_of(builder, KEY_PROCESS, 0));
+	if (sample->wait)
+		enter_marker(builder, FRAME_GROUP, wait_name(sample->wait));
+	enter_stack(builder);
+	if (!builder->side)
+		builder->flame->nodes.items[builder->node].self += sample->count;
+}
+
+static void add_side(struct builder *builder, unsigned int side, struct labels *labels,
+		     const struct query *query)
+{
+	const struct profile *profile = labels->profile;
+	struct selection selection;
+
+	builder->side = side;
+	builder->labels = labels;
+	selection_build(&selection, labels, query, ALL_KEYS);
+	builder->flame->weighted |= selection.weighted;
+	for (size_t i = 0; i < profile->samples.count; i++) {
+		builder->sample = &profile->samples.items[i];
+		builder->amount = sample_amount(&selection, builder->sample);
+		if (selection.chosen[i] && builder->amount.samples)
+			add_sample(builder);
+	}
+	selection_free(&selection);
+}
+
+static int compare_nodes(const void *left, const void *right, void *context)
+{
+	const struct flame *flame = context;
+	const struct flame_frame *a = flame_frame(flame, &flame->nodes.items[*(uint32_t *)left]);
+	const struct flame_frame *b = flame_frame(flame, &flame->nodes.items[*(uint32_t *)right]);
+
+	return strcmp(a->name, b->name) ?: strcmp(a->image, b->image) ?: COMPARE(a->kind, b->kind);
+}
+
+static void link_children(struct flame *flame)
+{
+	struct flame_node *nodes = flame->nodes.items;
+	uint32_t *order = xcalloc(flame->nodes.count, sizeof(*order));
+	size_t count = flame->nodes.count - 1;
+
+	for (size_t i = 0; i < count; i++)
+		order[i] = i + 1;
+	qsort_r(order, count, sizeof(*order), compare_nodes, flame);
+	while (count--) {
+		struct flame_node *node = &nodes[order[count]];
+
+		node->sibling = nodes[node->parent].child;
+		nodes[node->parent].child = order[count];
+	}
+	free(order);
+}
+
+static bool any_run_has(const struct labels *labels, uint32_t flag)
+{
+	vec_for_each(run, &labels->profile->runs)
+		if (run->flags & flag)
+			return true;
+	return false;
+}
+
+static bool both_have(const struct labels *a, const struct labels *b, uint32_t flag)
+{
+	return any_run_has(a, flag) && (!b || any_run_has(b, flag));
+}
+
+void flame_build(struct flame *flame, struct labels *a, struct labels *b, const struct query *query)
+{
+	struct builder builder = { flame, .processes = both_have(a, b, KPROF_RUN_RECORDING) };
+
+	*flame = (struct flame){ .stacks = both_have(a, b, KPROF_RUN_STACKS) };
+	enter_root(&builder);
+	add_side(&builder, 0, a, query);
+	if (b)
+		add_side(&builder, 1, b, query);
+	link_children(flame);
+	intern_free(&builder.frames);
+	intern_free(&builder.nodes);
+}
+
+void flame_free(struct flame *flame)
+{
+	vec_free(&flame->frames);
+	vec_free(&flame->nodes);
+	intern_free(&flame->strings);
+}

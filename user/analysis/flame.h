@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Stacks merged from the root outwards, as a flame graph draws them. */
+#ifndef KPROF_ANALYSIS_FLAME_H
+#define KPROF_ANALYSIS_FLAME_H
+
+#include "analysis/query.h"
+
+#define FLAME_SIDES 2
+
+enum frame_kind {
+	FRAME_GROUP, /* not code: the root, a process or a state of waiting */
+	FRAME_USER,
+	FRAME_KERNEL,
+	FRAME_MODULE,
+	FRAME_INTERRUPT,
+	FRAME_IDLE,
+	FRAME_TRUNCATED,
+	NR_FRAME_KINDS
+};
+
+/* Frames that read the same are one frame. The strings are not yet safe to print. */
+struct flame_frame {
+	const char *name;
+	const char *image; /* "" unless it is a function */
+	enum frame_kind kind;
+};
+
+struct flame_node {
+	uint32_t frame;
+	uint32_t parent, child, sibling; /* or NO_INDEX; siblings are in order of name */
+	uint32_t depth;
+	struct amount total[FLAME_SIDES];
+	uint64_t self; /* samples of the first side that end here */
+};
+
+/* It owns its strings. Idle time is all under one child of the root. */
+struct flame {
+	VEC(struct flame_frame) frames;
+	VEC(struct flame_node) nodes; /* the root first, and each parent before its children */
+	bool stacks; /* else each function stands on its image */
+	bool weighted; /* the samples of a side do not all weigh the same */
+	struct intern strings;
+};
+
+/*
+ * Of the samples that the query's conditions select. b is NULL, or a second side. Stacks and
+ * processes are left out if only one side has them, since no frames would match.
+ */
+void flame_build(struct flame *flame, struct labels *a, struct labels *b,
+		 const struct query *query);
+void flame_free(struct flame *flame);
+
+const char *frame_kind_name(enum frame_kind kind);
+
+static inline const struct flame_frame *flame_frame(const struct flame *flame,
+						    const struct flame_node *node)
+{
+	return &flame->frames.items[node->frame];
+}
+
+#endif

@@ -1,0 +1,159 @@
+// SPDX-License-Identifier: GPL-2.0
+/* kprof export: a profile as a web page, a picture or folded stacks. */
+#include <strings.h>
+#include <sys/stat.h>
+
+#include "analysis/ledger.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "cli/private_file.h"
+#include "cli/subcommands.h"
+#include "output/export.h"
+
+static const struct exporter {
+	const char *name; /* and the extension of its files */
+	void (*write)(FILE *out, const struct export *export);
+	bool counts_only; /* it has no place for a sample's weight */
+} exporters[] = {
+	{ "html", export_html, false },
+	{ "svg", export_svg, false },
+	{ "folded", export_folded, true },
+};
+
+struct request {
+	const struct options *options;
+	const struct exporter *exporter;
+	const char *path;
+	struct query filter;
+	struct rules rules;
+};
+
+static struct error *choose_exporter(struct request *request)
+{
+	const char *format = option(request->options, OPT_FORMAT);
+	const char *dot = strrchr(request->path, '.');
+	const char *name = format ?: dot ? dot + 1 : "";
+	char *all = NULL;
+	struct error *err;
+
+	for (size_t i = 0; i < ARRAY_SIZE(exporters); i++) {
+		request->exporter = &exporters[i];
+		if (!strcasecmp(name, exporters[i].name))
+			return NULL;
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(exporters); i++)
+		append(&all, "%s%s", i ? "|" : "", exporters[i].name);
+	if (format)
+		err = usage_error("there is no format '%s'; give --format %s", format, all);
+	else
+		err = usage_error("the name '%s' does not tell the format; give --format %s",
+				  request->path, all);
+	free(all);
+	return err;
+}
+
+static struct error *read_flags(struct request *request)
+{
+	const struct options *options = request->options;
+	struct error *err;
+
+	request->path = option(options, OPT_OUTPUT);
+	if (!request->path)
+		return usage_error(
+			"no output was named; give -o FILE, or -o - for standard output");
+	if (option(options, OPT_WAITS) && option(options, OPT_CPUS))
+		return usage_error("a wait is on no CPU; leave out -C");
+	err = choose_exporter(request);
+	vec_for_each(text, &options->values[OPT_WHERE])
+		err = err ?: query_add_condition(&request->filter, *text);
+	return err ?: rules_add_defaults(&request->rules);
+}
+
+static struct error *spare_input(const char *input, const char *output)
+{
+	struct stat in, out;
+
+	if (stat(input, &in) || stat(output, &out) || !S_ISREG(in.st_mode) ||
+	    in.st_dev != out.st_dev || in.st_ino != out.st_ino)
+		return NULL;
+	return usage_error("%s is the profile itself; give -o another name", output);
+}
+
+/* The copy owns its runs and samples, and borrows the rest. */
+static void borrow_waits(struct profile *copy, const struct profile *profile)
+{
+	*copy = *profile;
+	copy->samples = (sample_list){};
+	memset(&copy->runs, 0, sizeof(copy->runs));
+	vec_for_each(each, &profile->runs)
+		vec_push(&copy->runs, *each);
+	profile_use_waits(copy);
+}
+
+static struct error *write_file(const struct request *request, struct labels *samples,
+				struct labels *waits)
+{
+	struct flame flame;
+	struct export export = { samples, waits, &request->filter,
+				 option(request->options, OPT_WAITS), &flame };
+	struct private_file file;
+
+	flame_build(&flame, export.of_waits ? waits : samples, NULL, &request->filter);
+	if (request->filter.conditions.count && !flame.nodes.items[0].total[0].samples)
+		log_note("--where matches nothing; kprof report --by KEY lists a key's values");
+	if (!flame.stacks)
+		log_note(
+			"%s has no stacks, so each function stands on its image; use kprof record -g",
+			samples->profile->origin);
+	if (flame.weighted && request->exporter->counts_only)
+		log_warning("the runs have different periods, so these counts are not shares of "
+			    "time; export each run alone");
+	request->exporter->write(private_file_open(&file), &export);
+	flame_free(&flame);
+	return private_file_close(&file, request->path, NULL);
+}
+
+static struct error *export_profile(const struct request *request, const struct profile *profile)
+{
+	bool has_waits = profile_has_waits(profile) && !option(request->options, OPT_CPUS);
+	struct labels samples, waits;
+	struct profile off_cpu;
+	struct error *err;
+
+	borrow_waits(&off_cpu, profile);
+	labels_init(&samples, profile, &request->rules);
+	labels_init(&waits, &off_cpu, &request->rules);
+	err = write_file(request, &samples, has_waits ? &waits : NULL);
+	labels_free(&waits);
+	labels_free(&samples);
+	vec_free(&off_cpu.samples);
+	vec_free(&off_cpu.runs);
+	return err;
+}
+
+static struct error *run(struct options *options)
+{
+	struct request request = { .options = options };
+	struct profile profile = {};
+	struct error *err = read_flags(&request);
+
+	err = err ?: spare_input(options->operands[0] ?: DEFAULT_FILE, request.path);
+	err = err ?: open_profile(&profile, options->operands[0], options);
+	if (!err && option(options, OPT_WAITS))
+		err = require_waits(&profile);
+	err = err ?: export_profile(&request, &profile);
+	profile_free(&profile);
+	rules_free(&request.rules);
+	query_free(&request.filter);
+	return err;
+}
+
+const struct subcommand export_command = {
+	.name = "export",
+	.operands = "[FILE]",
+	.summary = "Write a web page, a flame graph or folded stacks",
+	.example = "kprof record -g -d 10 && kprof export -o profile.html",
+	.options = { OPT_OUTPUT, OPT_FORMAT, OPT_WHERE, OPT_WAITS, OPT_CPUS, NAMING_OPTIONS },
+	.most_operands = 1,
+	.run = run,
+};

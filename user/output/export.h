@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The formats of kprof export. A new one is a file, and a row in cli/cmd_export.c. */
+#ifndef KPROF_OUTPUT_EXPORT_H
+#define KPROF_OUTPUT_EXPORT_H
+
+#include <stdio.h>
+
+#include "analysis/flame.h"
+
+struct export
+{
+	struct labels *samples;
+	struct labels *waits; /* of the same profile after profile_use_waits(), or NULL */
+	const struct query *filter; /* only its conditions count */
+	bool of_waits;
+	const struct flame *flame; /* of the waits if of_waits, else of the samples */
+};
+
+/* The caller looks for errors on the stream. */
+void export_html(FILE *out, const struct export *export);
+void export_svg(FILE *out, const struct export *export);
+void export_folded(FILE *out, const struct export *export);
+
+#endif

@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Folded stacks, as flamegraph.pl reads them: FRAME;FRAME;... COUNT on each line. */
+#include <inttypes.h>
+
+#include "base/text.h"
+#include "output/export.h"
+
+/*
+ * A semicolon would split the frame, a last word of digits would be read as a count, and
+ * a spreadsheet would run a line that opens as a formula does.
+ */
+static bool needs_escape(const char *name, const char *at)
+{
+	return *at == ';' || (*at == ' ' && !at[strspn(at, " .0123456789")]) ||
+	       (at == name && strchr(" =+-@", *at));
+}
+
+static void print_name(FILE *out, const char *name)
+{
+	char *safe = safe_text(name);
+
+	for (const char *at = safe; *at; at++)
+		if (needs_escape(safe, at))
+			fprintf(out, "\\x%02x", *at);
+		else
+			putc(*at, out);
+	free(safe);
+}
+
+static void print_frame(FILE *out, const struct flame_frame *frame)
+{
+	if (frame->kind == FRAME_MODULE && *frame->image) {
+		print_name(out, frame->image);
+		putc(':', out);
+	}
+	print_name(out, frame->name);
+}
+
+void export_folded(FILE *out, const struct export *export)
+{
+	const struct flame *flame = export->flame;
+	VEC(const struct flame_frame *) stack = {};
+
+	vec_for_each(leaf, &flame->nodes) {
+		if (!leaf->self)
+			continue;
+		for (const struct flame_node *node = leaf; node->depth;
+		     node = &flame->nodes.items[node->parent])
+			vec_push(&stack, flame_frame(flame, node));
+		while (stack.count) {
+			print_frame(out, stack.items[--stack.count]);
+			putc(stack.count ? ';' : ' ', out);
+		}
+		fprintf(out, "%" PRIu64 "\n", leaf->self);
+	}
+	vec_free(&stack);
+}
