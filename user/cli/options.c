@@ -44,6 +44,11 @@ static const struct flag {
 	[OPT_TREE] = { 0, "tree", NULL, "show each function's callers and callees" },
 	[OPT_PER_CPU] = { 0, "per-cpu", NULL, "add a column for each CPU" },
 	[OPT_LIMIT] = { 'n', "limit", "N", "only the first N rows" },
+	[OPT_VS] = { 0, "vs", NULL, "the files before this are side A, and the rest side B" },
+	[OPT_CPUS_A] = { 0, "cpus-a", "LIST", "only these CPUs on side A" },
+	[OPT_CPUS_B] = { 0, "cpus-b", "LIST", "only these CPUs on side B; one file may be both" },
+	[OPT_MIN_CHANGE] = { 0, "min-change", "POINTS", "flag no smaller change (default 0.5)" },
+	[OPT_FAIL_ABOVE] = { 0, "fail-above", "POINTS", "exit 1 on a larger significant change" },
 	[OPT_RULES] = { 0, "rules", "FILE", "subsystem rules to try before the built-in ones" },
 	[OPT_PRINT_RULES] = { 0, "print-rules", NULL, "print the built-in subsystem rules" },
 	[OPT_MAP] = { 'm', "mapfile", "MAP",
@@ -128,6 +133,9 @@ struct error *options_parse(struct options *options, const struct subcommand *su
 		if (found == '?' || found == ':')
 			return bad_flag(subcommand, found, argv[optind - 1]);
 		vec_push(&options->values[id_of(found)], optarg ?: "");
+		/* getopt_long() moves operands behind the flags, but has not yet come to these. */
+		for (int i = optind; id_of(found) == OPT_VS && i < argc; i++)
+			vec_push(&options->after_vs, argv[i]);
 	}
 	options->operands = argv + optind;
 	options->nr_operands = argc - optind;
@@ -148,6 +156,7 @@ void options_free(struct options *options)
 {
 	for (int id = 0; id < NR_OPTIONS; id++)
 		vec_free(&options->values[id]);
+	vec_free(&options->after_vs);
 }
 
 const char *option(const struct options *options, enum option_id id)

@@ -32,6 +32,11 @@ enum option_id {
 	OPT_KERNEL_THREADS,
 	OPT_PER_CPU,
 	OPT_LIMIT,
+	OPT_VS,
+	OPT_CPUS_A,
+	OPT_CPUS_B,
+	OPT_MIN_CHANGE,
+	OPT_FAIL_ABOVE,
 	OPT_RULES,
 	OPT_PRINT_RULES,
 	OPT_MAP,
@@ -51,6 +56,7 @@ struct options {
 	VEC(const char *) values[NR_OPTIONS]; /* each use of each flag; "" if it takes no value */
 	char **operands; /* ends with NULL */
 	size_t nr_operands;
+	VEC(const char *) after_vs; /* the words that follow --vs, operands or not */
 	int status; /* to exit with, unless it is 0 */
 };
 
