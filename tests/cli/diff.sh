@@ -92,6 +92,21 @@ test_several_files_use_the_spread_between_runs() {
 	assert_eq "$(jq -c '[.meta.b[].file]' out)" '["5990","6000","6010"]'
 }
 
+test_a_page_is_private_and_is_written_for_a_failed_job_too() {
+	local status=0
+
+	dump one 5000 45000
+	dump two 5010 44990
+	dump new 9000 41000
+	kprof diff one two --vs new --html page --fail-above 1 >out || status=$?
+	assert_eq "$status $(stat -c %a page)" '1 600'
+	assert_has page 'one, two'
+	assert_has page alpha
+	assert_has out alpha
+	kprof diff one two --vs new --html - | cmp - page
+	assert_fails 1 missing/page kprof diff one new --html missing/page
+}
+
 test_two_cpus_of_one_run() {
 	{
 		header
@@ -129,7 +144,7 @@ test_rows_match_by_name_wherever_the_code_is() {
 test_a_map_is_for_the_side_that_it_fits() {
 	dump a 100 100
 	GAMMA=0x90 dump b 100 100
-	small_map >map
+	small_map 'c0 t delta' >map
 	assert_eq "$(rows '.symbol, .delta' a b -m map)" 'alpha 0,beta 0'
 	assert_has err 'map is not used for b'
 	assert_lacks err 'not used for a'

@@ -59,9 +59,9 @@ void confidence_free(struct confidence *confidence)
 static double student(const struct confidence *confidence, double freedom)
 {
 	size_t whole = MAX(freedom, 1);
-	const double *values = &confidence->student.items[whole - 1];
+	double at = confidence->student.items[whole - 1], next = confidence->student.items[whole];
 
-	return values[0] * pow(values[1] / values[0], (1 - whole / freedom) * (whole + 1));
+	return at * pow(next / at, (1 - whole / freedom) * (whole + 1));
 }
 
 /* Agresti and Caffo's: with one sample added inside the row and one outside, 0 has a variance. */

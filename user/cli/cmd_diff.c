@@ -9,7 +9,9 @@
 #include "base/text.h"
 #include "cli/load.h"
 #include "cli/names.h"
+#include "cli/private_file.h"
 #include "cli/subcommands.h"
+#include "output/html.h"
 #include "output/view_diff.h"
 #include "output/views.h"
 #include "profile/merge.h"
@@ -280,16 +282,59 @@ static struct error *check_threshold(const struct comparison *job)
 			 failed, failed == 1 ? "" : "s", job->fail_above);
 }
 
+static void join_side(struct profile *joined, const struct comparison *job, enum side side)
+{
+	char *origins = NULL;
+
+	profile_init(joined, "");
+	vec_for_each(member, &job->members) {
+		if (member->side != side)
+			continue;
+		append(&origins, "%s%s", origins ? ", " : "", member->profile.origin);
+		joined->format = member->profile.format;
+		profile_append(joined, &member->profile);
+	}
+	joined->origin = profile_string(joined, origins);
+	free(origins);
+}
+
+static struct error *write_page(const struct comparison *job, const struct table *table,
+				const char *path)
+{
+	struct profile profiles[NR_SIDES];
+	struct labels labels[NR_SIDES];
+	struct private_file file;
+	struct error *err;
+
+	for (enum side side = 0; side < NR_SIDES; side++) {
+		join_side(&profiles[side], job, side);
+		labels_init(&labels[side], &profiles[side], &job->rules);
+	}
+	err = html_write_diff(private_file_open(&file), &labels[SIDE_A], &labels[SIDE_B], table,
+			      &job->query);
+	for (enum side side = 0; side < NR_SIDES; side++) {
+		labels_free(&labels[side]);
+		profile_free(&profiles[side]);
+	}
+	return private_file_close(&file, path, err);
+}
+
 static struct error *compare(struct comparison *job)
 {
+	const char *page = option(job->options, OPT_HTML);
 	struct table table = {};
+	struct error *err;
 
 	diff_judge(&job->diff, job->min_change);
 	log_setup(&job->setup);
 	log_result(job);
 	view_diff(&table, &job->diff, job->limit);
-	print_table(&table, describe(job), job->options);
-	return check_threshold(job);
+	err = page ? write_page(job, &table, page) : NULL;
+	if (err || (page && !strcmp(page, "-")))
+		table_free(&table);
+	else
+		print_table(&table, describe(job), job->options);
+	return err ?: check_threshold(job);
 }
 
 static struct error *run(struct options *options)
@@ -315,7 +360,7 @@ const struct subcommand diff_command = {
 	.summary = "Compare profiles, and say which changes are beyond noise",
 	.example = "kprof diff old1.data old2.data --vs new1.data new2.data --fail-above 2",
 	.options = { OPT_BY, OPT_WHERE, OPT_LIMIT, OPT_VS, OPT_CPUS_A, OPT_CPUS_B, OPT_MIN_CHANGE,
-		     OPT_FAIL_ABOVE, NAMING_OPTIONS, TABLE_OPTIONS },
+		     OPT_FAIL_ABOVE, OPT_HTML, NAMING_OPTIONS, TABLE_OPTIONS },
 	.least_operands = 1,
 	.most_operands = SIZE_MAX,
 	.run = run,
