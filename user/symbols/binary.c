@@ -3,6 +3,8 @@
 #include "symbols/binary.h"
 
 #include <fcntl.h>
+#include <link.h>
+#include <sys/auxv.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
@@ -72,6 +74,20 @@ bool binary_open_memory(struct binary *binary, struct input *memory, const char 
 	if (input_is_elf(&binary->memory))
 		binary->elf = elf_memory(binary->memory.data, binary->memory.size);
 	return read_headers(binary);
+}
+
+bool binary_open_vdso(struct binary *binary)
+{
+	const ElfW(Ehdr) *header = (const void *)getauxval(AT_SYSINFO_EHDR);
+	struct input copy = {};
+
+	*binary = (struct binary){};
+	if (!header)
+		return false;
+	/* The section headers come last. */
+	copy.size = copy.capacity = header->e_shoff + header->e_shnum * header->e_shentsize;
+	copy.data = memcpy(xmalloc(copy.size), header, copy.size);
+	return binary_open_memory(binary, &copy, VDSO_NAME);
 }
 
 bool is_packed_name(const char *path)

@@ -31,6 +31,11 @@ struct binary {
 bool binary_open_fd(struct binary *binary, int fd, const char *path);
 bool binary_open_memory(struct binary *binary, struct input *memory, const char *name);
 
+#define VDSO_NAME "[vdso]"
+
+/* A copy of this process's own. */
+bool binary_open_vdso(struct binary *binary);
+
 /* Opens only a regular file. Unpacks one whose name says that it is compressed. */
 bool binary_open(struct binary *binary, const char *path);
 void binary_close(struct binary *binary);

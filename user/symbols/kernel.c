@@ -66,6 +66,21 @@ struct error *kernel_find_shift(const struct naming *naming, uint32_t index,
 	return NULL;
 }
 
+struct error *kernel_load_map(struct symtab *map, const char *path, const struct profile *profile,
+			      uint32_t image, uint64_t *shift)
+{
+	struct error *err = map_load(map, path);
+	struct naming naming;
+
+	if (err)
+		return err;
+	/* A naming changes its profile only when it is applied. */
+	naming_init(&naming, (struct profile *)profile);
+	err = error_prefix(kernel_find_shift(&naming, image, map, shift), path);
+	naming_free(&naming);
+	return err;
+}
+
 struct fit {
 	uint32_t image;
 	uint64_t shift;

@@ -17,4 +17,8 @@ struct error *name_kernel(struct naming *naming, const char *map, const char *ka
 struct error *kernel_find_shift(const struct naming *naming, uint32_t image,
 				const struct symtab *map, uint64_t *shift) MUST_CHECK;
 
+/* Loads a map and checks it in the same way. The caller frees it, after a failure too. */
+struct error *kernel_load_map(struct symtab *map, const char *path, const struct profile *profile,
+			      uint32_t image, uint64_t *shift) MUST_CHECK;
+
 #endif

@@ -8,7 +8,6 @@
 #include "symbols/dwarf_lines.h"
 #include "symbols/kernel.h"
 #include "symbols/locate.h"
-#include "symbols/map.h"
 
 struct source {
 	struct profile *profile;
@@ -63,13 +62,10 @@ static void lay_out_module(struct ranges *layout, Elf *elf, const struct image *
 static void lay_out_kernel(struct ranges *layout, struct profile *profile, uint32_t image,
 			   const char *path)
 {
-	struct naming naming;
 	struct symtab map;
-	struct error *err = map_load(&map, path);
 	uint64_t shift = 0;
+	struct error *err = kernel_load_map(&map, path, profile, image, &shift);
 
-	naming_init(&naming, profile);
-	err = err ?: kernel_find_shift(&naming, image, &map, &shift);
 	if (!err && map.functions.count) {
 		const struct symbol *first = map.functions.items[0];
 		const struct symbol *last = map.functions.items[map.functions.count - 1];
@@ -78,7 +74,6 @@ static void lay_out_kernel(struct ranges *layout, struct profile *profile, uint3
 			   last->address + last->size - first->address, NULL, first->address);
 	}
 	error_free(err);
-	naming_free(&naming);
 	symtab_free(&map);
 }
 
@@ -90,13 +85,7 @@ static void add_kernel_lines(const struct source *source, uint32_t index)
 	struct binary file;
 	Dwarf *dwarf;
 
-	/* With no build ID, -m has the same checks as for names: anchors and known functions. */
-	if (image->kind == IMAGE_KERNEL && !*image->build_id && source->map)
-		binary_open(&file, source->map);
-	else
-		locate_image(&file, source->profile, index, NEED_DWARF, source->map,
-			     source->search);
-
+	locate_image(&file, source->profile, index, NEED_DWARF, source->map, source->search);
 	dwarf = binary_has_dwarf(&file) ? open_dwarf(&session, file.path) : NULL;
 	if (dwarf) {
 		if (image->kind == IMAGE_MODULE)
@@ -125,9 +114,20 @@ static void add_user_lines(const struct source *source, uint32_t image)
 	object_close(object);
 }
 
+void add_image_lines(struct profile *profile, uint32_t image, const char *map,
+		     const struct debug_search *search)
+{
+	enum image_kind kind = profile->images.items[image].kind;
+	struct source source = { profile, map, search };
+
+	if (kind == IMAGE_FILE)
+		add_user_lines(&source, image);
+	else if (kind == IMAGE_KERNEL || kind == IMAGE_MODULE)
+		add_kernel_lines(&source, image);
+}
+
 void add_source_lines(struct profile *profile, const char *map, const struct debug_search *search)
 {
-	struct source source = { profile, map, search };
 	bool *wanted;
 
 	/* Its counters stand for ranges of addresses, which may span many lines. */
@@ -136,13 +136,8 @@ void add_source_lines(struct profile *profile, const char *map, const struct deb
 	wanted = xcalloc(profile->images.count, sizeof(*wanted));
 	vec_for_each(location, &profile->locations)
 		wanted[location->image] |= !location->nr_lines;
-	for (uint32_t i = 0; i < profile->images.count; i++) {
-		enum image_kind kind = profile->images.items[i].kind;
-
-		if (wanted[i] && kind == IMAGE_FILE)
-			add_user_lines(&source, i);
-		else if (wanted[i] && (kind == IMAGE_KERNEL || kind == IMAGE_MODULE))
-			add_kernel_lines(&source, i);
-	}
+	for (uint32_t i = 0; i < profile->images.count; i++)
+		if (wanted[i])
+			add_image_lines(profile, i, map, search);
 	free(wanted);
 }

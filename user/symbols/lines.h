@@ -11,4 +11,8 @@
  */
 void add_source_lines(struct profile *profile, const char *map, const struct debug_search *search);
 
+/* The same for one image, of a profile that is not classic. */
+void add_image_lines(struct profile *profile, uint32_t image, const char *map,
+		     const struct debug_search *search);
+
 #endif

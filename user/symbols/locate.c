@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A path only suggests a file. Its build ID decides, or with none the CRC of a debug link. */
+/*
+ * A path only suggests a file. Its build ID decides, or with none the CRC of a debug link,
+ * or a kernel's anchors and names.
+ */
 #include "symbols/locate.h"
 
 #include <elfutils/libdwelf.h>
@@ -10,6 +13,7 @@
 #include "base/text.h"
 #include "symbols/catalog.h"
 #include "symbols/debuginfod.h"
+#include "symbols/kernel.h"
 #include "symbols/modules.h"
 
 #define DEBUG_ROOT "/usr/lib/debug"
@@ -17,7 +21,9 @@
 struct query {
 	struct binary *found;
 	enum need need;
-	const char *build_id; /* or NULL, if there is a link */
+	const char *build_id; /* or NULL, if there is a link or a profile */
+	const struct profile *profile; /* for a kernel with no build ID, else NULL */
+	uint32_t kernel;
 	const char *module; /* or NULL */
 	const char *link; /* or NULL */
 	GElf_Word crc;
@@ -35,10 +41,29 @@ static bool has_crc(const struct binary *binary, GElf_Word wanted)
 	return !size && crc == wanted;
 }
 
+static bool fits_kernel(const struct query *query, const struct binary *binary)
+{
+	struct symtab map;
+	uint64_t shift;
+	struct error *err =
+		kernel_load_map(&map, binary->path, query->profile, query->kernel, &shift);
+	bool fits = !err;
+
+	error_free(err);
+	symtab_free(&map);
+	return fits;
+}
+
+static bool is_same_build(const struct query *query, const struct binary *binary)
+{
+	if (query->build_id)
+		return !strcmp(query->build_id, binary->build_id ?: "");
+	return query->profile ? fits_kernel(query, binary) : has_crc(binary, query->crc);
+}
+
 static bool satisfies(const struct query *query, const struct binary *binary)
 {
-	if (query->build_id ? strcmp(query->build_id, binary->build_id ?: "") :
-			      !has_crc(binary, query->crc))
+	if (!is_same_build(query, binary))
 		return false;
 	if (query->need == NEED_SYMBOLS)
 		return binary_nr_symbols(binary) > query->known_symbols;
@@ -64,6 +89,8 @@ static bool is_candidate(const struct query *query, const struct catalog_file *f
 	char *module;
 	bool same;
 
+	if (query->profile)
+		return starts_with(basename(file->path), "vmlinux");
 	if (!query->build_id)
 		return !strcmp(basename(file->path), query->link);
 	if (file->build_id)
@@ -129,10 +156,18 @@ static bool try_module_tree(const struct query *query, const char *prefix, const
 	return found;
 }
 
+static bool try_own_vdso(const struct query *query)
+{
+	if (binary_open_vdso(query->found) && !satisfies(query, query->found))
+		binary_close(query->found);
+	return query->found->elf;
+}
+
 static bool try_installed(const struct query *query, const struct image *image, const char *release)
 {
 	if (image->kind == IMAGE_FILE)
-		return try_path(query, "%s", image->path);
+		return strcmp(image->name, VDSO_NAME) ? try_path(query, "%s", image->path) :
+							try_own_vdso(query);
 	/* The release comes from the profile, and must not lead the walk elsewhere. */
 	if (!*release || *release == '.' || strchr(release, '/'))
 		return false;
@@ -152,7 +187,9 @@ bool locate_image(struct binary *found, const struct profile *profile, uint32_t 
 	struct query query = { .found = found, .need = need, .build_id = image->build_id };
 
 	*found = (struct binary){};
-	if (!*image->build_id || image->build_id[strspn(image->build_id, "0123456789abcdef")])
+	if (image->kind == IMAGE_KERNEL && !*image->build_id)
+		query = (struct query){ found, need, .profile = profile, .kernel = index };
+	else if (!*image->build_id || image->build_id[strspn(image->build_id, "0123456789abcdef")])
 		return false;
 	if (image->kind == IMAGE_MODULE)
 		query.module = image->name;

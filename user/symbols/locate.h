@@ -15,7 +15,8 @@ enum need {
 
 /*
  * Tries map (the -m file, or NULL), the search paths, where such a file is installed,
- * /usr/lib/debug and debuginfod. The caller closes the file if one is found.
+ * /usr/lib/debug and debuginfod. The caller closes the file if one is found. A kernel
+ * with no build ID is told by its anchors and names; in a search path, only if called vmlinux*.
  */
 bool locate_image(struct binary *found, const struct profile *profile, uint32_t image,
 		  enum need need, const char *map, const struct debug_search *search);

@@ -3,7 +3,6 @@
 #include "symbols/object.h"
 
 #include <inttypes.h>
-#include <link.h>
 #include <stdio.h>
 #include <sys/auxv.h>
 
@@ -16,8 +15,6 @@
 #include "symbols/locate.h"
 #include "symbols/plt.h"
 #include "symbols/segments.h"
-
-#define VDSO_NAME "[vdso]"
 
 /* The value of a range whose name is now the one to show. Ranks of aliases are lower. */
 #define SHOWN UINT64_MAX
@@ -62,18 +59,13 @@ struct error *object_open(struct object **object, int fd, const char *path,
 
 struct error *object_open_vdso(struct object **object, const struct debug_search *search)
 {
-	const ElfW(Ehdr) *header = (const void *)getauxval(AT_SYSINFO_EHDR);
-	struct input copy = {};
 	struct binary file;
 
 	*object = NULL;
-	if (!header)
+	if (!getauxval(AT_SYSINFO_EHDR))
 		return error_new(
 			"this process has no vDSO to take names from; boot without vdso=0");
-	/* The section headers come last. */
-	copy.size = copy.capacity = header->e_shoff + header->e_shnum * header->e_shentsize;
-	copy.data = memcpy(xmalloc(copy.size), header, copy.size);
-	if (!binary_open_memory(&file, &copy, VDSO_NAME))
+	if (!binary_open_vdso(&file))
 		return error_new("the vDSO has no section headers, so it has no symbols to read");
 	*object = new_object(&file, search);
 	return NULL;
