@@ -461,7 +461,7 @@ static void fold_bank(struct run *run, unsigned int cpu, struct bank *bank)
 		}
 	}
 	for (moment = bank->moment; moment != bank->moments; moment--)
-		store_add_moment(&run->store, cpu, moment, run->first_moment);
+		store_add_moment(&run->store, cpu, moment);
 	run->waits_dropped += bank->tally.waits_dropped;
 	fold_tally(&totals->folded, &bank->tally);
 	clear_bank(bank);
@@ -525,7 +525,6 @@ void run_clear(struct run *run)
 	}
 	get_random_bytes(run->id, sizeof(run->id));
 	run->unix_ns = ktime_get_real_ns();
-	run->first_moment = (run->folded_ns ?: ktime_get_ns()) >> KPROF_MOMENT_SHIFT;
 	run->duration_ns = 0;
 	run->threads_dropped = 0;
 	run->waits_dropped = 0;

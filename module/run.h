@@ -35,7 +35,6 @@ struct run {
 	u64 unix_ns; /* when the counts begin */
 	u64 duration_ns; /* these two as of the last fold */
 	u64 folded_ns;
-	u64 first_moment;
 	u64 threads_dropped, waits_dropped;
 	unsigned int max_threads;
 	unsigned int live; /* which of its banks each CPU writes to */

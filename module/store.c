@@ -271,10 +271,9 @@ bool store_add_irq(struct store *store, unsigned int cpu, struct histogram_entry
 	return true;
 }
 
-void store_add_moment(struct store *store, unsigned int cpu, const struct moment *moment, u64 first)
+void store_add_moment(struct store *store, unsigned int cpu, const struct moment *moment)
 {
-	/* A CPU swaps its bank a little before the fold's own time. */
-	const struct moment_key key __aligned(8) = { cpu, max(moment->number, first) - first };
+	const struct moment_key key __aligned(8) = { cpu, moment->number };
 	u64 *counts = get(store, STORE_MOMENTS, &key, sizeof(key));
 	int i;
 

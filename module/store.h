@@ -114,7 +114,6 @@ bool store_add_wait(struct store *store, const struct recorded_key *key,
 bool store_add_irq(struct store *store, unsigned int cpu, struct histogram_entry *entry);
 
 /* With no room the timeline has a gap, where samples were dropped too. */
-void store_add_moment(struct store *store, unsigned int cpu, const struct moment *moment,
-		      u64 first);
+void store_add_moment(struct store *store, unsigned int cpu, const struct moment *moment);
 
 #endif

@@ -5,6 +5,11 @@ CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
 PROTOC_C ?= protoc-c
 LIBRARIES := libdw libelf zlib liblzma libzstd jansson libprotobuf-c libseccomp
+NCURSES ?= $(shell $(PKG_CONFIG) --exists ncursesw && echo 1)
+ifeq ($(NCURSES),1)
+LIBRARIES += ncursesw
+$(OUT)/user/output/screen.o: ALL_CPPFLAGS += -DHAVE_NCURSES
+endif
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla
 
 ALL_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DKPROF_VERSION='"$(VERSION)"' \

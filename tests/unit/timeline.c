@@ -10,18 +10,20 @@ TEST(a_long_run_keeps_its_samples_in_order_in_a_fixed_number_of_bins)
 {
 	uint64_t user = 0, idle = 0;
 	struct run run = {};
+	uint32_t origin;
 
 	for (int stretch = 0; stretch < 64; stretch++) {
 		struct run snapshot = {};
 
 		for (uint32_t i = 0; i < 2 * MOMENTS; i++) {
-			struct timeline_cell moment = { .cpu = i % 2, .bin = i / 2 };
+			struct timeline_cell moment = {
+				.cpu = i % 2, .bin = UINT32_MAX - 150 + stretch * MOMENTS + i / 2
+			};
 
 			moment.counts[stretch < 32 ? KPROF_CONTEXT_USER : KPROF_CONTEXT_IDLE] = 3;
 			vec_push(&snapshot.timeline, moment);
 		}
-		timeline_extend(&run, &snapshot);
-		run.duration_ns += MOMENTS * MOMENT_NS;
+		timeline_extend(&run, &snapshot, &origin);
 		vec_free(&snapshot.timeline);
 	}
 

@@ -127,3 +127,8 @@ samples() {
 values() {
 	kprof report --json --by "$@" 2>/dev/null | jq -r "[.rows[].$1] | join(\" \")"
 }
+
+mount_terminals() {
+	mkdir -p /dev/pts
+	mountpoint -q /dev/pts || mount -t devpts devpts /dev/pts
+}

@@ -178,7 +178,7 @@ void builder_run(struct builder *builder, const struct run *more)
 
 	if (!run->word_size)
 		begin_run(builder, run, more);
-	timeline_extend(run, more);
+	timeline_extend(run, more, &builder->first_moment);
 	run->duration_ns += more->duration_ns;
 	run->threads_dropped += more->threads_dropped;
 	run->waits_dropped += more->waits_dropped;

@@ -9,6 +9,7 @@
 struct builder {
 	struct profile profile;
 	struct intern images, functions, locations, tasks, samples, waits, irqs;
+	uint32_t first_moment;
 };
 
 void builder_init(struct builder *builder);

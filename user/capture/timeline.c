@@ -2,12 +2,19 @@
 /* When the bins run out, each pair of them becomes one. */
 #include "capture/timeline.h"
 
+#include "base/macros.h"
+
 #define MOMENT_NS (UINT64_C(1) << KPROF_MOMENT_SHIFT)
 
-/* Two snapshots share the moment in which one ends and the next begins. */
-static uint64_t last_moment(const struct run *run)
+/* Their numbers wrap. */
+static uint32_t earliest(const struct run *snapshot)
 {
-	return run->duration_ns / MOMENT_NS;
+	uint32_t first = snapshot->timeline.items[0].bin;
+
+	vec_for_each(moment, &snapshot->timeline)
+		if ((int32_t)(moment->bin - first) < 0)
+			first = moment->bin;
+	return first;
 }
 
 /* Joins the cells that now have the same CPU and bin. */
@@ -37,11 +44,14 @@ static void widen(struct run *run)
 		cell->bin /= 2;
 }
 
-void timeline_extend(struct run *run, const struct run *snapshot)
+void timeline_extend(struct run *run, const struct run *snapshot, uint32_t *origin)
 {
-	run->bin_ns = run->bin_ns ?: MOMENT_NS;
+	if (!run->bin_ns && snapshot->timeline.count) {
+		run->bin_ns = MOMENT_NS;
+		*origin = earliest(snapshot);
+	}
 	vec_for_each(moment, &snapshot->timeline) {
-		uint64_t ns = (last_moment(run) + moment->bin) * MOMENT_NS;
+		uint64_t ns = MAX((int32_t)(moment->bin - *origin), 0) * MOMENT_NS;
 		struct timeline_cell *last;
 
 		while (ns / run->bin_ns >= TIMELINE_BINS)

@@ -5,7 +5,7 @@
 
 #include "profile/profile.h"
 
-/* Adds the moments of a snapshot that begins where the run's duration ends. */
-void timeline_extend(struct run *run, const struct run *snapshot);
+/* Adds a later snapshot's moments. The first call with any sets *origin, for the others. */
+void timeline_extend(struct run *run, const struct run *snapshot, uint32_t *origin);
 
 #endif

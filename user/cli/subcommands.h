@@ -9,9 +9,9 @@
 
 #define DEFAULT_FILE "kprof.data"
 
-extern const struct subcommand wall_command, record_command, status_command, start_command,
-	stop_command, reset_command, report_command, irq_command, annotate_command, diff_command,
-	export_command, merge_command;
+extern const struct subcommand top_command, wall_command, record_command, status_command,
+	start_command, stop_command, reset_command, report_command, irq_command, annotate_command,
+	diff_command, export_command, merge_command;
 
 /*
  * Loads a profile, narrows it to -C, names it, and says what it is. With a path of NULL

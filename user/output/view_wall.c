@@ -4,6 +4,9 @@
 
 #include "base/alloc.h"
 
+/* For people, the rows of one state that are each below this share become one. */
+#define SMALL_PERCENT 0.5
+
 static void add_row(struct table *table, const struct ledger *ledger, const struct account *account,
 		    const char *state, const struct ledger_entry *entry, bool named)
 {
@@ -33,6 +36,27 @@ static void add_total(struct table *table, const struct ledger *ledger,
 	free(threads);
 }
 
+static void add_entries(struct table *table, const struct ledger *ledger,
+			const struct account *account, bool for_people)
+{
+	const struct ledger_entry *entries = account->entries.items;
+
+	for (size_t i = 0, end; i < account->entries.count; i = end) {
+		struct ledger_entry sum = { entries[i].state, "", "", "", entries[i].seconds };
+		bool small = for_people && percent(sum.seconds, account->lifetime) < SMALL_PERCENT;
+		char what[CELL_TEXT_SIZE];
+
+		for (end = i + 1;
+		     small && end < account->entries.count && entries[end].state == sum.state;
+		     end++)
+			sum.seconds += entries[end].seconds;
+		snprintf(what, sizeof(what), "[%zu small ones]", end - i);
+		sum.what = what;
+		add_row(table, ledger, account, ledger_state_name(sum.state),
+			end - i > 1 ? &sum : &entries[i], !for_people);
+	}
+}
+
 void view_ledger(struct table *table, const struct ledger *ledger, size_t limit, bool for_people)
 {
 	static const struct column columns[] = {
@@ -53,9 +77,7 @@ void view_ledger(struct table *table, const struct ledger *ledger, size_t limit,
 
 		if (for_people)
 			add_total(table, ledger, account);
-		vec_for_each(entry, &account->entries)
-			add_row(table, ledger, account, ledger_state_name(entry->state), entry,
-				!for_people);
+		add_entries(table, ledger, account, for_people);
 	}
 }
 

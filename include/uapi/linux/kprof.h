@@ -307,7 +307,7 @@ struct kprof_sample_record {
 struct kprof_moment_record {
 	struct kprof_record record;
 	__u32 cpu;
-	__u32 moment; /* since the reset */
+	__u32 moment; /* the low bits of CLOCK_MONOTONIC >> KPROF_MOMENT_SHIFT */
 };
 
 /* Why a thread left the CPU. */

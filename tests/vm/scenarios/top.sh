@@ -1,0 +1,93 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# kprof top, in tmux.
+
+export LC_ALL=C.UTF-8 SHELL=/bin/bash
+
+terminal() {
+	tmux -S "$TEST_DIR/socket" -f /dev/null "$@"
+}
+
+# Leaves the screen in the file "screen".
+wait_to_see() {
+	for _ in {1..100}; do
+		terminal capture-pane -p >screen
+		! grep -Eq -- "$1" screen || return 0
+		sleep 0.1
+	done
+	terminal kill-server
+	assert_has screen "$1"
+}
+
+# press 'KEY...' REGEX
+press() {
+	local keys
+	read -ra keys <<<"$1"
+
+	terminal send-keys "${keys[@]}"
+	wait_to_see "$2"
+}
+
+start_top() {
+	mount_terminals
+	load kprof
+	terminal new-session -d -x 110 -y 30 "$1; echo ended with \$?; sleep 60"
+}
+
+stop_top() {
+	press "$1" 'ended with 0'
+	terminal kill-server
+}
+
+test_it_drills_down_sorts_filters_pauses_and_saves() {
+	local before
+
+	taskset -c 0 mixed 99999 1 3 0 0 &
+	load edu
+	start_top 'kprof top -i 0.3'
+	wait_to_see 'CPU0 +\[u{20}'
+	press '/ l i b s h Enter' "images, with 'libsh'"
+	assert_lacks screen vmlinux
+	press Enter 'libshared.so +shared_inner'
+	press Enter 'shared_inner > instructions'
+	assert_has screen '^ *[1-9][0-9]* +[0-9.]+% +[0-9a-f]+ +[a-z]+ '
+	press 'BSpace BSpace s' 'images, in order'
+	assert_eq "$(awk '$2 ~ /%$/ && NF == 3 { print $3 }' screen)" \
+		"$(awk '$2 ~ /%$/ && NF == 3 { print $3 }' screen | LC_ALL=C sort)"
+
+	work edu 100
+	press i 'edu:edu_interrupt'
+	press a 'timer at 997 Hz'
+	press 'f p' 'paused.*functions'
+	before=$(<screen)
+	sleep 0.8
+	wait_to_see paused
+	assert_eq "$(<screen)" "$before" "the paused screen"
+	press w 'wrote kprof.data'
+	assert_eq "$(samples --where symbol=shared_inner)" "$(awk '$4 == "shared_inner" { print $1 }' screen)"
+
+	terminal resize-window -x 40 -y 8
+	wait_to_see '^CPU0 +\[.{25}\] +[0-9]+%$'
+	terminal resize-window -x 5 -y 2
+	terminal resize-window -x 110 -y 30
+	wait_to_see 'shared_inner'
+	stop_top q
+	kprof reset
+}
+
+test_a_hostile_process_name_stays_text() {
+	cp "$TOOLS/workloads/spin" $'\e[2J<b>\xff;='
+	./$'\e[2J<b>\xff;=' &
+	start_top 'kprof top -i 0.3'
+	wait_to_see '\\x1b\[2J<b>\\xff;='
+	stop_top C-c
+}
+
+test_a_dumb_terminal_gets_plain_text() {
+	spin &
+	mount_terminals
+	load kprof
+	TERM=dumb script -qec 'kprof top -i 0.3 -d 0.9 -n 3' /dev/null >screen
+	assert_lacks screen $'\e'
+	assert_that "$(grep -Ec ' spin +main' screen) >= 2" "intervals shown"
+}

@@ -1,0 +1,247 @@
+// SPDX-License-Identifier: GPL-2.0
+/* kprof top: a recording that is shown as it goes. */
+#include <poll.h>
+#include <signal.h>
+#include <unistd.h>
+
+#include "analysis/audit.h"
+#include "base/alloc.h"
+#include "base/clock.h"
+#include "base/text.h"
+#include "cli/browser.h"
+#include "cli/load.h"
+#include "cli/recording.h"
+#include "cli/subcommands.h"
+#include "output/screen.h"
+#include "profile/merge.h"
+#include "profile/saved.h"
+
+#define KEYS \
+	"Enter in  Bksp out  m/f/t/i views  s sort  / find  z idle  p pause  r reset  w save  q quit"
+#define PLAIN_BAR_WIDTH 40
+#define PLAIN_ROWS 20
+#define EVENT_PAUSE_MS 2
+
+struct top {
+	const struct options *options;
+	struct recorder recorder;
+	struct browser browser;
+	struct profile shown; /* a copy, so that a pause holds still while sampling goes on */
+	VEC(struct timeline_cell) bars, totals; /* by CPU: the last interval, and since the reset */
+	uint64_t limit;
+	bool plain, paused;
+};
+
+static volatile sig_atomic_t over;
+
+static void end(int signal UNUSED)
+{
+	over = true;
+}
+
+static void update_bars(struct top *top, const struct run *run)
+{
+	top->bars.count = 0;
+	vec_for_each(cpu, &run->cpus)
+		vec_push(&top->bars, (struct timeline_cell){ .cpu = cpu->cpu });
+	vec_for_each(cell, &run->timeline) {
+		const struct cpu_audit *cpu = run_find_cpu(run, cell->cpu);
+
+		for (int i = 0; cpu && i < KPROF_NR_CONTEXTS; i++)
+			top->bars.items[cpu - run->cpus.items].counts[i] += cell->counts[i];
+	}
+	vec_for_each(bar, &top->bars) {
+		while (top->totals.count <= bar->cpu)
+			vec_push(&top->totals, (struct timeline_cell){});
+		for (int i = 0; i < KPROF_NR_CONTEXTS; i++) {
+			bar->counts[i] -= top->totals.items[bar->cpu].counts[i];
+			top->totals.items[bar->cpu].counts[i] += bar->counts[i];
+		}
+	}
+}
+
+static void take_profile(struct top *top)
+{
+	const struct profile *profile = recorder_profile(&top->recorder, false);
+
+	profile_free(&top->shown);
+	profile_init(&top->shown, "top");
+	top->shown.format = profile->format;
+	profile_append(&top->shown, profile);
+	update_bars(top, profile->runs.items);
+	browser_update(&top->browser, &top->shown);
+}
+
+static void reset(struct top *top)
+{
+	recorder_next_profile(&top->recorder);
+	top->totals.count = 0;
+	browser_leave_function(&top->browser);
+}
+
+static void print_plain(struct top *top)
+{
+	struct table *table = &top->browser.table;
+
+	log_audit(&top->shown);
+	vec_for_each(bar, &top->bars) {
+		char *text = bar_text(bar, PLAIN_BAR_WIDTH);
+
+		puts(text);
+		free(text);
+	}
+	table->cells.count = MIN(table_rows(table), top->limit) * table->columns.count;
+	table_print_text(stdout, table, 0);
+	putchar('\n');
+	over = over || fflush(stdout);
+}
+
+static void draw(struct top *top)
+{
+	const struct browser *browser = &top->browser;
+	char *path = browser_path(browser), *title, *status;
+	struct audit audit;
+
+	audit_profile(&audit, &top->shown);
+	title = xasprintf(
+		"kprof top%s: %s | %.0f s, %zu warning%s (a) | u user, k kernel, s softirq, h hardirq",
+		top->paused ? " (paused)" : "", path, top->shown.runs.items[0].duration_ns / 1e9,
+		audit.warnings.count, audit.warnings.count == 1 ? "" : "s");
+	status = browser->typing ? xasprintf("find: %s", browser->filter) :
+				   xstrdup(browser->message ?: KEYS);
+	screen_draw(&(struct page){ title, status, top->bars.items, top->bars.count,
+				    &browser->table, browser->here.cursor });
+	audit_free(&audit);
+	free(status);
+	free(title);
+	free(path);
+}
+
+/* An earlier recording is never replaced unless -o names it. */
+static void save(struct top *top)
+{
+	char *path = xstrdup(option(top->options, OPT_OUTPUT) ?: DEFAULT_FILE);
+	struct error *err;
+
+	for (int n = 1; !option(top->options, OPT_OUTPUT) && !access(path, F_OK); n++) {
+		free(path);
+		path = xasprintf(DEFAULT_FILE ".%d", n);
+	}
+	err = saved_write_path(&top->shown, path);
+	browser_say(&top->browser, err ? xstrdup(err->message) : xasprintf("wrote %s", path));
+	error_free(err);
+	free(path);
+}
+
+static void take_key(struct top *top, int key)
+{
+	if (browser_key(&top->browser, &top->shown, key)) {
+		browser_update(&top->browser, &top->shown);
+	} else if (key == 'q') {
+		over = true;
+	} else if (key == 'p' || key == ' ') {
+		top->paused ^= true;
+	} else if (key == 'w') {
+		save(top);
+	} else if (key == 'r') {
+		reset(top);
+		top->paused = false;
+		take_profile(top);
+	}
+}
+
+/* Until that time: follows mappings, and takes keys. */
+static void attend(struct top *top, uint64_t until)
+{
+	for (uint64_t now; !over && (now = clock_ns(CLOCK_MONOTONIC)) < until;) {
+		struct pollfd fds[] = { { recorder_fd(&top->recorder), POLLIN, 0 },
+					{ top->plain ? -1 : STDIN_FILENO, POLLIN, 0 } };
+		bool any = false;
+
+		poll(fds, ARRAY_SIZE(fds), MIN(DIV_ROUND_UP(until - now, NS_PER_MS), 1000));
+		if (fds[1].revents & (POLLHUP | POLLERR))
+			over = true;
+		for (int key; !top->plain && (key = screen_key()) != SCREEN_NO_KEY; any = true)
+			take_key(top, key);
+		if (any)
+			draw(top);
+		if (recorder_follow(&top->recorder))
+			poll(NULL, 0, EVENT_PAUSE_MS);
+	}
+}
+
+static struct error *loop(struct top *top, uint64_t interval_ns, uint64_t duration_ns)
+{
+	uint64_t now = clock_ns(CLOCK_MONOTONIC), ends = now + duration_ns,
+		 next = now + interval_ns;
+
+	take_profile(top);
+	while (!over) {
+		struct error *err;
+
+		if (!top->plain)
+			draw(top);
+		attend(top, MIN(MIN(next, ends),
+				top->recorder.drained_ns + top->recorder.drain_period_ns));
+		err = recorder_drain(&top->recorder);
+		if (err)
+			return err;
+		now = clock_ns(CLOCK_MONOTONIC);
+		over = over || now >= ends;
+		if (now < next && !over)
+			continue;
+		next = now + interval_ns;
+		if (!top->paused)
+			take_profile(top);
+		if (top->plain) {
+			print_plain(top);
+			reset(top);
+		}
+	}
+	return NULL;
+}
+
+static struct error *run(struct options *options)
+{
+	const struct debug_search search = { options->values[OPT_SYMBOLS].items,
+					     options->values[OPT_SYMBOLS].count };
+	struct top top = { .options = options, .limit = PLAIN_ROWS };
+	double interval = 1, seconds = 1e9;
+	struct error *err = option_number(options, OPT_INTERVAL, 0.1, 3600, &interval);
+
+	err = err ?: option_number(options, OPT_DURATION, 0.001, 1e9, &seconds);
+	err = err ?: option_integer(options, OPT_LIMIT, 1, UINT32_MAX, &top.limit);
+	if (!err && option(options, OPT_OUTPUT) && !saved_can_replace(option(options, OPT_OUTPUT)))
+		err = usage_error("top's output is its screen; give -o a regular file");
+	err = err ?: start_recording(&top.recorder, options);
+	if (err)
+		return err;
+
+	signal(SIGINT, end);
+	signal(SIGTERM, end);
+	signal(SIGHUP, end);
+	top.plain = !screen_open();
+	browser_init(&top.browser, top.plain ? TOP_FUNCTIONS : TOP_IMAGES, option(options, OPT_MAP),
+		     &search);
+	err = loop(&top, interval * NS_PER_SECOND, seconds * NS_PER_SECOND);
+	if (!top.plain) {
+		screen_close();
+		log_audit(&top.shown);
+	}
+	recorder_free(&top.recorder);
+	browser_free(&top.browser);
+	profile_free(&top.shown);
+	vec_free(&top.bars);
+	vec_free(&top.totals);
+	return err;
+}
+
+const struct subcommand top_command = {
+	.name = "top",
+	.operands = "",
+	.summary = "Watch where the time goes, live",
+	.example = "kprof top --source nmi",
+	.options = { OPT_OUTPUT, OPT_DURATION, OPT_INTERVAL, OPT_PID, OPT_STACKS, OPT_LIMIT,
+		     SAMPLING_OPTIONS, NAMING_OPTIONS },
+	.run = run,
+};
