@@ -12,11 +12,9 @@
 #include <linux/slab.h>
 #include <linux/smp.h>
 #include <linux/ktime.h>
-#include <linux/vmalloc.h>
 
+#include "bank.h"
 #include "run.h"
-
-#define RUN_GFP (GFP_KERNEL | __GFP_NOWARN)
 
 static const struct source *const sources[KPROF_NR_SOURCES] = {
 	[KPROF_SOURCE_TIMER] = &timer_source,
@@ -66,73 +64,6 @@ static bool has_waits(const struct run *run)
 	return run->setup.config.flags & KPROF_CONFIG_WALL;
 }
 
-/* Old kernels cannot allocate on the node of a CPU that has never been online. */
-static int node_of(unsigned int cpu)
-{
-	return node_online(cpu_to_node(cpu)) ? cpu_to_node(cpu) : NUMA_NO_NODE;
-}
-
-static int init_table(struct histogram *table, unsigned int cpu, size_t bytes, size_t value_bytes)
-{
-	void *memory = vmalloc_node(bytes, node_of(cpu));
-
-	if (!memory)
-		return -ENOMEM;
-	histogram_init(table, memory, bytes, WORDS(value_bytes));
-	return 0;
-}
-
-static int create_bank(struct bank **slot, const struct run *run, unsigned int cpu,
-		       size_t table_bytes)
-{
-	struct bank *bank = kzalloc_node(L1_CACHE_ALIGN(sizeof(*bank)), RUN_GFP, node_of(cpu));
-
-	*slot = bank;
-	if (!bank)
-		return -ENOMEM;
-	bank->namespace = run->namespace;
-	bank->stacks = run->setup.config.flags & KPROF_CONFIG_STACKS;
-
-	/* A recording's keys are larger, so that a table holds about as many. */
-	if (run->namespace)
-		table_bytes *= bank->stacks ? 8 : 2;
-	if (run->namespace) {
-		bank->moments = vzalloc_node(BANK_MOMENTS * sizeof(struct moment), node_of(cpu));
-		bank->moment = bank->moments;
-		if (!bank->moments)
-			return -ENOMEM;
-	}
-	if (has_waits(run) && init_table(&bank->waits, cpu, table_bytes, sizeof(struct wait_value)))
-		return -ENOMEM;
-	return init_table(&bank->samples, cpu, table_bytes, sizeof(struct sample_value)) ?:
-		       init_table(&bank->irqs, cpu, IRQ_TABLE_BYTES, sizeof(struct irq_value));
-}
-
-static void clear_bank(struct bank *bank)
-{
-	if (bank->samples.entries)
-		histogram_clear(&bank->samples);
-	if (bank->waits.entries)
-		histogram_clear(&bank->waits);
-	if (bank->irqs.entries)
-		histogram_clear(&bank->irqs);
-	memset(bank->recent_irqs, 0, sizeof(bank->recent_irqs));
-	bank->moment = bank->moments;
-	memset(&bank->tally, 0, sizeof(bank->tally));
-	bank->fold_requested = false;
-}
-
-static void destroy_bank(struct bank *bank)
-{
-	if (!bank)
-		return;
-	vfree(bank->samples.words);
-	vfree(bank->irqs.words);
-	vfree(bank->waits.words);
-	vfree(bank->moments);
-	kfree(bank);
-}
-
 static void init_setup(struct source_setup *setup, const struct kprof_config *config)
 {
 	setup->config = *config;
@@ -156,7 +87,7 @@ struct run *run_create(const struct kprof_config *config, const struct run_limit
 
 	if (err)
 		return ERR_PTR(err);
-	run = kvzalloc(struct_size(run, cpus, nr_cpu_ids), RUN_GFP);
+	run = kvzalloc(struct_size(run, cpus, nr_cpu_ids), GFP_KERNEL | __GFP_NOWARN);
 	if (!run)
 		return ERR_PTR(-ENOMEM);
 	init_setup(&run->setup, config);
@@ -169,7 +100,8 @@ struct run *run_create(const struct kprof_config *config, const struct run_limit
 	err = store_init(&run->store, limits->store_bytes);
 	for_each_possible_cpu(cpu)
 		for (i = 0; i < 2 && !err && config_has_cpu(config, cpu); i++)
-			err = create_bank(&run->cpus[cpu].banks[i], run, cpu, limits->table_bytes);
+			err = bank_create(&run->cpus[cpu].banks[i], cpu, limits->table_bytes,
+					  config->flags, run->namespace);
 	if (err) {
 		run_destroy(run);
 		return ERR_PTR(err);
@@ -184,8 +116,8 @@ void run_destroy(struct run *run)
 
 	run_stop(run);
 	for_each_possible_cpu(cpu) {
-		destroy_bank(run->cpus[cpu].banks[0]);
-		destroy_bank(run->cpus[cpu].banks[1]);
+		bank_destroy(run->cpus[cpu].banks[0]);
+		bank_destroy(run->cpus[cpu].banks[1]);
 	}
 	store_deinit(&run->store);
 	if (run->namespace)
@@ -287,7 +219,7 @@ static int start_cpus(struct run *run)
 
 		stop_cpu(run, cpu);
 		if (bank)
-			clear_bank(bank);
+			bank_clear(bank);
 	}
 	return err;
 }
@@ -464,7 +396,7 @@ static void fold_bank(struct run *run, unsigned int cpu, struct bank *bank)
 		store_add_moment(&run->store, cpu, moment);
 	run->waits_dropped += bank->tally.waits_dropped;
 	fold_tally(&totals->folded, &bank->tally);
-	clear_bank(bank);
+	bank_clear(bank);
 }
 
 static void fold(struct run *run)

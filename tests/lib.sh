@@ -56,7 +56,7 @@ after_each() {
 
 run_test() {
 	(
-		set -eEo pipefail
+		set +u -eEo pipefail
 		trap 'echo "${BASH_SOURCE[0]##*/}:$LINENO: failed: $BASH_COMMAND" >&2' ERR
 		cd "$TEST_DIR"
 		# shellcheck source=/dev/null

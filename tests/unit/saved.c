@@ -71,12 +71,18 @@ static uint32_t add_run(struct profile *profile)
 		.period_ns = pick(10000000),
 		.unix_ns = any_number(),
 		.duration_ns = pick(1000000000),
+		.threads_dropped = any_number(),
+		.waits_dropped = any_number(),
+		.bin_ns = 1 + pick(1000000000),
 	};
 
 	for (size_t i = 0; i < sizeof(run.id); i++)
 		run.id[i] = pick(256);
 	for (uint32_t cpu = pick(3); cpu < 6; cpu += 1 + pick(4)) {
 		add_audit(&run, cpu);
+		vec_push(&run.timeline, (struct timeline_cell){ cpu,
+								pick(TIMELINE_BINS),
+								{ pick(2), 0, any_number() } });
 		vec_push(&run.anchors, any_address(profile));
 		vec_push(&run.warnings, any_string(profile));
 	}
@@ -119,10 +125,11 @@ static void add_image(struct profile *profile, uint32_t run, enum image_kind kin
 		add_location(profile, index);
 }
 
-static void add_sample(struct profile *profile, uint32_t run, uint32_t first_location)
+static void add_sample(struct profile *profile, uint32_t run, uint32_t first_location, bool wait)
 {
-	struct task task = { run, pick(99999), pick(99999), any_string(profile),
-			     any_string(profile) };
+	struct task task = {
+		run, pick(99999), pick(99999), any_string(profile), any_string(profile), pick(2)
+	};
 	struct sample sample = {
 		.count = any_number() >> 30,
 		.run = run,
@@ -137,12 +144,14 @@ static void add_sample(struct profile *profile, uint32_t run, uint32_t first_loc
 		.kind = pick(KPROF_NR_KINDS),
 	};
 
-	if (pick(3))
+	if (wait)
+		sample.wait = 1 + pick(NR_WAIT_STATES - 1);
+	if (wait || pick(3))
 		sample.task = vec_push(&profile->tasks, task);
 	for (size_t i = 0; i < sample.depth; i++)
 		vec_push(&profile->frames,
 			 first_location + pick(profile->locations.count - first_location));
-	vec_push(&profile->samples, sample);
+	vec_push(wait ? &profile->waits : &profile->samples, sample);
 }
 
 static void add_irq(struct profile *profile, uint32_t run)
@@ -171,8 +180,8 @@ static void add_runs(struct profile *profile, long seed, int count)
 
 		for (int kind = 0; kind <= IMAGE_UNMAPPED; kind++)
 			add_image(profile, run, kind);
-		for (int i = 0; i < 8; i++)
-			add_sample(profile, run, first_location);
+		for (int i = 0; i < 10; i++)
+			add_sample(profile, run, first_location, i >= 8);
 		add_irq(profile, run);
 	}
 }
@@ -229,6 +238,13 @@ static void same_audit(const struct cpu_audit *a, const struct cpu_audit *b)
 	SAME(irqs_dropped);
 }
 
+static void same_cell(const struct timeline_cell *a, const struct timeline_cell *b)
+{
+	SAME(cpu);
+	SAME(bin);
+	SAME_BYTES(counts);
+}
+
 static void same_run(const struct run *a, const struct run *b)
 {
 	SAME_TEXT(host);
@@ -245,6 +261,10 @@ static void same_run(const struct run *a, const struct run *b)
 	SAME(period_ns);
 	SAME(unix_ns);
 	SAME(duration_ns);
+	SAME(threads_dropped);
+	SAME(waits_dropped);
+	SAME(bin_ns);
+	SAME_LIST(timeline, same_cell);
 	SAME_LIST(cpus, same_audit);
 	SAME_LIST(anchors, same_address);
 	SAME(warnings.count);
@@ -296,6 +316,7 @@ static void same_task(const struct task *a, const struct task *b)
 	SAME(run);
 	SAME(pid);
 	SAME(tid);
+	SAME(flags);
 	SAME_TEXT(process);
 	SAME_TEXT(thread);
 }
@@ -305,7 +326,7 @@ static void same_sample(const struct sample *a, const struct sample *b)
 	SAME(count);
 	SAME(run);
 	SAME(cpu);
-	SAME(frames);
+	SAME(wait);
 	SAME(task);
 	SAME_TEXT(syscall);
 	SAME(irq);
@@ -329,6 +350,17 @@ static void same_irq(const struct irq_stat *a, const struct irq_stat *b)
 	SAME_BYTES(buckets);
 }
 
+/* A file has all samples before all waits, so a stack may move among the frames. */
+static void same_stacks(const struct profile *a, const sample_list *in_a, const struct profile *b,
+			const sample_list *in_b)
+{
+	for (size_t i = 0; i < in_a->count; i++)
+		if (memcmp(a->frames.items + in_a->items[i].frames,
+			   b->frames.items + in_b->items[i].frames,
+			   in_a->items[i].depth * sizeof(uint32_t)))
+			ck_abort_msg("stack %zu differs", i);
+}
+
 static void same_profile(const struct profile *a, const struct profile *b)
 {
 	SAME_LIST(runs, same_run);
@@ -338,10 +370,11 @@ static void same_profile(const struct profile *a, const struct profile *b)
 	SAME_LIST(locations, same_location);
 	SAME_LIST(tasks, same_task);
 	SAME_LIST(samples, same_sample);
+	SAME_LIST(waits, same_sample);
 	SAME_LIST(irqs, same_irq);
 	SAME(frames.count);
-	for (size_t i = 0; i < a->frames.count; i++)
-		SAME(frames.items[i]);
+	same_stacks(a, &a->samples, b, &b->samples);
+	same_stacks(a, &a->waits, b, &b->waits);
 }
 
 static void assert_file_holds(const char *path, const struct profile *expected)

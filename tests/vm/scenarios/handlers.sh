@@ -73,18 +73,18 @@ test_threads_and_softirqs_are_timed_less_what_interrupts_them() {
 		"$(percent "$tasklet_ns" "$run_ns")" 2 "the tasklet"
 }
 
-# masked_share MICROSECONDS: prints what the reader says, and then the truth.
+# masked_share MICROSECONDS: the length of a cycle. Nothing else runs between the reset and the dump.
 masked_share() {
 	local off
 
 	load masked "cycle_us=$1"
-	load kprof cpus=0 hz=2003 autostart=0
-	on_cpu 0 sh -c 'kprof start; echo 1500 >/sys/module/masked/parameters/run; kprof stop'
-	kprofread >rows 2>warnings
+	load kprof cpus=0 hz=2003
+	on_cpu 0 eval 'echo >/dev/kprof; work masked 1500; /busybox cat /dev/kprof >dump'
+	kprofread -p dump >rows 2>warnings
 	read -r off _ <<<"$(timings masked)"
 	assert_has warnings 'came back on: masked:[a-z_]+ .*to see inside'
 	assert_near "$(grep -Eo '[0-9.]+% ran with interrupts off' warnings | cut -d % -f 1)" \
-		"$(percent "$off" "$(total expected) * 1e9 / 2003")" 5 "masked, in cycles of $1 us"
+		"$(percent "$off" "$(kprof status --json dump | jq '.meta.runs[0].seconds * 1e9')")" 5 "masked, in cycles of $1 us"
 	rmmod masked kprof
 }
 

@@ -1,0 +1,88 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Finding what was mapped at an address when it was sampled. */
+#include "capture/spaces.h"
+#include "unit.h"
+
+#define PID 4000001
+#define CHILD 4000002
+#define CODE 0x1000
+
+static struct spaces spaces;
+
+static void happen(enum event_type type, uint64_t time, uint32_t pid, const char *name)
+{
+	spaces_note(&spaces,
+		    &(struct event){ type, time, pid, PID, CODE, 0x1000, 0, name, "", 0, 0 });
+}
+
+static const char *found(uint32_t pid, uint64_t exec_id, uint64_t first, uint64_t last)
+{
+	static const char *const failures[] = { "", "nothing", "ambiguous", "doubtful" };
+	const struct raw_task task = { pid, exec_id };
+	const struct mapping *mapping;
+	enum lookup_result result;
+
+	spaces_advance(&spaces, UINT64_MAX);
+	result = spaces_lookup(&spaces, pid, pid ? &task : NULL,
+			       &(struct raw_sample){ first, last, 0, 0 }, CODE + 8, &mapping);
+	return result == LOOKUP_FOUND ? mapping->name : failures[result];
+}
+
+TEST(a_sample_that_spans_two_mappings_has_neither)
+{
+	happen(EVENT_MAP, 20, PID, "second");
+	happen(EVENT_MAP, 10, PID, "first");
+	ck_assert_str_eq(found(PID, 0, 11, 19), "first");
+	ck_assert_str_eq(found(PID, 0, 21, 29), "second");
+	ck_assert_str_eq(found(PID, 0, 19, 21), "ambiguous");
+	ck_assert_str_eq(found(PID, 0, 5, 9), "nothing");
+	spaces_free(&spaces);
+}
+
+TEST(a_child_keeps_what_was_mapped_at_its_fork_until_its_exec)
+{
+	happen(EVENT_MAP, 10, PID, "parent");
+	happen(EVENT_MAP, 30, PID, "later");
+	happen(EVENT_EXEC, 50, CHILD, "");
+	happen(EVENT_FORK, 20, CHILD, "");
+	ck_assert_str_eq(found(CHILD, 0, 35, 45), "parent");
+	ck_assert_str_eq(found(CHILD, 1, 55, 60), "nothing");
+	spaces_free(&spaces);
+}
+
+TEST(an_exec_that_went_unseen_gives_no_name_of_the_old_program)
+{
+	happen(EVENT_MAP, 10, PID, "old");
+	ck_assert_str_eq(found(PID, 0, 11, 12), "old");
+	ck_assert_str_eq(found(PID, 1, 13, 14), "nothing");
+	spaces_free(&spaces);
+}
+
+TEST(samples_after_lost_events_are_in_doubt)
+{
+	happen(EVENT_MAP, 10, PID, "program");
+	happen(EVENT_LOST, 20, 0, "");
+	ck_assert_str_eq(found(PID, 0, 11, 19), "program");
+	ck_assert_str_eq(found(PID, 0, 19, 21), "doubtful");
+	spaces_free(&spaces);
+}
+
+TEST(kernel_code_that_was_removed_has_no_later_samples)
+{
+	happen(EVENT_CODE_ADDED, 10, 0, "bpf_prog");
+	happen(EVENT_CODE_REMOVED, 20, 0, "bpf_prog");
+	ck_assert_str_eq(found(0, 0, 11, 19), "bpf_prog");
+	ck_assert_str_eq(found(0, 0, 21, 22), "nothing");
+	spaces_free(&spaces);
+}
+
+TEST(a_process_that_has_gone_is_forgotten_after_one_more_round)
+{
+	happen(EVENT_MAP, 10, PID, "program");
+	spaces_advance(&spaces, 20);
+	spaces_prune(&spaces, 20);
+	ck_assert_str_eq(found(PID, 0, 21, 22), "program");
+	spaces_prune(&spaces, 30);
+	ck_assert_uint_eq(spaces.processes.count, 0);
+	spaces_free(&spaces);
+}
