@@ -86,13 +86,24 @@ static const char *text_of(struct builder *builder, enum key key, uint32_t frame
 	return label_value(builder->labels, key, value).text;
 }
 
+/* Kernel threads that sleep until there is work would fill a graph of waits. */
+static bool is_idle(const struct builder *builder)
+{
+	const struct sample *sample = builder->sample;
+
+	if (sample->wait == WAIT_SLEEP && sample->task != NO_INDEX)
+		return builder->labels->profile->tasks.items[sample->task].flags &
+		       KPROF_TASK_KERNEL;
+	return sample->context == KPROF_CONTEXT_IDLE;
+}
+
 static enum frame_kind kind_of(const struct builder *builder, uint32_t frame)
 {
 	const struct profile *profile = builder->labels->profile;
 	const struct sample *sample = builder->sample;
 	uint32_t location;
 
-	if (sample->context == KPROF_CONTEXT_IDLE)
+	if (is_idle(builder))
 		return FRAME_IDLE;
 	if (!sample->depth)
 		return sample->context == KPROF_CONTEXT_USER ? FRAME_USER : FRAME_KERNEL;
@@ -164,9 +175,10 @@ static void add_sample(struct builder *builder)
 	const struct sample *sample = builder->sample;
 
 	enter_root(builder);
-	if (sample->context == KPROF_CONTEXT_IDLE)
+	if (is_idle(builder))
 		enter_marker(builder, FRAME_IDLE, "idle");
-	else if (builder->processes && *text_of(builder, KEY_PROCESS, 0))
+	if (builder->processes && sample->context != KPROF_CONTEXT_IDLE &&
+	    *text_of(builder, KEY_PROCESS, 0))
 		enter(builder, FRAME_GROUP, "", text_of(builder, KEY_PROCESS, 0));
 	if (sample->wait)
 		enter_marker(builder, FRAME_GROUP, wait_name(sample->wait));
@@ -236,9 +248,10 @@ static bool both_have(const struct labels *a, const struct labels *b, uint32_t f
 
 void flame_build(struct flame *flame, struct labels *a, struct labels *b, const struct query *query)
 {
-	struct builder builder = { flame, .processes = both_have(a, b, KPROF_RUN_RECORDING) };
+	struct builder builder = { .processes = both_have(a, b, KPROF_RUN_RECORDING) };
 
 	*flame = (struct flame){ .stacks = both_have(a, b, KPROF_RUN_STACKS) };
+	builder.flame = flame;
 	enter_root(&builder);
 	add_side(&builder, 0, a, query);
 	if (b)

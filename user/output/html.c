@@ -141,6 +141,24 @@ static json_t *functions_json(struct labels *labels, const struct query *filter,
 	return take_table(&table);
 }
 
+static struct condition not_idle(void)
+{
+	return (struct condition){ KEY_CONTEXT, true, context_name(KPROF_CONTEXT_IDLE) };
+}
+
+static json_t *busy_functions_json(struct labels *labels, const struct query *filter)
+{
+	struct query busy = {};
+	json_t *table;
+
+	vec_for_each(condition, &filter->conditions)
+		vec_push(&busy.conditions, *condition);
+	vec_push(&busy.conditions, not_idle());
+	table = functions_json(labels, &busy, false);
+	query_free(&busy);
+	return table;
+}
+
 static json_t *graph_json(const struct export *export, bool of_waits)
 {
 	struct labels *labels = of_waits ? export->waits : export->samples;
@@ -154,6 +172,9 @@ static json_t *graph_json(const struct export *export, bool of_waits)
 	graph = flame_json(of_waits == export->of_waits ? export->flame : &other, 1);
 	flame_free(&other);
 	json_object_set_new(graph, "table", functions_json(labels, export->filter, of_waits));
+	if (!of_waits)
+		json_object_set_new(graph, "busyTable",
+				    busy_functions_json(labels, export->filter));
 	return graph;
 }
 
@@ -258,7 +279,7 @@ void export_html(FILE *out, const struct export *export)
 /* The weight of all that is not idle, selected or not. */
 static json_t *busy_weight(struct labels *labels)
 {
-	struct condition busy = { KEY_CONTEXT, true, context_name(KPROF_CONTEXT_IDLE) };
+	struct condition busy = not_idle();
 	const struct query query = { .conditions = { .items = &busy, .count = 1 } };
 	struct selection selection;
 	json_t *weight;

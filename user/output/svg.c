@@ -19,7 +19,7 @@
 static const char *const colours[NR_FRAME_KINDS] = {
 	[FRAME_GROUP] = "#cfd6e0",     [FRAME_USER] = "#93d3a2",      [FRAME_KERNEL] = "#f8b878",
 	[FRAME_MODULE] = "#c9aef0",    [FRAME_INTERRUPT] = "#f59090", [FRAME_IDLE] = "#e4ebf2",
-	[FRAME_TRUNCATED] = "#f3e37c",
+	[FRAME_TRUNCATED] = "#f3ebb4",
 };
 
 static bool opens_letter(char byte)
@@ -150,7 +150,7 @@ static char *describe(const struct export *export)
 
 void export_svg(FILE *out, const struct export *export)
 {
-	size_t depth = 0, row = 1, root_row;
+	size_t depth = 0, row = 1, root_row, height;
 	struct audit audit;
 
 	audit_profile(&audit, export->samples->profile);
@@ -158,12 +158,14 @@ void export_svg(FILE *out, const struct export *export)
 		if (width_of(export->flame, node) >= NARROWEST)
 			depth = MAX(depth, node->depth);
 	root_row = 4 + audit.warnings.count + depth;
+	height = (root_row + 4) * ROW;
 	fprintf(out,
 		"<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
-		"<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" viewBox=\"0 0 %d %zu\" "
+		"<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%zu\" "
+		"viewBox=\"0 0 %d %zu\" "
 		"font-family=\"monospace\" font-size=\"11\">\n"
 		"<rect width=\"100%%\" height=\"100%%\" fill=\"white\"/>\n",
-		WIDTH, WIDTH, (root_row + 4) * ROW);
+		WIDTH, height, WIDTH, height);
 	print_heading(out, row++, "black", describe(export));
 	print_heading(out, row++, "#555", xstrdup(audit.summary));
 	vec_for_each(warning, &audit.warnings)

@@ -86,7 +86,10 @@ function addHeadings(row, table, sort) {
 	});
 }
 
-function addTable(parent, table, { empty, sortable = true, searchable = false }) {
+const firstRows = rows => rows.slice(0, FIRST_ROWS);
+
+// brief() picks the rows to show until the reader asks for all.
+function addTable(parent, table, { empty, sortable = true, searchable = false, brief = firstRows }) {
 	if (!table.rows.length) {
 		note(parent, empty);
 		return;
@@ -97,7 +100,7 @@ function addTable(parent, table, { empty, sortable = true, searchable = false })
 	const more = add(parent, 'button', `Show all ${count(rows.length)} rows`);
 	const fill = () => {
 		body.replaceChildren();
-		for (const cells of more.hidden ? rows : rows.slice(0, FIRST_ROWS))
+		for (const cells of more.hidden ? rows : brief(rows))
 			addRow(body, table, cells, searchable);
 	};
 
@@ -105,7 +108,7 @@ function addTable(parent, table, { empty, sortable = true, searchable = false })
 		rows.sort(compare);
 		fill();
 	}));
-	more.hidden = rows.length <= FIRST_ROWS;
+	more.hidden = rows.length === brief(rows).length;
 	more.onclick = () => {
 		more.hidden = true;
 		fill();
@@ -131,7 +134,8 @@ function buildTree(graph, showIdle) {
 		if (!parent)
 			return true;
 		node.depth = parent.depth + 1;
-		if (showIdle || node.kind !== 'idle')
+		node.hidden = parent.hidden || (node.kind === 'idle' && !showIdle);
+		if (!node.hidden)
 			return parent.children.push(node);
 		for (const field of parent.depth ? [] : ['samples', 'weights'])
 			parent[field] = parent[field].map((all, side) => all - node[field][side]);
@@ -166,15 +170,19 @@ function describeNode(node) {
 	return lines;
 }
 
-function colourChange(box, node) {
+const isAlone = node => node?.samples.includes(0);
+
+// Only the first frame of a one-sided branch is marked: all that it calls is one-sided too.
+function colourChange(box, node, labelled) {
 	const strength = Math.sqrt(share(Math.abs(change(node)), view.largestChange));
 
 	box.style.background = `hsl(${change(node) > 0 ? 5 : 215} ${85 * Math.min(1, 4 * strength)}% ${92 - 24 * strength}%)`;
-	box.classList.toggle('alone', node.samples.includes(0));
+	box.classList.toggle('alone', labelled && isAlone(node) && !isAlone(node.parent));
 }
 
 function addBox(parent, node, left, width, pixels) {
-	const box = add(parent, 'div', width * pixels < LABEL_PIXELS ? '' : node.name, node.kind);
+	const labelled = width * pixels >= LABEL_PIXELS;
+	const box = add(parent, 'div', labelled ? node.name : '', node.kind);
 
 	box.node = node;
 	box.style.left = 100 * left + '%';
@@ -183,7 +191,7 @@ function addBox(parent, node, left, width, pixels) {
 	box.classList.toggle('caller', node.depth < view.focus.depth);
 	box.classList.toggle('match', !!view.matches?.(node));
 	if (isDiff)
-		colourChange(box, node);
+		colourChange(box, node, labelled);
 }
 
 function drawFlame() {
@@ -225,7 +233,7 @@ function matcher(text) {
 	let pattern = literal;
 
 	try {
-		if (!view.graph.frames.some(([name]) => name.includes(text)))
+		if (!view.graph.frames.some(([name, image]) => name.includes(text) || image.includes(text)))
 			pattern = new RegExp(text, 'i');
 	} catch {
 		pattern = literal;
@@ -256,17 +264,21 @@ function search() {
 	drawFlame();
 }
 
-function searchFor(name) {
-	$('#search').value = `^${quote(name)}$`;
+function startOver(text) {
+	$('#search').value = text;
 	view.focus = view.nodes[0];
 	search();
+}
+
+function searchFor(name) {
+	startOver(`^${quote(name)}$`);
 	$('#graph').scrollIntoView();
 }
 
 function describeGraph() {
 	const total = amountText(view.nodes[0].samples[0]), hidden = view.nodes.length < view.graph.nodes.length;
 	const scale = isDiff ? 'Shares are of each side\'s non-idle samples. Width is their mean, and colour their change.' :
-		      ofWaits() ? `Shares are of ${total} of threads' time off the CPU.` :
+		      ofWaits() ? `Shares are of ${total} of threads' time off the CPU${hidden ? ', with sleeping kernel threads left out' : ''}.` :
 				  `Shares are of ${total}${hidden ? ', with idle time left out' : ''}.`;
 
 	return `${scale} Callers are above callees. Click a frame to zoom; / searches, and Esc resets.` +
@@ -291,16 +303,15 @@ function showFunctions() {
 
 	holder.replaceChildren();
 	if (!isDiff)
-		note(holder, ofWaits() ? 'Where threads left the CPU.' :
-		     'Samples in each function itself, as shares of all samples, idle included.');
-	addTable(holder, view.graph.table, { empty: 'There are no rows.', searchable: true });
+		note(holder, ofWaits() ? 'Where threads left the CPU, kernel threads included.' :
+		     'Samples in each function itself, as shares of the whole profile, idle time included.');
+	addTable(holder, (!$('#idle').checked && view.graph.busyTable) || view.graph.table,
+		 { empty: 'There are no rows.', searchable: true });
 }
 
 function onKey(event) {
 	if (event.key === 'Escape') {
-		$('#search').value = '';
-		view.focus = view.nodes[0];
-		search();
+		startOver('');
 	} else if (event.key === '/' && event.target !== $('#search')) {
 		event.preventDefault();
 		$('#search').focus();
@@ -312,12 +323,11 @@ function setUpGraph() {
 		  [['user'], ['kernel'], ['module'], ['interrupt'], ['truncated']]);
 	$('#measure').value = data.first;
 	$('#measure').hidden = !data.waits;
-	$('#measure').onchange = () => {
+	$('#measure').onchange = $('#idle').onchange = () => {
 		showGraph();
 		showFunctions();
 	};
 	$('#idle').checked = !isDiff && !buildTree(data.samples, false)[0].samples[0];
-	$('#idle').onchange = showGraph;
 	$('#search').oninput = search;
 	$('#reset').onclick = () => zoom(view.nodes[0]);
 	$('#flame').onclick = event => event.target.node && zoom(event.target.node);
@@ -440,12 +450,18 @@ function addProfile(profile, side) {
 	addAudit($('#audit'), profile);
 }
 
+function mainEntries(rows) {
+	const column = data.ledger.headings.indexOf('OF LIFE');
+
+	return rows.filter(cells => Math.abs(cells[column][1]) >= 1).slice(0, 2 * FIRST_ROWS);
+}
+
 function addLedger(parent) {
 	if (isDiff) {
 		parent.remove();
 	} else if (data.ledger) {
 		note(parent, `Each program's whole life; ${data.ledger.summary}.`);
-		addTable(parent, data.ledger, { empty: 'No program matches.', sortable: false });
+		addTable(parent, data.ledger, { empty: 'No program matches.', sortable: false, brief: mainEntries });
 	} else {
 		note(parent, 'There is no time off the CPU here; use kprof record --wall, and export without -C.');
 	}
