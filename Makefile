@@ -2,6 +2,7 @@
 # make [KDIR=...]   build kprof.ko and the commands; installs nothing
 # make demo         profile a real load in a QEMU guest
 # make check        unit, command-line and guest tests
+# make check-html   the exported page, in headless Chromium
 # make bench        cost beside perf, in an instruction-counted guest
 # make lint         formatting, static analysis and warnings as errors
 
@@ -15,7 +16,7 @@ CC := $(CROSS_COMPILE)gcc
 AR := $(CROSS_COMPILE)ar
 endif
 
-.PHONY: all tools module demo check bench lint clean
+.PHONY: all tools module demo check check-html bench lint clean
 all: tools module
 
 include user/Makefile.inc
@@ -37,6 +38,9 @@ demo:
 
 check:
 	@tests/run
+
+check-html:
+	@tests/html/run
 
 bench:
 	@tests/bench/run
