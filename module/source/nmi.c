@@ -50,6 +50,8 @@ struct mailbox {
 
 	/* The target's own. NMIs are known by the CPU's count of them. */
 	unsigned int answered_in, foreign_in, claimed_in;
+	unsigned int summed_in, events; /* what all handlers have handled in that NMI */
+	bool expect_spare;
 	unsigned long last_ip;
 	unsigned int grace;
 
@@ -110,11 +112,13 @@ static int handle_nmi(unsigned int type, struct pt_regs *regs)
 {
 	struct mailbox *box = this_cpu_ptr(&kprof_mailbox);
 	unsigned int now = this_cpu_read(irq_stat.__nmi_count);
-	/* The kernel may swallow an NMI that comes straight after one that it handled. */
-	bool accounted_for =
-		box->foreign_in == now || (box->foreign_in == now - 1 && box->last_ip == regs->ip);
+	bool accounted_for;
 
+	/* After an NMI with two events, the kernel swallows spare ones until the address moves. */
+	if (box->last_ip != regs->ip)
+		box->expect_spare = box->summed_in == now && box->events > 1;
 	box->last_ip = regs->ip;
+	accounted_for = box->foreign_in == now || box->expect_spare;
 	if (box->claimed_in == now - 1 && now - box->foreign_in > 1)
 		box->grace = 0;
 
@@ -140,10 +144,15 @@ static int handle_nmi(unsigned int type, struct pt_regs *regs)
 static void handler_ran(void *data, void *handler, s64 duration_ns, int handled)
 {
 	struct mailbox *box = this_cpu_ptr(&kprof_mailbox);
+	unsigned int now = this_cpu_read(irq_stat.__nmi_count);
 
+	box->events = (box->summed_in == now ? box->events : 0) + handled;
+	box->summed_in = now;
+	if (box->events > 1)
+		box->expect_spare = true;
 	if (!handled || handler == handle_nmi)
 		return;
-	box->foreign_in = this_cpu_read(irq_stat.__nmi_count);
+	box->foreign_in = now;
 	if (box->answered_in == box->foreign_in)
 		box->grace = GRACE_REQUESTS;
 }

@@ -25,9 +25,8 @@ test_softirq_work_on_an_idle_cpu_is_not_idle() {
 	echo 1 >"/proc/irq/$(awk '$NF == "edu" { print $1 + 0 }' /proc/interrupts)/smp_affinity_list"
 	for source in timer nmi; do
 		load kprof "source=$source" nmi_sender=0
-		on_cpu 0 work edu 1000
-		kprof stop
-		kprofread -C 1 >rows 2>summary
+		on_cpu 0 eval 'echo >/dev/kprof; work edu 1000; /busybox cat /dev/kprof >dump'
+		kprofread -p dump -C 1 >rows 2>summary
 		tasklet=$(percent "$(ticks rows edu:edu_tasklet)" "$(ticks rows total)")
 		assert_that "$tasklet > 10" "the tasklet's share under $source"
 		assert_that "$(context_share summary softirq) >= $tasklet - 1" "softirq share under $source"
