@@ -90,3 +90,22 @@ test_bad_usage_exits_with_2() {
 	assert_fails 2 '1 to 20000' kprof start -F 0
 	assert_fails 1 'cannot open missing' kprof irq missing
 }
+
+test_softirq_time_that_sampling_missed_earns_a_warning() {
+	local sampled
+
+	for sampled in 700 200; do
+		{
+			header
+			cpu 0 2490
+			symbol work $((TEXT + 0x20)) 32
+			hit $sampled $((TEXT + 0x20)) 0 1 0 softirq
+			sample $((2490 - sampled)) 0 idle 1
+			IRQ_TYPE=1 irq 0 6 TASKLET 0 1 750000000 750000000 0 1
+		} >dump
+		finish dump
+		kprofread -p dump >out 2>err.$sampled
+	done
+	assert_lacks err.700 warning
+	assert_has err.200 'timed at 30.0% but sampled at 8.0%'
+}

@@ -4,6 +4,11 @@
 
 export MAP=/kernels/$KERNEL/System.map
 
+# The same language. Debian 12's jq takes 0.4 s to start in an emulated guest.
+jq() {
+	gojq "$@"
+}
+
 load() {
 	local name=$1
 	shift
@@ -26,7 +31,7 @@ after_each() {
 
 # A workload's clock runs on while the host has its CPU. The audit shows when that was often.
 was_disturbed() {
-	grep -rqsI 'were missed, mainly because .*hypervisor' "$TEST_DIR"
+	grep -ErqsI 'were missed, mainly because .*hypervisor|ticks are arriving late' "$TEST_DIR"
 }
 
 need_cpus() {

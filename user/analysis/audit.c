@@ -252,6 +252,28 @@ static char *check_last_cpu(const struct totals *totals)
 	return NULL;
 }
 
+static char *check_softirqs(const struct totals *totals)
+{
+	const struct profile *profile = totals->profile;
+	double timed = 0, sampled = 0;
+
+	vec_for_each(run, &profile->runs)
+		if (!run->period_ns || run->flags & RUN_NARROWED)
+			return NULL;
+	vec_for_each(irq, &profile->irqs)
+		timed += irq->type == KPROF_IRQ_SOFT ? irq->total_ns : 0;
+	vec_for_each(sample, &profile->samples)
+		if (sample->context == KPROF_CONTEXT_SOFTIRQ)
+			sampled +=
+				(double)sample->count * profile->runs.items[sample->run].period_ns;
+	if (totals->samples <= AUDIT_FEW_SAMPLES || sampled > timed / 2 ||
+	    percent(timed - sampled, totals->cpus.active_ns) <= AUDIT_MAX_MISSED_PERCENT)
+		return NULL;
+	return xasprintf(
+		"softirqs were timed at %.1f%% but sampled at %.1f%%, so ticks are arriving late and idle time is overstated; in a guest, leave the hypervisor a free core",
+		percent(timed, totals->cpus.active_ns), percent(sampled, totals->cpus.active_ns));
+}
+
 static char *check_masked(const struct totals *totals)
 {
 	return masked_warning(totals->profile);
@@ -265,7 +287,7 @@ static char *check_sender(const struct totals *totals)
 static char *(*const checks[])(const struct totals *totals) = {
 	check_dropped,	 check_missed,	     check_balance,	  check_silent,
 	check_throttled, check_irqs_dropped, check_waits_dropped, check_kernel_features,
-	check_last_cpu,	 check_masked,	     check_sender,
+	check_last_cpu,	 check_softirqs,     check_masked,	  check_sender,
 };
 
 static bool has_warning(const struct audit *audit, const char *text)

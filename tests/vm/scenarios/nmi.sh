@@ -80,6 +80,7 @@ test_no_nmi_is_unknown_under_hotplug_unload_and_backtraces() {
 test_outside_nmis_still_reach_the_kernel() {
 	local sent arrived
 
+	taskset -c 0 spin &
 	load outside
 	load kprof source=nmi
 	on_cpu $(($(nproc) - 1)) work outside 1500
