@@ -7,6 +7,7 @@
 #include <linux/irq_work.h>
 #include <linux/module.h>
 #include <linux/sched.h>
+#include <linux/stacktrace.h>
 
 #ifndef HAVE_HRTIMER_SETUP
 static inline void hrtimer_setup(struct hrtimer *timer,
@@ -42,6 +43,17 @@ static inline void compat_init_hard_irq_work(struct irq_work *work,
 #else
 	init_irq_work(work, function);
 	atomic_set(&work->flags, IRQ_WORK_HARD_IRQ);
+#endif
+}
+
+static __always_inline unsigned int compat_stack_trace_save(unsigned long *addresses,
+							    unsigned int most)
+{
+#ifdef CONFIG_STACKTRACE
+	return stack_trace_save(addresses, most, 0);
+#else
+	memset(addresses, 0, most * sizeof(*addresses));
+	return 0;
 #endif
 }
 

@@ -4,9 +4,9 @@
  * call: the return address itself may be in the next function, or the next source line.
  */
 #include <linux/compat.h>
-#include <linux/stacktrace.h>
 #include <linux/uaccess.h>
 
+#include "compat.h"
 #include "stacks.h"
 
 #ifdef CONFIG_X86
@@ -47,10 +47,9 @@ static bool read_user(void *to, unsigned long from, size_t size)
 /* The exported walker starts here, so drop all that comes before the interrupted address. */
 static bool walk_kernel(struct recorded_key *key, struct pt_regs *regs)
 {
-#ifdef CONFIG_STACKTRACE
 	/* Saved in the key's second half, which the first never catches up with. */
 	unsigned long *saved = (unsigned long *)(key->frames + KPROF_MAX_DEPTH);
-	unsigned int count = stack_trace_save(saved, KPROF_MAX_DEPTH, 0), i = 0;
+	unsigned int count = compat_stack_trace_save(saved, KPROF_MAX_DEPTH), i = 0;
 
 	while (i < count && saved[i] != instruction_pointer(regs))
 		i++;
@@ -59,9 +58,6 @@ static bool walk_kernel(struct recorded_key *key, struct pt_regs *regs)
 	while (++i < count)
 		key->frames[key->head.kernel_depth++] = saved[i] - 1;
 	return count < KPROF_MAX_DEPTH;
-#else
-	return false;
-#endif
 }
 
 static bool read_user(void *to, unsigned long from, size_t size)

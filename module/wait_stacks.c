@@ -7,8 +7,8 @@
 #include <linux/hash.h>
 #include <linux/module.h>
 #include <linux/sched/task_stack.h>
-#include <linux/stacktrace.h>
 
+#include "compat.h"
 #include "stacks.h"
 #include "wait_stacks.h"
 
@@ -152,13 +152,11 @@ static bool walk_kernel(struct recorded_key *key, struct task_struct *task, unsi
 {
 	/* With room for the probe's own frames. */
 	unsigned long saved[WAIT_FULL_DEPTH + 8];
-	unsigned int count = 0, i;
+	unsigned int count, i;
 
 	if (task != current)
 		return walk_sleeper(key, task, most);
-#ifdef CONFIG_STACKTRACE
-	count = stack_trace_save(saved, most + 8, 0);
-#endif
+	count = compat_stack_trace_save(saved, most + 8);
 	for (i = 0; i < count; i++)
 		if (!add_frame(key, saved[i], most))
 			return false;

@@ -10,7 +10,7 @@
 
 /* The handler must not return. Until one is set, running out of memory aborts. */
 void set_out_of_memory_handler(void (*handler)(void));
-_Noreturn void out_of_memory(void);
+void out_of_memory(void) __attribute__((noreturn));
 
 void *xmalloc(size_t size);
 void *xcalloc(size_t count, size_t size);

@@ -62,7 +62,8 @@ int main(int argc, char **argv)
 	err = dispatch(&options, argc, argv);
 	bad_usage = err && err->code == ERROR_USAGE;
 	status = command_finish(err);
-	status = options.status ?: status;
+	if (options.status)
+		status = options.status;
 	options_free(&options);
 	return bad_usage ? EXIT_USAGE : status;
 }

@@ -12,8 +12,10 @@ int main(int argc, char **argv)
 			void *library = dlopen(argv[i], RTLD_NOW);
 			void (*work)(uint64_t) = library ? dlsym(library, "shared_work") : NULL;
 
-			if (!work)
-				errx(1, "%s", dlerror());
+			if (!work) {
+				warnx("%s", dlerror());
+				return 1;
+			}
 			printf("%p\n", (void *)work);
 			work(20000000 * i);
 			dlclose(library);
