@@ -25,6 +25,7 @@ struct slot {
 	u64 left_ns; /* when the stack was taken */
 	u64 settled_ns; /* the last round of waits_settle() to have seen it */
 	u64 spent_ns[PHASE_BLOCKED + 1];
+	u64 unstalled_ns; /* of this stretch on the CPU: the most that a stall can still claim */
 	atomic_long_t stalls; /* an NMI may add to it */
 
 	/* The start of a struct recorded_key, with room for as many frames as slots_init() was told. */

@@ -113,7 +113,7 @@ bool store_add_wait(struct store *store, const struct recorded_key *key,
 		    const struct wait_value *value);
 bool store_add_irq(struct store *store, unsigned int cpu, struct histogram_entry *entry);
 
-/* With no room the timeline has a gap, where samples were dropped too. */
+/* With no room the timeline has a gap. The samples themselves are counted apart from it. */
 void store_add_moment(struct store *store, unsigned int cpu, const struct moment *moment);
 
 #endif

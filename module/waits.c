@@ -49,11 +49,16 @@ static void add_time(struct wait_value *value, struct slot *slot)
 	value->running_ns += slot->spent_ns[PHASE_RUNNING];
 	value->runnable_ns += slot->spent_ns[PHASE_RUNNABLE];
 	value->blocked_ns += slot->spent_ns[PHASE_BLOCKED];
+	slot->unstalled_ns += slot->spent_ns[PHASE_RUNNING];
 
 	/* A tick that was held off across a switch tells the next thread of the stall. */
-	if (atomic_long_read(&slot->stalls))
-		value->stalled_ns += min((u64)atomic_long_xchg(&slot->stalls, 0) * setup.period_ns,
-					 slot->spent_ns[PHASE_RUNNING]);
+	if (atomic_long_read(&slot->stalls)) {
+		u64 ns = min((u64)atomic_long_xchg(&slot->stalls, 0) * setup.period_ns,
+			     slot->unstalled_ns);
+
+		value->stalled_ns += ns;
+		slot->unstalled_ns -= ns;
+	}
 	memset(slot->spent_ns, 0, sizeof(slot->spent_ns));
 }
 
@@ -158,6 +163,7 @@ static struct slot *switch_in(struct task_struct *task)
 	if (slot) {
 		enter_phase(slot, PHASE_RUNNING, now);
 		move_to_bank(slot);
+		slot->unstalled_ns = 0;
 	} else {
 		slot = follow(bucket, task, PHASE_RUNNING, now);
 	}

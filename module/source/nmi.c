@@ -51,7 +51,7 @@ struct mailbox {
 	/* The target's own. NMIs are known by the CPU's count of them. */
 	unsigned int answered_in, foreign_in, claimed_in;
 	unsigned int summed_in, events; /* what all handlers have handled in that NMI */
-	bool expect_spare;
+	unsigned int crowded_in; /* the last with more than one */
 	unsigned long last_ip;
 	unsigned int grace;
 
@@ -112,13 +112,11 @@ static int handle_nmi(unsigned int type, struct pt_regs *regs)
 {
 	struct mailbox *box = this_cpu_ptr(&kprof_mailbox);
 	unsigned int now = this_cpu_read(irq_stat.__nmi_count);
-	bool accounted_for;
+	/* An NMI with two events may have a spare one latched behind it, which the kernel swallows. */
+	bool accounted_for =
+		box->foreign_in == now || (box->crowded_in == now - 1 && box->last_ip == regs->ip);
 
-	/* After an NMI with two events, the kernel swallows spare ones until the address moves. */
-	if (box->last_ip != regs->ip)
-		box->expect_spare = box->summed_in == now && box->events > 1;
 	box->last_ip = regs->ip;
-	accounted_for = box->foreign_in == now || box->expect_spare;
 	if (box->claimed_in == now - 1 && now - box->foreign_in > 1)
 		box->grace = 0;
 
@@ -149,7 +147,7 @@ static void handler_ran(void *data, void *handler, s64 duration_ns, int handled)
 	box->events = (box->summed_in == now ? box->events : 0) + handled;
 	box->summed_in = now;
 	if (box->events > 1)
-		box->expect_spare = true;
+		box->crowded_in = now;
 	if (!handled || handler == handle_nmi)
 		return;
 	box->foreign_in = now;

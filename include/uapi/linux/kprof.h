@@ -327,7 +327,7 @@ enum kprof_wait {
 struct kprof_wait_record {
 	struct kprof_sample_record sample;
 	__u64 running_ns;
-	__u64 stalled_ns; /* the part of that in periods that were missed */
+	__u64 stalled_ns; /* the part of the thread's running time in periods that were missed */
 	__u64 runnable_ns;
 	__u64 blocked_ns;
 };
