@@ -78,8 +78,8 @@ masked_share() {
 	local off
 
 	load masked "cycle_us=$1"
-	load kprof cpus=0 hz=2003
-	on_cpu 0 eval 'echo >/dev/kprof; work masked 1500; /busybox cat /dev/kprof >dump'
+	load kprof cpus=0
+	on_cpu 0 eval 'echo >/dev/kprof; work masked 2200; /busybox cat /dev/kprof >dump'
 	kprofread -p dump >rows 2>warnings
 	read -r off _ <<<"$(timings masked)"
 	assert_has warnings 'came back on: masked:[a-z_]+ .*to see inside'
