@@ -3,6 +3,7 @@
 #ifndef KPROF_COMPAT_H
 #define KPROF_COMPAT_H
 
+#include <linux/hardirq.h>
 #include <linux/hrtimer.h>
 #include <linux/irq_work.h>
 #include <linux/module.h>
@@ -56,6 +57,13 @@ static __always_inline unsigned int compat_stack_trace_save(unsigned long *addre
 	return 0;
 #endif
 }
+
+/* On x86, how many NMIs this CPU has had, the present one included. */
+#ifdef HAVE_IRQ_COUNTS
+#define compat_nmi_count() this_cpu_read(irq_stat.counts[IRQ_COUNT_NMI])
+#else
+#define compat_nmi_count() this_cpu_read(irq_stat.__nmi_count)
+#endif
 
 #ifndef PF_USER_WORKER
 #define PF_USER_WORKER 0

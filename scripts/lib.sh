@@ -82,3 +82,17 @@ cross_build() {
 		build "$arch" "CROSS_COMPILE=$triplet-" "CPPFLAGS=--sysroot=$root" \
 		"LDFLAGS=--sysroot=$root" "$@"
 }
+
+# unpack_root SUITE ARCH DIR PACKAGE...: a new root with those packages and all that they need.
+unpack_root() {
+	local suite=$1 arch=$2 dir=$3 all
+	shift 3
+
+	rm -rf "$dir"
+	mkdir -p "$dir"/usr/{bin,sbin,lib,lib64}
+	ln -s usr/{bin,sbin,lib,lib64} "$dir"
+	mapfile -t all < <(apt_in "$suite" "$arch" apt-get -s --no-install-recommends install "$@" |
+		awk '$1 == "Inst" { print $2 }')
+	unpack_debs "$suite" "$arch" "$dir" "${all[@]}"
+	ln -s mawk "$dir/usr/bin/awk"
+}

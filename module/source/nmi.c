@@ -15,10 +15,10 @@
 #include <linux/rcupdate.h>
 #include <linux/smp.h>
 #include <asm/apic.h>
-#include <asm/hardirq.h>
 #include <asm/nmi.h>
 #include <trace/events/nmi.h>
 
+#include "compat.h"
 #include "probes.h"
 #include "sample.h"
 #include "source/source.h"
@@ -111,7 +111,7 @@ static void answer(struct mailbox *box, struct pt_regs *regs)
 static int handle_nmi(unsigned int type, struct pt_regs *regs)
 {
 	struct mailbox *box = this_cpu_ptr(&kprof_mailbox);
-	unsigned int now = this_cpu_read(irq_stat.__nmi_count);
+	unsigned int now = compat_nmi_count();
 	/* An NMI with two events may have a spare one latched behind it, which the kernel swallows. */
 	bool accounted_for =
 		box->foreign_in == now || (box->crowded_in == now - 1 && box->last_ip == regs->ip);
@@ -142,7 +142,7 @@ static int handle_nmi(unsigned int type, struct pt_regs *regs)
 static void handler_ran(void *data, void *handler, s64 duration_ns, int handled)
 {
 	struct mailbox *box = this_cpu_ptr(&kprof_mailbox);
-	unsigned int now = this_cpu_read(irq_stat.__nmi_count);
+	unsigned int now = compat_nmi_count();
 
 	box->events = (box->summed_in == now ? box->events : 0) + handled;
 	box->summed_in = now;

@@ -50,7 +50,7 @@ test_a_task_that_sleeps_through_all_of_it_is_counted() {
 	load kprof
 	cp /usr/bin/sleep dormouse
 	./dormouse 100 &
-	until grep -q nanosleep "/proc/$!/wchan"; do sleep 0.05; done
+	until grep -q "(dormouse) S" "/proc/$!/stat"; do sleep 0.05; done
 	kprof record --wall -d 1.5
 	kprof wall --json >ledger.json
 	assert_near "$(seconds dormouse '.what == "clock_nanosleep" and .function == "do_nanosleep"')" \
