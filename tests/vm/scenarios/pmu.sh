@@ -7,10 +7,16 @@ pmu_irq() {
 }
 
 test_cycles_measure_a_six_three_one_split() {
+	local guard=/proc/sys/kernel/perf_cpu_time_max_percent
+
+	# Emulated interrupts are so slow that the kernel would lower its limit below this rate.
+	echo 0 >$guard
 	load split
 	load kprof source=pmu hz=2003 cpus=0
 	until_sampled 5000 'split:split_.*' on_cpu 0 work split 2700
 	kprofread -m "$MAP" >rows 2>summary
+	kprof stop
+	echo 25 >$guard
 	assert_split rows 'split:split_six split:split_three split:split_one' "$(timings split)"
 	assert_has summary 'pmu every [0-9]+ cycles'
 	assert_lacks summary 'died|throttled|no known cause'
