@@ -14,10 +14,10 @@ test_three_programs_that_share_a_library_are_each_split() {
 	done
 	kprof record -F 4001 -- sh -c './alpha 1800 4 2 1 1 >alpha.ns & ./beta 1800 1 4 2 1 >beta.ns &
 		./gamma 1800 1 1 2 3 >gamma.ns; wait'
-	# A program's clock books ticks and preemptions to whatever part they interrupt, so compare
-	# the kernel time that it can tell apart: its system calls.
+	# A program books ticks, preemptions and the reading of its own clock to whatever part they
+	# fall in. So compare the kernel time that it books as such: its calls of getrandom().
 	kprof report --by process,image,syscall --json |
-		jq '.rows |= map(select(.image != "vmlinux" or .syscall != ""))' >report.json
+		jq '.rows |= map(select(.image != "vmlinux" or .syscall == "getrandom"))' >report.json
 	for name in alpha beta gamma; do
 		jq -r ".rows[] | select(.process == \"$name\") | \"\(.samples) \(.image)\"" report.json >rows
 		assert_split rows "$name libshared.so libc.so.6 vmlinux" "$(<$name.ns)"
