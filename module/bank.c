@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Allocates a bank's tables on its CPU's node, so that the sample path never has to. */
+#include <linux/mm.h>
 #include <linux/slab.h>
-#include <linux/vmalloc.h>
 
 #include "bank.h"
 #include "irqs.h"
@@ -15,7 +15,7 @@ static int node_of(unsigned int cpu)
 
 static int init_table(struct histogram *table, unsigned int cpu, size_t bytes, size_t value_bytes)
 {
-	void *memory = vmalloc_node(bytes, node_of(cpu));
+	void *memory = kvmalloc_node(bytes, GFP_QUIET, node_of(cpu));
 
 	if (!memory)
 		return -ENOMEM;
@@ -26,7 +26,7 @@ static int init_table(struct histogram *table, unsigned int cpu, size_t bytes, s
 int bank_create(struct bank **slot, unsigned int cpu, size_t table_bytes, u32 flags,
 		struct pid_namespace *namespace)
 {
-	struct bank *bank = kzalloc_node(L1_CACHE_ALIGN(sizeof(*bank)), GFP_KERNEL, node_of(cpu));
+	struct bank *bank = kzalloc_node(L1_CACHE_ALIGN(sizeof(*bank)), GFP_QUIET, node_of(cpu));
 
 	*slot = bank;
 	if (!bank)
@@ -38,7 +38,8 @@ int bank_create(struct bank **slot, unsigned int cpu, size_t table_bytes, u32 fl
 	if (namespace)
 		table_bytes *= bank->stacks ? 8 : 2;
 	if (namespace) {
-		bank->moments = vzalloc_node(BANK_MOMENTS * sizeof(struct moment), node_of(cpu));
+		bank->moments = kvzalloc_node(BANK_MOMENTS * sizeof(struct moment), GFP_QUIET,
+					      node_of(cpu));
 		bank->moment = bank->moments;
 		if (!bank->moments)
 			return -ENOMEM;
@@ -68,9 +69,9 @@ void bank_destroy(struct bank *bank)
 {
 	if (!bank)
 		return;
-	vfree(bank->samples.words);
-	vfree(bank->irqs.words);
-	vfree(bank->waits.words);
-	vfree(bank->moments);
+	kvfree(bank->samples.words);
+	kvfree(bank->irqs.words);
+	kvfree(bank->waits.words);
+	kvfree(bank->moments);
 	kfree(bank);
 }

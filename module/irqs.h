@@ -7,8 +7,8 @@
 #include <linux/sizes.h>
 #include <linux/stddef.h>
 
-/* A hundred handlers fill half of it. */
-#define IRQ_TABLE_BYTES (192 * SZ_1K)
+/* Sixty handlers on one CPU fill half of it. */
+#define IRQ_TABLE_BYTES SZ_128K
 #define IRQ_NAME_SIZE sizeof_field(struct kprof_irq_record, name)
 
 struct irq_key {

@@ -87,7 +87,7 @@ struct run *run_create(const struct kprof_config *config, const struct run_limit
 
 	if (err)
 		return ERR_PTR(err);
-	run = kvzalloc(struct_size(run, cpus, nr_cpu_ids), GFP_KERNEL | __GFP_NOWARN);
+	run = kvzalloc(struct_size(run, cpus, nr_cpu_ids), GFP_QUIET);
 	if (!run)
 		return ERR_PTR(-ENOMEM);
 	init_setup(&run->setup, config);

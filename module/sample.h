@@ -16,6 +16,9 @@
 #include "histogram.h"
 #include "tasks.h"
 
+/* A failure gives its caller an error, so the kernel need not log it. */
+#define GFP_QUIET (GFP_KERNEL | __GFP_NOWARN)
+
 /* A sample's key is this word, in a recording a struct sample_origin, and then its addresses. */
 union sample_head {
 	struct {

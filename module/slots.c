@@ -2,7 +2,8 @@
 /* The pool of slots. All of it is allocated beforehand, since the scheduler cannot wait. */
 #include <linux/hash.h>
 #include <linux/log2.h>
-#include <linux/vmalloc.h>
+#include <linux/mm.h>
+#include <linux/slab.h>
 
 #include "slots.h"
 
@@ -14,8 +15,8 @@ int slots_init(struct slots *slots, unsigned int count, unsigned int depth)
 
 	bytes = L1_CACHE_ALIGN(bytes);
 	*slots = (struct slots){ .bits = order_base_2(count) };
-	slots->buckets = vzalloc(array_size(sizeof(*slots->buckets), 1UL << slots->bits));
-	slots->memory = vmalloc(array_size(bytes, count));
+	slots->buckets = kvcalloc(1UL << slots->bits, sizeof(*slots->buckets), GFP_QUIET);
+	slots->memory = kvmalloc_array(count, bytes, GFP_QUIET);
 	if (!slots->buckets || !slots->memory) {
 		slots_deinit(slots);
 		return -ENOMEM;
@@ -34,8 +35,8 @@ int slots_init(struct slots *slots, unsigned int count, unsigned int depth)
 
 void slots_deinit(struct slots *slots)
 {
-	vfree(slots->buckets);
-	vfree(slots->memory);
+	kvfree(slots->buckets);
+	kvfree(slots->memory);
 	*slots = (struct slots){};
 }
 

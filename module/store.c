@@ -11,7 +11,7 @@
 #define FIRST_TABLE_BYTES SZ_16K
 
 /* When memory is short, it is better to drop samples and say so than to press for more. */
-#define STORE_GFP (GFP_KERNEL | __GFP_NOWARN | __GFP_NORETRY)
+#define STORE_GFP (GFP_QUIET | __GFP_NORETRY)
 
 static const u32 value_words[NR_STORE_TABLES] = {
 	[STORE_IMAGES] = WORDS(sizeof(struct numbered_value)),
@@ -29,7 +29,7 @@ int store_init(struct store *store, size_t cap)
 	int i;
 
 	for (i = 0; i < NR_STORE_TABLES; i++) {
-		void *memory = kvmalloc(FIRST_TABLE_BYTES, GFP_KERNEL);
+		void *memory = kvmalloc(FIRST_TABLE_BYTES, GFP_QUIET);
 
 		if (!memory)
 			return -ENOMEM;
@@ -52,7 +52,7 @@ void store_deinit(struct store *store)
 static void shrink(struct store *store, struct histogram *table)
 {
 	size_t surplus = (size_t)table->capacity * sizeof(u64) - FIRST_TABLE_BYTES;
-	void *memory = surplus ? kvmalloc(FIRST_TABLE_BYTES, GFP_KERNEL) : NULL;
+	void *memory = surplus ? kvmalloc(FIRST_TABLE_BYTES, GFP_QUIET) : NULL;
 
 	if (!memory)
 		return;

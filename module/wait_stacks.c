@@ -28,7 +28,7 @@ static struct memos __percpu *cache;
 
 int wait_stacks_init(void)
 {
-	cache = alloc_percpu(struct memos);
+	cache = alloc_percpu_gfp(struct memos, GFP_QUIET);
 	return cache ? 0 : -ENOMEM;
 }
 
