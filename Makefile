@@ -2,6 +2,8 @@
 # make [KDIR=...]   build kprof.ko and the commands; installs nothing
 # make demo         profile a real load in a QEMU guest
 # make check        unit, command-line and guest tests
+# make check-all    the guest tests on every supported kernel; KERNEL=NAME picks one
+# make fuzz         libFuzzer on each parser; FUZZ='-t SECONDS TARGET' picks
 # make check-html   the exported page, in headless Chromium
 # make bench        cost beside perf, in an instruction-counted guest
 # make lint         formatting, static analysis and warnings as errors
@@ -16,11 +18,12 @@ CC := $(CROSS_COMPILE)gcc
 AR := $(CROSS_COMPILE)ar
 endif
 
-.PHONY: all tools module demo check check-html bench lint clean
+.PHONY: all tools module demo check check-all fuzz check-html bench lint clean
 all: tools module
 
 include user/Makefile.inc
 include tests/workloads/user/Makefile.inc
+-include tests/fuzz/Makefile.inc
 
 tools: commands
 	@cp -f $(COMMANDS:%=$(OUT)/%) .
@@ -38,6 +41,12 @@ demo:
 
 check:
 	@tests/run
+
+check-all:
+	@tests/run-all $(KERNEL)
+
+fuzz:
+	@tests/fuzz/run $(FUZZ)
 
 check-html:
 	@tests/html/run

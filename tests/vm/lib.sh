@@ -34,6 +34,27 @@ was_disturbed() {
 	grep -ErqsI 'were missed, mainly because .*hypervisor|ticks are arriving late' "$TEST_DIR"
 }
 
+# has_config OPTION: without its CONFIG_.
+has_config() {
+	grep -q "^CONFIG_$1=" "/kernels/$KERNEL/build/.config"
+}
+
+need_config() {
+	has_config "$1" || skip "this kernel has no CONFIG_$1"
+}
+
+time_sources() {
+	echo timer
+	! has_config X86 || [ "$(nproc)" = 1 ] || echo nmi
+}
+
+milliseconds() {
+	local start=${EPOCHREALTIME/./}
+
+	"$@" >/dev/null
+	echo $(((${EPOCHREALTIME/./} - start) / 1000))
+}
+
 need_cpus() {
 	[ "$(nproc)" -ge "$1" ] || skip "needs $1 CPUs"
 }

@@ -26,6 +26,46 @@ test_only_a_privileged_caller_gets_in() {
 	assert_fails 1 'denied' unshare --user --map-root-user cat /dev/kprof
 }
 
+test_every_file_that_is_written_is_private() {
+	umask 0
+	load kprof
+	echo public >over
+	kprof record -d 0.1 -g -o over
+	kprof record -d 0.3 --every 0.2 -o part
+	kprof merge -o merged part.*
+	kprof export merged --format html -o page
+	kprof export merged --format folded -o folded
+	assert_eq "$(stat -c %a ./* | sort -u)" 600 modes
+}
+
+test_a_snapshot_has_no_stray_byte() {
+	load kprof
+	sleep 0.2
+	cat /dev/kprof >dump
+	audit <dump
+
+	# The check itself can fail. The run's record follows the header, and has hz at 16.
+	printf kkkk | dd of=dump bs=1 seek=$((256 + 16)) conv=notrunc status=none
+	assert_fails 1 poison audit <dump
+}
+
+# How slow it gets is a figure. That it gets there at all, with no lockup reported, is the test.
+test_the_highest_rate_leaves_the_machine_usable() {
+	local job=(sh -c 'for i in 1 2 3 4 5 6 7 8; do /busybox ls -R /sys/class; done') source alone busy
+
+	alone=$(milliseconds on_cpu 0 "${job[@]}")
+	for source in $(time_sources); do
+		load kprof hz=20000 "source=$source"
+		busy=$(milliseconds on_cpu 0 "${job[@]}")
+		kprof record -g --wall -- taskset -c 0 "${job[@]}" >/dev/null
+		echo "figure: $source: $busy ms against $alone; $(kprof status --json | jq '.meta.runs[0].seconds') s in a recording"
+		assert_that "$(samples --where process=busybox) > 100" "samples of the job"
+		rm kprof.data
+		assert_audit_balances
+		rmmod kprof
+	done
+}
+
 test_a_write_resets() {
 	load split
 	load kprof

@@ -29,6 +29,8 @@ test_a_handler_that_times_itself_gets_its_share() {
 
 	assert_near "$(percent "$(ticks rows edu:edu_interrupt)" "$run_ns * 4001 / 1e9")" \
 		"$(percent "$handler_ns" "$run_ns")" 2 "edu_interrupt, sampled"
+	# Here the handler is a thread, whose time the scheduler knows, its own way in and out included.
+	! has_config PREEMPT_RT || handler_ns=$(cut -d ' ' -f 1 "/proc/$(pgrep 'irq/.*-edu')/schedstat")
 	assert_near "$(percent "$(irq_sum total_ns '.handler == "edu:edu_interrupt"')" "$run_ns")" \
 		"$(percent "$handler_ns" "$run_ns")" 2 "edu_interrupt, timed"
 	assert_eq "$(irq_sum count '.name == "edu" and .cpu == "0"')" "$count" interrupts

@@ -11,4 +11,10 @@ test_confidentiality_lockdown_shuts_the_device() {
 	assert_fails 1 'lockdown' kprofread
 	assert_fails 1 'not permitted' cat <&3
 	exec 3<&-
+
+	# A kernel that checks signatures refuses this unsigned module before it runs.
+	rmmod kprof
+	assert_fails 1 'not permitted' load kprof
+	dmesg | tail -n 2 >reason
+	assert_has reason 'kprof: kernel lockdown forbids|unsigned module'
 }

@@ -33,6 +33,7 @@ test_a_map_of_another_kernel_is_refused() {
 test_debians_stub_map_gives_way_to_kallsyms_only_for_the_running_kernel() {
 	local stub=("/kernels/$KERNEL/root/boot/System.map-"*)
 
+	[ -e "${stub[0]}" ] || skip "this kernel is not Debian's"
 	load kprof
 	kprofread -m "${stub[0]}" >rows 2>notes
 	assert_has notes 'kallsyms'
@@ -122,6 +123,8 @@ test_a_stripped_module_gets_no_false_name() {
 test_the_real_mthca_handler_is_named_by_section_and_by_its_own_build_only() {
 	local offset
 
+	need_config X86
+	need_config INFINIBAND_MTHCA
 	mkdir right wrong
 	unpack_module "$KERNEL" ib_mthca right/ib_mthca.ko
 	unpack_module "$(other_kernel)" ib_mthca wrong/ib_mthca.ko

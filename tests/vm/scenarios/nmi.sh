@@ -50,10 +50,11 @@ test_another_sender_takes_over_and_a_last_cpu_uses_its_timer() {
 	assert_eq "$(cpu_field 0 source)" nmi
 }
 
-# NMI_COUNT=200000 makes this the long test.
+# LOOPS=700 makes this the long test.
 test_no_nmi_is_unknown_under_hotplug_unload_and_backtraces() {
-	local goal=$(($(nmis_so_far) + ${NMI_COUNT:-30000})) last=$(($(nproc) - 1)) round=0
+	local count=$((300 * ${LOOPS:-100})) last=$(($(nproc) - 1)) round=0 goal
 
+	goal=$(($(nmis_so_far) + count))
 	dmesg -n 3
 	taskset -c 0 spin &
 	while [ "$(nmis_so_far)" -lt "$goal" ]; do
@@ -68,7 +69,7 @@ test_no_nmi_is_unknown_under_hotplug_unload_and_backtraces() {
 		assert_audit_balances
 		rmmod kprof
 	done
-	echo "figure: $(($(nmis_so_far) - goal + ${NMI_COUNT:-30000})) NMIs in $round loads"
+	echo "figure: $(($(nmis_so_far) - goal + count)) NMIs in $round loads"
 
 	# Backtraces are logged as warnings, so drop them once the log is known to hold no real one.
 	dmesg -c >log

@@ -83,6 +83,7 @@ test_one_path_in_two_containers_is_two_files() {
 }
 
 test_jit_and_bpf_code_get_their_own_names() {
+	need_config BPF_JIT
 	load kprof
 	kprof record -- generated
 	assert_that "$(samples --where 'symbol=jitted loop') > 20" "samples in the JIT's code"

@@ -18,5 +18,14 @@ $(WORKLOADS): $(OUT)/workloads/%: $(WORKLOAD_DIR)/%.c $(WORKLOAD_HEADERS) $(WORK
 $(OUT)/workloads/nap32: $(WORKLOAD_DIR)/nap32.S $(WORKLOAD_LIBRARIES)
 	$(call quiet,CC $<)$(CC) -m32 -nostdlib -static -o $@ $<
 
+# Static, for guests that have only busybox.
+CLIENT := tests/workloads/device/client.c
+CLIENTS := $(patsubst tests/workloads/device/%.c,$(OUT)/workloads/%, \
+	$(filter-out $(CLIENT),$(wildcard tests/workloads/device/*.c)))
+
+$(CLIENTS): $(OUT)/workloads/%: tests/workloads/device/%.c $(CLIENT) $(CLIENT:.c=.h) $(WORKLOAD_HEADERS)
+	@mkdir -p $(@D)
+	$(call quiet,CC $<)$(WORKLOAD_CC) -static -o $@ $< $(CLIENT)
+
 .PHONY: workloads
-workloads: $(WORKLOADS) $(if $(filter x86_64-%,$(shell $(CC) -dumpmachine)),$(OUT)/workloads/nap32)
+workloads: $(WORKLOADS) $(CLIENTS) $(if $(filter x86_64-%,$(shell $(CC) -dumpmachine)),$(OUT)/workloads/nap32)

@@ -1,60 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Checks the device's contract from C: errnos, growing structs, and read-and-reset. */
-#include <err.h>
-#include <errno.h>
-#include <fcntl.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
+#include "../user/clock.h"
+#include "client.h"
 
-#include <linux/kprof.h>
-
-#include "clock.h"
-
-#define REQUIRE(condition) ((condition) ? (void)0 : err(1, "line %d: %s", __LINE__, #condition))
 #define REFUSED(fd, command, arg, code) REQUIRE(ioctl(fd, command, arg) < 0 && errno == (code))
-
-struct totals {
-	uint8_t run_id[16];
-	uint64_t active_ns, taken_or_missed, duration_ns;
-};
-
-static void add_cpu(struct totals *totals, const struct kprof_cpu_record *cpu)
-{
-	uint64_t dropped = 0;
-
-	totals->active_ns += cpu->active_ns;
-	totals->taken_or_missed += cpu->taken;
-	for (int i = 0; i < KPROF_MAX_CAUSES; i++) {
-		totals->taken_or_missed += cpu->missed[i];
-		dropped += cpu->dropped[i];
-	}
-	REQUIRE(cpu->taken == cpu->recorded + dropped);
-}
-
-static void add_snapshot(int fd, uint32_t flags, struct totals *totals)
-{
-	struct kprof_snapshot_request request = { sizeof(request), flags };
-	static uint64_t words[1 << 19];
-	const struct kprof_header *header = (void *)words;
-	const struct kprof_record *record;
-	char *bytes = (char *)words;
-	ssize_t size;
-
-	REQUIRE(!ioctl(fd, KPROF_IOC_SNAPSHOT, &request));
-	size = read(fd, words, sizeof(words));
-	REQUIRE(size > 0 && (size_t)size < sizeof(words));
-	memcpy(totals->run_id, header->run_id, sizeof(totals->run_id));
-	for (ssize_t at = header->size; at < size; at += record->size) {
-		record = (void *)(bytes + at);
-		if (record->type == KPROF_RECORD_CPU)
-			add_cpu(totals, (const void *)record);
-		if (record->type == KPROF_RECORD_RUN)
-			totals->duration_ns +=
-				((const struct kprof_run_record *)record)->duration_ns;
-	}
-}
 
 static void refuse_bad_configs(int fd, const struct kprof_config *good)
 {
@@ -85,10 +34,10 @@ static void bad_requests_change_nothing(int fd)
 {
 	struct kprof_snapshot_request request = { sizeof(request), KPROF_SNAPSHOT_RESET };
 	struct kprof_config config = { .size = sizeof(config) };
-	int reader = open("/dev/kprof", O_RDONLY);
+	int reader = open(DEVICE, O_RDONLY);
 	struct totals before = {}, after = {};
 
-	add_snapshot(fd, 0, &before);
+	REQUIRE(!take_snapshot(fd, 0, &before));
 	REQUIRE(!ioctl(fd, KPROF_IOC_GET_CONFIG, &config));
 	refuse_bad_configs(fd, &config);
 	REFUSED(fd, _IO(KPROF_IOC_TYPE, 0x7f), NULL, ENOTTY);
@@ -100,7 +49,7 @@ static void bad_requests_change_nothing(int fd)
 	REFUSED(reader, KPROF_IOC_SNAPSHOT, &request, EBADF);
 	request.flags = 1U << 31;
 	REFUSED(fd, KPROF_IOC_SNAPSHOT, &request, EINVAL);
-	add_snapshot(fd, 0, &after);
+	REQUIRE(!take_snapshot(fd, 0, &after));
 	REQUIRE(!memcmp(before.run_id, after.run_id, sizeof(before.run_id)));
 	REQUIRE(after.duration_ns > before.duration_ns);
 	close(reader);
@@ -123,22 +72,22 @@ static void read_and_reset_loses_nothing(int fd)
 	start = now_ns();
 	REQUIRE(!ioctl(fd, KPROF_IOC_START));
 	for (int i = 0; i < 200; i++) {
-		add_snapshot(fd, KPROF_SNAPSHOT_RESET, &sum);
+		REQUIRE(!take_snapshot(fd, KPROF_SNAPSHOT_RESET, &sum));
 		usleep(1000);
 	}
 	REQUIRE(!ioctl(fd, KPROF_IOC_STOP));
 	end = now_ns();
-	add_snapshot(fd, KPROF_SNAPSHOT_RESET, &sum);
+	REQUIRE(!take_snapshot(fd, KPROF_SNAPSHOT_RESET, &sum));
 
 	/* The first and last period may be partial. */
-	surplus = sum.taken_or_missed - sum.active_ns * config.hz / 1000000000;
+	surplus = sum.taken + sum.missed - sum.active_ns * config.hz / 1000000000;
 	REQUIRE(sum.active_ns >= 200000000 && sum.active_ns <= end - start);
 	REQUIRE(llabs(surplus) <= 2);
 }
 
 int main(void)
 {
-	int fd = open("/dev/kprof", O_RDWR);
+	int fd = open(DEVICE, O_RDWR);
 
 	REQUIRE(fd >= 0);
 	bad_requests_change_nothing(fd);

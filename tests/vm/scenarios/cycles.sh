@@ -1,0 +1,14 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# A thousand loads leave nothing behind. For the debug kernel.
+
+# shellcheck source=tests/vm/loops.sh
+. /kprof/tests/vm/loops.sh
+
+test_loads_and_unloads_under_the_timer() {
+	load_loop timer
+}
+
+test_loads_and_unloads_under_nmi() {
+	load_loop nmi
+}
