@@ -1,27 +1,56 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Runs every registered test. CK_RUN_SUITE=NAME picks one file's. */
+/*
+ * Runs every registered test, and prints a PASS, FAIL or SKIP line for each.
+ * CK_RUN_SUITE=NAME picks one file's tests, and CK_RUN_CASE=NAME one test.
+ */
 #include "unit.h"
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
-#include "base/intern.h"
+#include "base/vec.h"
 
 struct registration {
-	const char *file;
+	const char *file, *name;
 	const TTest *const *test;
 };
+
+/* Shared with the test's process, so that it outlives a crash. */
+static struct {
+	char context[256];
+	char skipped[256];
+} * notes;
 
 static VEC(struct registration) tests;
 static char *scratch;
 static char *log_text;
 static size_t log_size, log_seen;
 
-void register_test(const char *file, const TTest *const *test)
+void register_test(const char *file, const char *name, const TTest *const *test)
 {
-	vec_push(&tests, (struct registration){ file, test });
+	vec_push(&tests, (struct registration){ file, name, test });
+}
+
+void skip(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(notes->skipped, sizeof(notes->skipped), format, args);
+	va_end(args);
+	_exit(EXIT_SUCCESS);
+}
+
+void set_context(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(notes->context, sizeof(notes->context), format, args);
+	va_end(args);
 }
 
 void shell(const char *format, ...)
@@ -66,53 +95,63 @@ static void set_up(void)
 	stderr = open_memstream(&log_text, &log_size);
 }
 
-static TCase *add_suite(SRunner *runner, const char *file)
+static void print_result(const char *suite, const char *name, TestResult *result)
 {
-	static struct intern names; /* Check keeps the pointer */
-	char *base = xstrdup(basename(file));
-	const char *name;
-	Suite *suite;
-	TCase *cases;
+	if (tr_rtype(result) != CK_PASS)
+		printf("FAIL unit %s: %s: %s%s%s:%d: %s\n", suite, name, notes->context,
+		       *notes->context ? ": " : "", tr_lfile(result), tr_lno(result),
+		       tr_msg(result));
+	else if (*notes->skipped)
+		printf("SKIP unit %s: %s: %s\n", suite, name, notes->skipped);
+	else
+		printf("PASS unit %s: %s\n", suite, name);
+	fflush(stdout);
+}
 
-	base[strcspn(base, ".")] = '\0';
-	name = intern_string(&names, base);
-	free(base);
+static void run_test(const struct registration *entry, int *run, int *failed)
+{
+	const char *base = basename(entry->file);
+	char *file = xasprintf("%.*s", (int)strcspn(base, "."), base);
+	TCase *cases = tcase_create(entry->name);
+	Suite *suite = suite_create(file);
+	SRunner *runner = srunner_create(suite);
+	TestResult **results;
 
-	suite = suite_create(name);
-	cases = tcase_create(name);
 	tcase_add_checked_fixture(cases, set_up, NULL);
 	tcase_set_timeout(cases, 300);
+	tcase_add_test(cases, *entry->test);
 	suite_add_tcase(suite, cases);
-	srunner_add_suite(runner, suite);
-	return cases;
+	memset(notes, 0, sizeof(*notes));
+	srunner_run_all(runner, CK_SILENT);
+
+	results = srunner_results(runner);
+	if (srunner_ntests_run(runner))
+		print_result(file, entry->name, results[0]);
+	*run += srunner_ntests_run(runner);
+	*failed += srunner_ntests_failed(runner);
+	free(results);
+	srunner_free(runner);
+	free(file);
 }
 
 int main(void)
 {
-	SRunner *runner = srunner_create(NULL);
-	const char *file = "";
-	TCase *cases = NULL;
+	int run = 0, failed = 0;
 	char *remove;
-	int failed;
 
+	notes = mmap(NULL, sizeof(*notes), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1,
+		     0);
 	scratch = xasprintf("%s/kprof-unit-XXXXXX", getenv("TMPDIR") ?: "/tmp");
-	if (!mkdtemp(scratch)) {
+	if (notes == MAP_FAILED || !mkdtemp(scratch)) {
 		perror(scratch);
 		return EXIT_FAILURE;
 	}
 
-	/* A file's constructors run together. */
-	vec_for_each(entry, &tests) {
-		if (strcmp(entry->file, file))
-			cases = add_suite(runner, file = entry->file);
-		tcase_add_test(cases, *entry->test);
-	}
-	srunner_run_all(runner, CK_ENV);
-	failed = srunner_ntests_failed(runner) || !srunner_ntests_run(runner);
-	srunner_free(runner);
+	vec_for_each(entry, &tests)
+		run_test(entry, &run, &failed);
 
 	remove = xasprintf("rm -rf '%s'", scratch);
 	failed |= system(remove);
 	free(remove);
-	return failed ? EXIT_FAILURE : EXIT_SUCCESS;
+	return failed || !run ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -11,13 +11,13 @@
 
 #include "base/error.h"
 
-void register_test(const char *file, const TTest *const *test);
+void register_test(const char *file, const char *name, const TTest *const *test);
 
 #define TEST(name)                                                     \
 	static const TTest *name;                                      \
 	__attribute__((constructor)) static void register_##name(void) \
 	{                                                              \
-		register_test(__FILE__, &name);                        \
+		register_test(__FILE__, #name, &name);                 \
 	}                                                              \
 	START_TEST(name)
 
@@ -40,6 +40,12 @@ void register_test(const char *file, const TTest *const *test);
 		assert_contains(err_->message, part);                     \
 		error_free(err_);                                         \
 	} while (0)
+
+/* Ends the test as neither passed nor failed. The text says what it lacks. */
+void skip(const char *format, ...) PRINTF_LIKE(1, 2) __attribute__((noreturn));
+
+/* What to print if the test fails or crashes from here on, such as its seed. */
+void set_context(const char *format, ...) PRINTF_LIKE(1, 2);
 
 /* Runs a shell command, which must succeed. */
 void shell(const char *format, ...) PRINTF_LIKE(1, 2);
