@@ -2,6 +2,7 @@
 /*
  * Time off the CPU is measured. So is the total on it, and samples say what that went on,
  * at one period each. What they leave over or overshoot is the remainder: it is never spread.
+ * Until an account is closed its times are whole nanoseconds, whose sum is the same in any order.
  */
 #include "analysis/ledger.h"
 
@@ -127,23 +128,23 @@ static struct ledger_entry explain_sample(struct bookkeeper *keeper, const struc
 
 static void add_sample(struct bookkeeper *keeper, const struct sample *sample)
 {
-	double seconds = (double)sample->count *
-			 keeper->labels->profile->runs.items[sample->run].period_ns / NS_PER_SECOND;
+	double ns =
+		(double)sample->count * keeper->labels->profile->runs.items[sample->run].period_ns;
 	struct account *account = account_of(keeper, sample);
 	struct ledger_entry entry;
 
 	if (sample->context == KPROF_CONTEXT_IDLE)
-		keeper->ledger->idle_seconds += seconds;
+		keeper->ledger->idle_seconds += ns;
 	if (!account)
 		return;
 	entry = explain_sample(keeper, sample);
-	entry.seconds = seconds;
+	entry.seconds = ns;
 	book(keeper, account, entry);
 }
 
 static void add_wait(struct bookkeeper *keeper, const struct sample *wait)
 {
-	struct ledger_entry entry = { .seconds = (double)wait->count / NS_PER_SECOND };
+	struct ledger_entry entry = { .seconds = wait->count };
 	struct account *account = account_of(keeper, wait);
 
 	if (!account)
@@ -172,20 +173,26 @@ static void add_wait(struct bookkeeper *keeper, const struct sample *wait)
 static int compare_entries(const void *left, const void *right)
 {
 	const struct ledger_entry *a = left, *b = right;
+	int order = COMPARE(a->state, b->state) ?: COMPARE(b->seconds, a->seconds);
 
-	return COMPARE(a->state, b->state)	       ?:
-		       COMPARE(b->seconds, a->seconds) ?:
-		       strcmp(a->what, b->what)	       ?:
-							 strcmp(a->function, b->function);
+	order = order ?: strcmp(a->what, b->what);
+	order = order ?: strcmp(a->function, b->function);
+	return order ?: strcmp(a->wait, b->wait);
 }
 
-static int compare_accounts(const void *left, const void *right)
+static int compare_accounts(const void *left, const void *right, void *context)
 {
+	const struct ledger *ledger = context;
+	const struct query *query = ledger->query;
 	const struct account *a = left, *b = right;
+	int order = COMPARE(b->active, a->active) ?: COMPARE(b->lifetime, a->lifetime);
 
-	return COMPARE(b->active, a->active)		 ?:
-		       COMPARE(b->lifetime, a->lifetime) ?:
-		       memcmp(a->values, b->values, sizeof(a->values));
+	for (size_t i = 0; !order && i < query->nr_keys; i++)
+		order = strverscmp(label_value(ledger->labels, query->keys[i], a->values[i]).text,
+				   label_value(ledger->labels, query->keys[i], b->values[i]).text);
+	for (size_t i = 0; !order && i < query->nr_keys; i++)
+		order = COMPARE(a->values[i], b->values[i]);
+	return order;
 }
 
 static void close_account(struct bookkeeper *keeper, struct account *account)
@@ -196,6 +203,24 @@ static void close_account(struct bookkeeper *keeper, struct account *account)
 		remainder -= entry->seconds;
 	book(keeper, account, (struct ledger_entry){ LEDGER_UNEXPLAINED, .seconds = remainder });
 	vec_sort(&account->entries, compare_entries);
+	vec_for_each(entry, &account->entries)
+		entry->seconds /= NS_PER_SECOND;
+	account->lifetime /= NS_PER_SECOND;
+	account->active /= NS_PER_SECOND;
+}
+
+static void close_ledger(struct bookkeeper *keeper)
+{
+	struct ledger *ledger = keeper->ledger;
+
+	vec_for_each(account, &ledger->accounts)
+		close_account(keeper, account);
+	if (ledger->accounts.count)
+		qsort_r(ledger->accounts.items, ledger->accounts.count, sizeof(struct account),
+			compare_accounts, ledger);
+	ledger->seconds /= NS_PER_SECOND;
+	ledger->cpu_seconds /= NS_PER_SECOND;
+	ledger->idle_seconds /= NS_PER_SECOND;
 }
 
 /* A key knows only the values that it has been asked for, so ask for all of them first. */
@@ -222,17 +247,15 @@ void ledger_build(struct ledger *ledger, struct labels *labels, const struct que
 		if (query_filters_by(query, key))
 			keeper.verdicts[key] = judge(labels, query, key);
 	vec_for_each(run, &profile->runs) {
-		ledger->seconds += (double)run->duration_ns / NS_PER_SECOND;
+		ledger->seconds += run->duration_ns;
 		vec_for_each(cpu, &run->cpus)
-			ledger->cpu_seconds += (double)cpu->active_ns / NS_PER_SECOND;
+			ledger->cpu_seconds += cpu->active_ns;
 	}
 	vec_for_each(sample, &profile->samples)
 		add_sample(&keeper, sample);
 	vec_for_each(wait, &profile->waits)
 		add_wait(&keeper, wait);
-	vec_for_each(account, &ledger->accounts)
-		close_account(&keeper, account);
-	vec_sort(&ledger->accounts, compare_accounts);
+	close_ledger(&keeper);
 
 	for (enum key key = 0; key < NR_KEYS; key++)
 		free(keeper.verdicts[key]);

@@ -142,6 +142,17 @@ static void print_row(const struct printer *printer, const struct flat_row *row)
 	free(name);
 }
 
+/* Merged runs may be of different kernels, and their order must not matter. */
+static uint64_t largest_text(const struct profile *profile)
+{
+	uint64_t size = 0;
+
+	vec_for_each(image, &profile->images)
+		if (image->kind == IMAGE_KERNEL)
+			size = MAX(size, image->size);
+	return size;
+}
+
 void print_classic(FILE *out, const struct profile *profile, const struct classic_style *style)
 {
 	struct printer printer = {
@@ -155,6 +166,6 @@ void print_classic(FILE *out, const struct profile *profile, const struct classi
 	vec_for_each(row, &printer.flat.rows)
 		print_row(&printer, row);
 	fprintf(out, "%6" PRIu64 " *unknown*\n", printer.flat.unknown);
-	print_line(&printer, "total", 0, printer.kernel->size, printer.flat.total);
+	print_line(&printer, "total", 0, largest_text(profile), printer.flat.total);
 	flat_free(&printer.flat);
 }
