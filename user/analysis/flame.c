@@ -11,6 +11,7 @@ struct builder {
 	struct flame *flame;
 	bool processes;
 	struct intern frames, nodes;
+	VEC(uint32_t) known; /* by a side's symbol and then by kind: 1 + its frame, or 0 */
 
 	/* The sample being added, and how far out it has come. */
 	struct labels *labels;
@@ -47,14 +48,12 @@ static uint32_t find_frame(struct builder *builder, enum frame_kind kind, const 
 }
 
 /* Steps to that child of the current node, and counts the sample there. */
-static void enter(struct builder *builder, enum frame_kind kind, const char *image,
-		  const char *name)
+static void enter_frame(struct builder *builder, uint32_t frame)
 {
 	struct flame *flame = builder->flame;
-	struct flame_node node = { .frame = find_frame(builder, kind, image, name),
-				   .parent = builder->node,
-				   .child = NO_INDEX,
-				   .sibling = NO_INDEX };
+	struct flame_node node = {
+		.frame = frame, .parent = builder->node, .child = NO_INDEX, .sibling = NO_INDEX
+	};
 	uint32_t key[] = { node.parent, node.frame };
 
 	if (node.parent != NO_INDEX)
@@ -63,6 +62,12 @@ static void enter(struct builder *builder, enum frame_kind kind, const char *ima
 	if (builder->node == flame->nodes.count)
 		vec_push(&flame->nodes, node);
 	amount_add(&flame->nodes.items[builder->node].total[builder->side], builder->amount);
+}
+
+static void enter(struct builder *builder, enum frame_kind kind, const char *image,
+		  const char *name)
+{
+	enter_frame(builder, find_frame(builder, kind, image, name));
 }
 
 static void enter_root(struct builder *builder)
@@ -84,6 +89,20 @@ static const char *text_of(struct builder *builder, enum key key, uint32_t frame
 	uint32_t value = label_frame(builder->labels, key, builder->sample, frame);
 
 	return label_value(builder->labels, key, value).text;
+}
+
+static void enter_function(struct builder *builder, enum frame_kind kind, uint32_t frame)
+{
+	size_t symbol = label_frame(builder->labels, KEY_SYMBOL, builder->sample, frame);
+	size_t slot = symbol * NR_FRAME_KINDS + kind;
+
+	while (builder->known.count <= slot)
+		vec_push(&builder->known, 0);
+	if (!builder->known.items[slot])
+		builder->known.items[slot] =
+			1 + find_frame(builder, kind, text_of(builder, KEY_IMAGE, frame),
+				       text_of(builder, KEY_SYMBOL, frame));
+	enter_frame(builder, builder->known.items[slot] - 1);
 }
 
 /* Kernel threads that sleep until there is work would fill a graph of waits. */
@@ -153,7 +172,6 @@ static void enter_stack(struct builder *builder)
 		enter_marker(builder, FRAME_TRUNCATED, "truncated");
 	for (uint32_t i = depth; i--;) {
 		enum frame_kind kind = kind_of(builder, i);
-		const char *image = text_of(builder, KEY_IMAGE, i);
 
 		if (serving && !inside && kind != FRAME_USER) {
 			enter_marker(builder, FRAME_INTERRUPT, context_name(sample->context));
@@ -161,12 +179,10 @@ static void enter_stack(struct builder *builder)
 		}
 		if (i < inside && kind == FRAME_KERNEL)
 			kind = FRAME_INTERRUPT;
-		if (!stacks && sample->depth)
-			enter(builder, kind, "", image);
+		if (!stacks || !sample->depth)
+			enter(builder, kind, "", text_of(builder, KEY_IMAGE, i));
 		if (sample->depth)
-			enter(builder, kind, image, text_of(builder, KEY_SYMBOL, i));
-		else
-			enter(builder, kind, "", image);
+			enter_function(builder, kind, i);
 	}
 }
 
@@ -204,32 +220,42 @@ static void add_side(struct builder *builder, unsigned int side, struct labels *
 			add_sample(builder);
 	}
 	selection_free(&selection);
+	vec_free(&builder->known);
 }
 
-static int compare_nodes(const void *left, const void *right, void *context)
+static int compare_frames(const void *left, const void *right, void *context)
 {
 	const struct flame *flame = context;
-	const struct flame_frame *a = flame_frame(flame, &flame->nodes.items[*(uint32_t *)left]);
-	const struct flame_frame *b = flame_frame(flame, &flame->nodes.items[*(uint32_t *)right]);
+	const struct flame_frame *a = &flame->frames.items[*(const uint32_t *)left];
+	const struct flame_frame *b = &flame->frames.items[*(const uint32_t *)right];
 
 	return strcmp(a->name, b->name) ?: strcmp(a->image, b->image) ?: COMPARE(a->kind, b->kind);
 }
 
+/* Frames are far fewer than nodes, so they are what is sorted. At first, sibling chains each one's nodes. */
 static void link_children(struct flame *flame)
 {
 	struct flame_node *nodes = flame->nodes.items;
-	uint32_t *order = xcalloc(flame->nodes.count, sizeof(*order));
-	size_t count = flame->nodes.count - 1;
+	size_t count = flame->frames.count;
+	uint32_t *order = xcalloc(count, sizeof(*order)), *chains = xcalloc(count, sizeof(*chains));
 
-	for (size_t i = 0; i < count; i++)
-		order[i] = i + 1;
-	qsort_r(order, count, sizeof(*order), compare_nodes, flame);
-	while (count--) {
-		struct flame_node *node = &nodes[order[count]];
-
-		node->sibling = nodes[node->parent].child;
-		nodes[node->parent].child = order[count];
+	for (size_t i = 0; i < count; i++) {
+		order[i] = i;
+		chains[i] = NO_INDEX;
 	}
+	for (size_t i = 1; i < flame->nodes.count; i++) {
+		nodes[i].sibling = chains[nodes[i].frame];
+		chains[nodes[i].frame] = i;
+	}
+	qsort_r(order, count, sizeof(*order), compare_frames, flame);
+	while (count--) {
+		for (uint32_t i = chains[order[count]], next; i != NO_INDEX; i = next) {
+			next = nodes[i].sibling;
+			nodes[i].sibling = nodes[nodes[i].parent].child;
+			nodes[nodes[i].parent].child = i;
+		}
+	}
+	free(chains);
 	free(order);
 }
 

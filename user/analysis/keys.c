@@ -423,19 +423,36 @@ static size_t cache_slot(struct labels *labels, enum key key, struct subject of)
 	}
 }
 
+/* The slot that all locations of a function share, if they have the same value. */
+static size_t shared_slot(const struct labels *labels, enum key key, struct subject of, size_t slot)
+{
+	const struct profile *profile = labels->profile;
+	uint32_t function;
+
+	if ((key != KEY_IMAGE && key != KEY_SYMBOL) || of.location == NO_INDEX)
+		return slot;
+	function = profile->locations.items[of.location].function;
+	return function == NO_INDEX ? slot : 2 + profile->locations.count + function;
+}
+
 static uint32_t label(struct labels *labels, enum key key, struct subject of)
 {
 	struct key_values *known = &labels->keys[key];
-	size_t slot = cache_slot(labels, key, of);
+	size_t slot = cache_slot(labels, key, of), shared;
 
-	while (known->cache.count <= slot)
+	if (slot < known->cache.count && known->cache.items[slot])
+		return known->cache.items[slot] - 1;
+
+	shared = shared_slot(labels, key, of, slot);
+	while (known->cache.count <= shared)
 		vec_push(&known->cache, 0);
-	if (!known->cache.items[slot]) {
+	if (!known->cache.items[shared]) {
 		struct draft draft = {};
 
 		key_types[key].draft(labels, of, &draft);
-		known->cache.items[slot] = 1 + add_value(labels, key, &draft);
+		known->cache.items[shared] = 1 + add_value(labels, key, &draft);
 	}
+	known->cache.items[slot] = known->cache.items[shared];
 	return known->cache.items[slot] - 1;
 }
 

@@ -2,6 +2,7 @@
 /* Folded stacks, as flamegraph.pl reads them: FRAME;FRAME;... COUNT on each line. */
 #include <inttypes.h>
 
+#include "base/alloc.h"
 #include "base/text.h"
 #include "output/export.h"
 
@@ -36,22 +37,43 @@ static void print_frame(FILE *out, const struct flame_frame *frame)
 	print_name(out, frame->name);
 }
 
+/* The caller frees it. */
+static char *frame_text(const struct flame_frame *frame)
+{
+	size_t size;
+	char *text;
+	FILE *out = open_memstream(&text, &size);
+
+	if (!out)
+		out_of_memory();
+	print_frame(out, frame);
+	if (ferror(out) | fclose(out) || !text)
+		out_of_memory();
+	return text;
+}
+
 void export_folded(FILE *out, const struct export *export)
 {
 	const struct flame *flame = export->flame;
-	VEC(const struct flame_frame *) stack = {};
+	VEC(const char *) stack = {};
+	VEC(char *) texts = {};
 
+	vec_for_each(frame, &flame->frames)
+		vec_push(&texts, frame_text(frame));
 	vec_for_each(leaf, &flame->nodes) {
 		if (!leaf->self)
 			continue;
 		for (const struct flame_node *node = leaf; node->depth;
 		     node = &flame->nodes.items[node->parent])
-			vec_push(&stack, flame_frame(flame, node));
+			vec_push(&stack, texts.items[node->frame]);
 		while (stack.count) {
-			print_frame(out, stack.items[--stack.count]);
+			fputs(stack.items[--stack.count], out);
 			putc(stack.count ? ';' : ' ', out);
 		}
 		fprintf(out, "%" PRIu64 "\n", leaf->self);
 	}
+	vec_for_each(text, &texts)
+		free(*text);
+	vec_free(&texts);
 	vec_free(&stack);
 }

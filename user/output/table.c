@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 
-static const char *keep(struct table *table, const char *text)
+const char *table_keep(struct table *table, const char *text)
 {
 	char *safe = safe_text(text);
 	const char *kept = intern_string(&table->strings, safe);
@@ -20,15 +20,20 @@ void table_add_columns(struct table *table, const struct column *columns, size_t
 	for (size_t i = 0; i < count; i++) {
 		struct column column = columns[i];
 
-		column.field = column.field ? keep(table, column.field) : NULL;
-		column.heading = column.heading ? keep(table, column.heading) : NULL;
+		column.field = column.field ? table_keep(table, column.field) : NULL;
+		column.heading = column.heading ? table_keep(table, column.heading) : NULL;
 		vec_push(&table->columns, column);
 	}
 }
 
+void table_add_kept(struct table *table, const char *kept)
+{
+	vec_push(&table->cells, (union cell){ .text = kept });
+}
+
 void table_add_text(struct table *table, const char *text)
 {
-	vec_push(&table->cells, (union cell){ .text = keep(table, text) });
+	table_add_kept(table, table_keep(table, text));
 }
 
 void table_add_id(struct table *table, uint64_t id)
@@ -56,8 +61,8 @@ void table_add_flag(struct table *table, bool flag)
 
 void table_rename(struct table *table, const char *old, const char *new)
 {
-	old = keep(table, old);
-	new = keep(table, new);
+	old = table_keep(table, old);
+	new = table_keep(table, new);
 	vec_for_each(column, &table->columns) {
 		column->field = column->field == old ? new : column->field;
 		column->heading = column->heading == old ? new : column->heading;

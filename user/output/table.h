@@ -53,6 +53,10 @@ void table_add_flag(struct table *table, bool flag);
 void table_rename(struct table *table, const char *old, const char *new); /* a field or a heading */
 void table_free(struct table *table);
 
+/* For text that many rows have: the table's own copy, and a cell that holds such a copy. */
+const char *table_keep(struct table *table, const char *text);
+void table_add_kept(struct table *table, const char *kept);
+
 static inline size_t table_rows(const struct table *table)
 {
 	return table->cells.count / table->columns.count;

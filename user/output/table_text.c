@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A table as aligned columns, for people. */
+#include <math.h>
+
 #include "base/alloc.h"
 #include "base/text.h"
 #include "output/table.h"
@@ -27,22 +29,43 @@ static size_t bytes_in(const char *text, size_t width)
 	return bytes;
 }
 
+/* Formatting is slow, and a figure is no wider than a larger one. */
+static bool is_no_wider(enum column_type type, union cell cell, union cell than)
+{
+	if (type == COLUMN_COUNT)
+		return cell.count <= than.count;
+	if (type == COLUMN_NUMBER || type == COLUMN_PERCENT)
+		return !signbit(cell.number) && cell.number <= than.number && isfinite(than.number);
+	return false;
+}
+
+static size_t measure_column(const struct table *table, size_t column)
+{
+	size_t widest = width_of(table->columns.items[column].heading), rows = table_rows(table);
+	enum column_type type = table->columns.items[column].type;
+	char buffer[CELL_TEXT_SIZE];
+
+	for (size_t row = 0, measured = 0; row < rows; row++) {
+		size_t width;
+
+		if (row && is_no_wider(type, table_cell(table, row, column),
+				       table_cell(table, measured, column)))
+			continue;
+		measured = row;
+		width = width_of(table_cell_text(table, row, column, buffer));
+		widest = MAX(widest, width);
+	}
+	return widest;
+}
+
 /* A column that is not shown gets a width of 0. */
 static size_t *measure(const struct table *table)
 {
 	size_t *widths = xcalloc(table->columns.count, sizeof(*widths));
-	char buffer[CELL_TEXT_SIZE];
 
-	for (size_t column = 0; column < table->columns.count; column++) {
-		if (!table->columns.items[column].heading)
-			continue;
-		widths[column] = width_of(table->columns.items[column].heading);
-		for (size_t row = 0; row < table_rows(table); row++) {
-			size_t width = width_of(table_cell_text(table, row, column, buffer));
-
-			widths[column] = MAX(widths[column], width);
-		}
-	}
+	for (size_t column = 0; column < table->columns.count; column++)
+		if (table->columns.items[column].heading)
+			widths[column] = measure_column(table, column);
 	return widths;
 }
 
@@ -70,7 +93,8 @@ static void print_cell(FILE *out, const char *text, size_t room, bool left, size
 {
 	size_t width = width_of(text), padding = width < room ? room - width : 0;
 
-	fprintf(out, "%*s", (int)(*owed + (left ? 0 : padding)), "");
+	for (size_t spaces = *owed + (left ? 0 : padding); spaces; spaces--)
+		putc_unlocked(' ', out);
 	if (width > room)
 		fprintf(out, "%.*s...", (int)bytes_in(text, room - 3), text);
 	else

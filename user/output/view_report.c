@@ -82,7 +82,13 @@ void view_groups(struct table *table, const struct grouping *grouping, size_t li
 enum relation {
 	CALLER,
 	FUNCTION,
-	CALLEE
+	CALLEE,
+	NR_RELATIONS
+};
+
+/* The table's copies of a function's text, which is in a row for each of its calls. */
+struct kept_names {
+	const char *image, *symbols[NR_RELATIONS];
 };
 
 struct tree_row {
@@ -90,6 +96,7 @@ struct tree_row {
 	enum relation relation;
 	const struct tree_function *subject, *function;
 	struct amount amount;
+	struct kept_names *kept; /* by function; NULL in each until it is needed */
 };
 
 typedef void add_row_fn(struct table *table, const struct tree *tree, struct tree_row row);
@@ -111,14 +118,19 @@ static void add_calls(struct table *table, const struct tree *tree, struct tree_
 static void add_tree_rows(struct table *table, const struct tree *tree, size_t limit,
 			  add_row_fn *add_row)
 {
+	struct kept_names *kept = xcalloc(tree->functions.count, sizeof(*kept));
+
 	for (size_t i = 0; i < MIN(limit, tree->shown.count); i++) {
 		const struct tree_function *function = &tree->functions.items[tree->shown.items[i]];
-		struct tree_row row = { i + 1, FUNCTION, function, function, function->total };
+		struct tree_row row = {
+			i + 1, FUNCTION, function, function, function->total, kept
+		};
 
 		add_row(table, tree, row);
 		add_calls(table, tree, row, CALLER, add_row);
 		add_calls(table, tree, row, CALLEE, add_row);
 	}
+	free(kept);
 }
 
 static void add_data_row(struct table *table, const struct tree *tree, struct tree_row row)
@@ -160,22 +172,37 @@ void view_tree(struct table *table, const struct tree *tree, size_t limit)
 	add_tree_rows(table, tree, limit, add_data_row);
 }
 
-static void add_text_row(struct table *table, const struct tree *tree, struct tree_row row)
+static void keep_names(struct table *table, const struct tree *tree,
+		       const struct tree_function *function, struct kept_names *kept)
 {
 	static const char *const leads[] = { "    <- ", "", "    -> " };
-	char *symbol = xasprintf("%s%s", leads[row.relation],
-				 label_value(tree->labels, KEY_SYMBOL, row.function->symbol).text);
+
+	kept->image = table_keep(table, label_value(tree->labels, KEY_IMAGE, function->image).text);
+	for (enum relation relation = 0; relation < NR_RELATIONS; relation++) {
+		char *symbol =
+			xasprintf("%s%s", leads[relation],
+				  label_value(tree->labels, KEY_SYMBOL, function->symbol).text);
+
+		kept->symbols[relation] = table_keep(table, symbol);
+		free(symbol);
+	}
+}
+
+static void add_text_row(struct table *table, const struct tree *tree, struct tree_row row)
+{
+	struct kept_names *kept = &row.kept[row.function - tree->functions.items];
 	char self[CELL_TEXT_SIZE] = " ";
 
+	if (!kept->image)
+		keep_names(table, tree, row.function, kept);
 	if (row.relation == FUNCTION)
 		snprintf(self, sizeof(self), "%6.2f%%",
 			 selection_share(&tree->selection, row.function->self));
 	table_add_count(table, row.amount.samples);
 	table_add_number(table, selection_share(&tree->selection, row.amount));
 	table_add_text(table, self);
-	table_add_text(table, label_value(tree->labels, KEY_IMAGE, row.function->image).text);
-	table_add_text(table, symbol);
-	free(symbol);
+	table_add_kept(table, kept->image);
+	table_add_kept(table, kept->symbols[row.relation]);
 }
 
 void view_tree_text(struct table *table, const struct tree *tree, size_t limit)
