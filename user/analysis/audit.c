@@ -290,12 +290,22 @@ static char *(*const checks[])(const struct totals *totals) = {
 	check_last_cpu,	 check_softirqs,     check_masked,	  check_sender,
 };
 
-static bool has_warning(const struct audit *audit, const char *text)
+/* Many runs may have the same. */
+static void add_recorders_warnings(struct audit *audit, const struct profile *profile)
 {
+	struct intern seen = {};
+
 	vec_for_each(warning, &audit->warnings)
-		if (!strcmp(*warning, text))
-			return true;
-	return false;
+		intern_string(&seen, *warning);
+	vec_for_each(run, &profile->runs) {
+		vec_for_each(warning, &run->warnings) {
+			size_t known = seen.keys.count;
+
+			if (intern_bytes(&seen, *warning, strlen(*warning)) == known)
+				vec_push(&audit->warnings, xstrdup(*warning));
+		}
+	}
+	intern_free(&seen);
 }
 
 void audit_profile(struct audit *audit, const struct profile *profile)
@@ -319,10 +329,7 @@ void audit_profile(struct audit *audit, const struct profile *profile)
 		if (warning)
 			vec_push(&audit->warnings, warning);
 	}
-	vec_for_each(run, &profile->runs)
-		vec_for_each(warning, &run->warnings)
-			if (!has_warning(audit, *warning))
-				vec_push(&audit->warnings, xstrdup(*warning));
+	add_recorders_warnings(audit, profile);
 }
 
 void audit_free(struct audit *audit)

@@ -10,26 +10,24 @@
 
 #define SOURCE_SETTING "source"
 
-static bool has_value(const struct setting *setting, enum side side, const char *value)
-{
-	vec_for_each(each, &setting->values[side])
-		if (*each == value)
-			return true;
-	return false;
-}
-
 static void add(struct setup *setup, enum side side, const char *name, const char *value)
 {
 	uint32_t index = intern_bytes(&setup->names, name, strlen(name));
 	struct setting *setting;
+	uint32_t pair[] = { index, intern_bytes(&setup->values, value, strlen(value)) };
+	uint32_t which = intern_bytes(&setup->pairs, pair, sizeof(pair));
 
 	if (index == setup->settings.count)
 		vec_push(&setup->settings,
 			 (struct setting){ .name = setup->names.keys.items[index].bytes });
 	setting = &setup->settings.items[index];
-	value = intern_string(&setup->values, value);
-	if (*value && !has_value(setting, side, value))
-		vec_push(&setting->values[side], value);
+	if (which == setup->sides.count)
+		vec_push(&setup->sides, 0);
+	if (!*value || setup->sides.items[which] & 1 << side)
+		return;
+	setting->nr_shared += !!setup->sides.items[which];
+	setup->sides.items[which] |= 1 << side;
+	vec_push(&setting->values[side], setup->values.keys.items[pair[1]].bytes);
 }
 
 static void add_and_free(struct setup *setup, enum side side, const char *name, char *value)
@@ -83,16 +81,16 @@ void setup_free(struct setup *setup)
 	vec_free(&setup->settings);
 	intern_free(&setup->names);
 	intern_free(&setup->values);
+	intern_free(&setup->pairs);
+	vec_free(&setup->sides);
 }
 
 bool setting_differs(const struct setting *setting)
 {
 	if (!setting->values[SIDE_A].count || !setting->values[SIDE_B].count)
 		return false;
-	vec_for_each(value, &setting->values[SIDE_A])
-		if (!has_value(setting, SIDE_B, *value))
-			return true;
-	return setting->values[SIDE_A].count != setting->values[SIDE_B].count;
+	return setting->values[SIDE_A].count > setting->nr_shared ||
+	       setting->values[SIDE_B].count > setting->nr_shared;
 }
 
 bool setup_mixes_sources(const struct setup *setup)
@@ -105,9 +103,13 @@ bool setup_mixes_sources(const struct setup *setup)
 
 char *setting_text(const struct setting *setting, enum side side)
 {
-	char *text = xstrdup("");
+	size_t size = 1;
+	char *text, *end;
 
 	vec_for_each(value, &setting->values[side])
-		append(&text, "%s%s", *text ? ", " : "", *value);
+		size += strlen(*value) + strlen(", ");
+	end = text = xcalloc(size, 1);
+	vec_for_each(value, &setting->values[side])
+		end = stpcpy(stpcpy(end, *text ? ", " : ""), *value);
 	return text;
 }

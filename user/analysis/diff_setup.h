@@ -9,12 +9,14 @@
 struct setting {
 	const char *name;
 	VEC(const char *) values[NR_SIDES];
+	size_t nr_shared; /* values that both sides have */
 };
 
 /* A zeroed one is empty. It owns its strings. */
 struct setup {
 	VEC(struct setting) settings;
-	struct intern names, values;
+	struct intern names, values, pairs;
+	VEC(uint8_t) sides; /* by pair of setting and value: a bit for each side that has it */
 };
 
 void setup_add(struct setup *setup, enum side side, const struct profile *profile);

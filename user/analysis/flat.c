@@ -51,16 +51,27 @@ static int compare_hits(const void *left, const void *right)
 	return compare_rows(a, b) ?: COMPARE(a->offset, b->offset);
 }
 
-/* How far KASLR put a run's kernel from where the first run of that kernel had it. */
-static uint64_t kernel_shift(const struct profile *profile, const struct run *run)
+/* How far KASLR put each run's kernel from where the first run of that kernel had it. */
+static void find_shifts(uint64_t *shifts, const struct profile *profile)
 {
-	if (!run->anchors.count)
-		return 0;
-	vec_for_each(first, &profile->runs)
-		if (first->release == run->release && first->arch == run->arch &&
-		    first->anchors.count && first->anchors.items->name == run->anchors.items->name)
-			return run->anchors.items->address - first->anchors.items->address;
-	return 0;
+	struct intern kernels = {};
+	VEC(uint64_t) firsts = {};
+
+	vec_for_each(run, &profile->runs) {
+		const struct named_address *anchor = run->anchors.items;
+		const char *key[] = { run->release, run->arch, NULL };
+		uint32_t index;
+
+		if (!run->anchors.count)
+			continue;
+		key[2] = anchor->name;
+		index = intern_bytes(&kernels, key, sizeof(key));
+		if (index == firsts.count)
+			vec_push(&firsts, anchor->address);
+		shifts[run - profile->runs.items] = anchor->address - firsts.items[index];
+	}
+	vec_free(&firsts);
+	intern_free(&kernels);
 }
 
 static bool is_kernel_mode(const struct image *image)
@@ -162,8 +173,7 @@ void flat_build(struct flat *flat, const struct profile *profile, bool unsampled
 	struct hits hits = { .shifts = xcalloc(profile->runs.count, sizeof(*hits.shifts)) };
 
 	*flat = (struct flat){};
-	for (size_t i = 0; i < profile->runs.count; i++)
-		hits.shifts[i] = kernel_shift(profile, &profile->runs.items[i]);
+	find_shifts(hits.shifts, profile);
 	if (unsampled)
 		vec_for_each(function, &profile->functions)
 			add_hit(&hits, function_hit(profile, function));

@@ -10,6 +10,17 @@
 #define ALONE_LOAD_PERCENT 1
 #define ALONE_SHARE_PERCENT 95
 
+/* One CPU of one host, over all runs. */
+struct host_cpu {
+	uint64_t active_ns;
+	bool has_others;
+};
+
+struct host_cpus {
+	struct intern keys;
+	VEC(struct host_cpu) all;
+};
+
 static uint64_t bucket_start(unsigned int bucket)
 {
 	return bucket < 8 ? 32 * bucket : (uint64_t)(8 + bucket % 8) << (4 + bucket / 8);
@@ -69,29 +80,46 @@ static void join_equal_rows(struct irq_table *table)
 	table->rows.count = kept;
 }
 
-static void finish_row(struct irq_row *row, const struct profile *profile, uint64_t line_ns)
+/* Zeroed if it is new. Valid until the next call. */
+static struct host_cpu *find_host_cpu(struct host_cpus *cpus, const char *host, uint32_t cpu)
 {
-	uint64_t active_ns = 0;
-	bool other_cpus = false;
+	uintptr_t key[] = { (uintptr_t)host, cpu };
+	uint32_t index = intern_bytes(&cpus->keys, key, sizeof(key));
 
+	if (index == cpus->all.count)
+		vec_push(&cpus->all, (struct host_cpu){});
+	return &cpus->all.items[index];
+}
+
+static void sum_host_cpus(struct host_cpus *cpus, const struct profile *profile)
+{
 	vec_for_each(run, &profile->runs) {
-		const struct cpu_audit *cpu = run_find_cpu(run, row->stat.cpu);
+		vec_for_each(audit, &run->cpus) {
+			struct host_cpu *cpu = find_host_cpu(cpus, run->host, audit->cpu);
 
-		if (run->host == row->host && cpu) {
-			active_ns += cpu->active_ns;
-			other_cpus |= run->cpus.count > 1;
+			cpu->active_ns += audit->active_ns;
+			cpu->has_others |= run->cpus.count > 1;
 		}
 	}
-	row->percent = percent(row->stat.total_ns, active_ns);
+}
+
+static void finish_row(struct irq_row *row, struct host_cpus *cpus, uint64_t line_ns)
+{
+	const struct host_cpu *cpu = find_host_cpu(cpus, row->host, row->stat.cpu);
+
+	row->percent = percent(row->stat.total_ns, cpu->active_ns);
 	row->p99_ns = p99_ns(&row->stat);
-	row->alone = other_cpus && row->stat.type != KPROF_IRQ_SOFT &&
+	row->alone = cpu->has_others && row->stat.type != KPROF_IRQ_SOFT &&
 		     row->percent >= ALONE_LOAD_PERCENT &&
 		     percent(row->stat.total_ns, line_ns) >= ALONE_SHARE_PERCENT;
 }
 
 void irq_table_build(struct irq_table *table, const struct profile *profile)
 {
+	struct host_cpus cpus = {};
+
 	*table = (struct irq_table){};
+	sum_host_cpus(&cpus, profile);
 	vec_for_each(stat, &profile->irqs) {
 		struct irq_row row = { .stat = *stat, .host = profile->runs.items[stat->run].host };
 
@@ -110,9 +138,11 @@ void irq_table_build(struct irq_table *table, const struct profile *profile)
 		     end < table->rows.count && !compare_lines(&rows[first], &rows[end]); end++)
 			line_ns += rows[end].stat.total_ns;
 		for (size_t i = first; i < end; i++)
-			finish_row(&rows[i], profile, line_ns);
+			finish_row(&rows[i], &cpus, line_ns);
 	}
 	vec_sort(&table->rows, compare_time);
+	intern_free(&cpus.keys);
+	vec_free(&cpus.all);
 }
 
 void irq_table_free(struct irq_table *table)
