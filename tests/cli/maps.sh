@@ -102,6 +102,7 @@ test_a_map_saved_by_a_person_reads_the_same() {
 	for edit in 's/$/\r/' 's/ /\t/g' 's/ /   /g; s/.*/ & /' G 's/^[^ ]*/\U&/' 's/^/0x/' \
 		'1s/^/\xef\xbb\xbf/' 's/ /\xc2\xa0/g' '3i # a comment' '3i \                 U printk' \
 		'1i root@box:~# cat /proc/kallsyms' "\$a root@box:~# exit" \
+		'2{N;s/\n/\r/}' 's/$/\r\r/' \
 		's/a$/\x1b[01;31m&\x1b[m\x1b[K/' '1s/^/\x1b]0;a title\x07\x1b[?2004l\r/'; do
 		LC_ALL=C sed "$edit" map >edited
 		assert_rows "$PLAIN" -m edited -p profile
@@ -111,6 +112,14 @@ test_a_map_saved_by_a_person_reads_the_same() {
 		$edit <map >edited
 		assert_rows "$PLAIN" -m - -p profile <edited
 	done
+}
+
+test_a_lone_cr_ends_a_rule_among_other_line_ends() {
+	classic 16 16 2=1 4=2 8=4 >profile
+	small_map >map
+	printf 'first alpha\rsecond beta\r\n# a comment\rthird gamma\n' >rules
+	kprof report profile -m map --by subsystem --rules rules --csv >out
+	assert_eq "$(tail -n +2 out | cut -d, -f1,3 | paste -sd' ')" '4,third 2,second 1,first'
 }
 
 test_a_damaged_line_is_an_error_with_its_number() {

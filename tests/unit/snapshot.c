@@ -4,6 +4,8 @@
 
 #include <stddef.h>
 #include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/alloc.h"
 #include "cli/load.h"
@@ -29,6 +31,13 @@ static const struct dump {
 	struct kprof_location_record location;
 	struct kprof_sample_record sample;
 	uint64_t frame;
+	struct kprof_task_record task;
+	struct kprof_wait_record wait;
+	uint64_t user_frame;
+	struct kprof_irq_record irq;
+	uint64_t bucket;
+	struct kprof_moment_record moment;
+	uint64_t counts[KPROF_NR_CONTEXTS];
 	struct kprof_end_record end;
 } good = {
 	.header = { KPROF_MAGIC, KPROF_BYTE_ORDER, KPROF_SNAPSHOT_VERSION,
@@ -46,6 +55,15 @@ static const struct dump {
 	.sample = { RECORD(SAMPLE, kprof_sample_record, 8), 5, 3, KPROF_CONTEXT_HARDIRQ,
 		    KPROF_KIND_LATE, 1 },
 	.frame = 1,
+	.task = { RECORD(TASK, kprof_task_record, 0), 7, 7, .process = "app", .thread = "app" },
+	.wait = { { RECORD(WAIT, kprof_wait_record, 8), .user_depth = 1, .task = 1 },
+		  .blocked_ns = 1000 },
+	.user_frame = 0x400000,
+	.irq = { RECORD(IRQ, kprof_irq_record, 8), 3, 24, .handler = 1, .count = 1,
+		 .name = "nvme0" },
+	.bucket = 1,
+	.moment = { RECORD(MOMENT, kprof_moment_record, 8 * KPROF_NR_CONTEXTS), 3, 0 },
+	.counts = { 5 },
 	.end = { RECORD(END, kprof_end_record, 0), sizeof(struct dump) },
 };
 
@@ -90,6 +108,35 @@ TEST(a_cut_at_any_byte_is_an_error)
 	assert_error(read_and_print(&good, 0), "empty");
 	for (size_t size = 1; size < sizeof(good); size++)
 		assert_error(read_and_print(&good, size), "cut short");
+}
+
+static struct error *load(const char *path)
+{
+	struct profile profile;
+	struct error *err = load_profile(&profile, path, BYTE_ORDER_DETECT);
+
+	profile_free(&profile);
+	return err;
+}
+
+/* In two streams, so that one cut leaves sound compression around half a dump. */
+TEST(a_cut_at_any_byte_of_a_compressed_dump_is_an_error)
+{
+	static const char *const packers[] = { "gzip", "xz", "zstd" };
+	FILE *file = fopen("dump", "w");
+	struct stat st;
+
+	ck_assert(file && fwrite(&good, sizeof(good), 1, file) && !fclose(file));
+	for (size_t i = 0; i < ARRAY_SIZE(packers); i++) {
+		shell("(head -c 500 dump | %s && tail -c +501 dump | %s) >packed", packers[i],
+		      packers[i]);
+		assert_ok(load("packed"));
+		ck_assert(!stat("packed", &st));
+		while (--st.st_size) {
+			ck_assert(!truncate("packed", st.st_size));
+			assert_error(load("packed"), "cut short");
+		}
+	}
 }
 
 TEST(no_flipped_bit_leads_outside_the_data)
@@ -138,6 +185,14 @@ TEST(unknown_enums_are_refused)
 	assert_refused(cpu.source, KPROF_NR_SOURCES, "unknown source");
 	assert_refused(sample.context, KPROF_NR_CONTEXTS, "unknown context");
 	assert_refused(sample.kind, KPROF_NR_KINDS, "unknown kind");
+}
+
+TEST(a_wait_that_no_saved_profile_can_hold_is_refused)
+{
+	assert_refused(wait.running_ns, 1ULL << 63, "impossible wait");
+	assert_refused(wait.stalled_ns, 1ULL << 63, "impossible wait");
+	assert_refused(wait.runnable_ns, 1ULL << 63, "impossible wait");
+	assert_refused(wait.blocked_ns, 1ULL << 63, "impossible wait");
 }
 
 TEST(bad_lengths_are_refused)

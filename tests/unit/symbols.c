@@ -10,6 +10,7 @@
 #include "base/alloc.h"
 #include "cli/names.h"
 #include "symbols/lines.h"
+#include "symbols/symtab.h"
 
 #define LIBRARY "-O1 -g -fPIC -shared -nostdlib -Wl,--build-id"
 #define KERNEL 0x1000000
@@ -364,6 +365,15 @@ TEST(names_are_demangled_and_public_aliases_win)
 		assert_name(names[i][0], names[i][1]);
 }
 
+TEST(a_function_that_starts_before_its_file_gives_no_name)
+{
+	write_file("a.s", ".text\nspot: nop\n.type early, %function\n"
+			  ".set early, spot - 0x80000\n.size early, 0x90000\n");
+	shell("as a.s -o a.o && ld -e 0 -Ttext=0x800000 a.o -o full");
+	open_object("full");
+	ck_assert_str_eq(name_at(offset_of("full", "spot")), "");
+}
+
 TEST(a_jit_address_with_two_names_is_unknown)
 {
 	write_file("map", "1000 100 JS:old a.js\nnonsense\n0x1080 0x100 new\n"
@@ -376,6 +386,12 @@ TEST(a_jit_address_with_two_names_is_unknown)
 	assert_contains(object_note(object), "one address");
 	ck_assert_str_eq(name_at(0x1180), "");
 	ck_assert_str_eq(name_at(0x3000), "");
+}
+
+TEST(a_jit_map_with_too_many_symbols_is_refused)
+{
+	shell("yes '1 1 f' | head -n %d >map", SYMBOLS_MAX_COUNT + 1);
+	assert_error(object_open_jit_map(&object, open("map", O_RDONLY)), "4194304 symbols");
 }
 
 static struct image *add_image(enum image_kind kind, uint64_t address, const char *build_id)

@@ -7,12 +7,25 @@
 
 #include "base/alloc.h"
 
-#define BLOCK_SIZE (64 * 1024)
+/* A profile of a fleet has an arena for each of thousands of images, so they start small. */
+#define FIRST_BLOCK 1024
+#define LARGEST_BLOCK (64 * 1024)
+/* A larger allocation has a block of its own, so that little of any block goes unused. */
+#define LARGEST_SHARED (LARGEST_BLOCK / 16)
 
 struct arena_block {
 	struct arena_block *older;
 	_Alignas(8) char data[];
 };
+
+static char *add_block(struct arena *arena, size_t size)
+{
+	struct arena_block *block = xmalloc(sizeof(*block) + size);
+
+	block->older = arena->blocks;
+	arena->blocks = block;
+	return block->data;
+}
 
 void *arena_alloc(struct arena *arena, size_t size)
 {
@@ -20,13 +33,13 @@ void *arena_alloc(struct arena *arena, size_t size)
 
 	if (size > SIZE_MAX / 2)
 		out_of_memory();
-	size = (MAX(size, 1) + 7) & ~(size_t)7;
+	size = arena_size(size);
 	if (size > arena->left) {
-		size_t room = MAX(size, BLOCK_SIZE);
-		struct arena_block *block = xmalloc(sizeof(*block) + room);
-
-		block->older = arena->blocks;
-		*arena = (struct arena){ .blocks = block, .next = block->data, .left = room };
+		if (size > LARGEST_SHARED)
+			return add_block(arena, size);
+		arena->block_size = MIN(MAX(4 * arena->block_size, FIRST_BLOCK), LARGEST_BLOCK);
+		arena->left = MAX(size, arena->block_size);
+		arena->next = add_block(arena, arena->left);
 	}
 	memory = arena->next;
 	arena->next += size;

@@ -27,11 +27,13 @@ bool input_is_elf(const struct input *input)
 static struct error *too_large(const struct input *input)
 {
 	if (input_is_elf(input))
-		return error_new(
+		return error_with_code(
+			EFBIG,
 			"larger than the limit of %d MiB; unpack it to a plain file, which has no limit",
 			INPUT_MAX_ELF_MIB);
-	return error_new("larger than the limit of %d MiB; check that it is the right file",
-			 INPUT_MAX_MIB);
+	return error_with_code(EFBIG,
+			       "larger than the limit of %d MiB; check that it is the right file",
+			       INPUT_MAX_MIB);
 }
 
 /* Two bytes more than the content: one to look for its end with, and one for the NUL. */

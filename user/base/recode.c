@@ -24,6 +24,20 @@ static void narrow_utf16(struct input *text, bool big_endian)
 	text->data[size] = '\0';
 }
 
+/* A file may have several kinds of line end. Through two terminals, LF becomes CR CR LF. */
+static void end_lines_at_cr(struct input *text)
+{
+	char *at = text->data, *end = at + text->size;
+
+	while ((at = memchr(at, '\r', end - at))) {
+		size_t count = strspn(at, "\r");
+
+		if (at[count] != '\n')
+			memset(at, '\n', count);
+		at += count;
+	}
+}
+
 void recode_text(struct input *text)
 {
 	char *data = text->data;
@@ -35,11 +49,7 @@ void recode_text(struct input *text)
 	else if (!memcmp(data, "\xfe\xff", 2) || (!data[0] && data[1] && !data[2] && data[3]))
 		narrow_utf16(text, true);
 
-	if (memchr(data, '\n', text->size))
-		return;
-	for (size_t i = 0; i < text->size; i++)
-		if (data[i] == '\r')
-			data[i] = '\n';
+	end_lines_at_cr(text);
 }
 
 /* at follows an ESC. The three forms are those of ECMA-48: CSI, OSC and the short ones. */

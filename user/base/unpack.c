@@ -2,19 +2,28 @@
 /* Unpacks gzip, xz and zstd. Streams may follow one another; a cut or damaged one is an error. */
 #include "base/unpack.h"
 
+#include <errno.h>
 #include <lzma.h>
 #include <string.h>
 #include <zlib.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include "base/alloc.h"
 
 /* xz -9 needs 65 MiB. The default limit of libzstd is this too. */
-#define DECODER_MEMORY (128 << 20)
+#define DECODER_MIB 128
 
 static struct error *damaged(const char *format)
 {
 	return error_new("its %s data is cut short or damaged; copy the file again", format);
+}
+
+static struct error *too_demanding(const char *format, const char *command)
+{
+	return error_new(
+		"its %s data needs more than the limit of %d MiB to decode; unpack it with '%s'",
+		format, DECODER_MIB, command);
 }
 
 static struct error *unpack_gzip(const struct input *in, struct input *out)
@@ -50,7 +59,7 @@ static struct error *unpack_xz(const struct input *in, struct input *out)
 	struct error *err = NULL;
 	size_t room;
 
-	if (lzma_stream_decoder(&stream, DECODER_MEMORY, LZMA_CONCATENATED) != LZMA_OK)
+	if (lzma_stream_decoder(&stream, DECODER_MIB << 20, LZMA_CONCATENATED) != LZMA_OK)
 		out_of_memory();
 	stream.next_in = (const uint8_t *)in->data;
 	stream.avail_in = in->size;
@@ -62,7 +71,7 @@ static struct error *unpack_xz(const struct input *in, struct input *out)
 	}
 	lzma_end(&stream);
 	if (status == LZMA_MEMLIMIT_ERROR)
-		return error_new("its xz dictionary is too large; unpack it with xz -d");
+		return too_demanding("xz", "xz -d");
 	return err || status == LZMA_STREAM_END ? err : damaged("xz");
 }
 
@@ -83,6 +92,10 @@ static struct error *unpack_zstd(const struct input *in, struct input *out)
 		out->size += target.pos;
 		if (drained && !wanted)
 			break;
+		if (ZSTD_getErrorCode(wanted) == ZSTD_error_frameParameter_windowTooLarge) {
+			err = too_demanding("zstd", "zstd -d --long=31");
+			break;
+		}
 		if (ZSTD_isError(wanted) || (drained && target.pos < room)) {
 			err = damaged("zstd");
 			break;
@@ -99,14 +112,16 @@ static const struct packing {
 	{ "\x1f\x8b", unpack_gzip },
 	{ "\3757zXZ", unpack_xz },
 	{ "\x28\xb5\x2f\xfd", unpack_zstd },
+	{ "\x50\x2a\x4d\x18", unpack_zstd }, /* pzstd opens with a frame to skip */
 };
 
+/* Two bytes of a magic are enough in a file that ends there, so that it is called cut short. */
 static const struct packing *packing_of(const struct input *input)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(packings); i++) {
-		size_t length = strlen(packings[i].magic);
+		size_t length = MIN(strlen(packings[i].magic), input->size);
 
-		if (input->size >= length && !memcmp(input->data, packings[i].magic, length))
+		if (length >= 2 && !memcmp(input->data, packings[i].magic, length))
 			return &packings[i];
 	}
 	return NULL;
@@ -123,6 +138,8 @@ struct error *unpack(struct input *input)
 	*input = (struct input){};
 	err = packing->decode(&packed, input);
 	input_free(&packed);
+	if (err && err->code == EFBIG)
+		err = error_prefix(err, "once unpacked");
 	/* cppcheck-suppress returnDanglingLifetime ; it takes the call for an initializer */
 	return err;
 }

@@ -4,8 +4,13 @@
 
 #include "base/alloc.h"
 
+/* libc remaps a large array and copies nothing, so larger steps would only waste address space. */
+#define LARGEST_STEP (16 << 20)
+
 void *vec_grow(void *items, size_t *capacity, size_t needed, size_t item_size)
 {
-	*capacity = MAX(needed, *capacity + *capacity / 2 + 8);
+	size_t step = MIN(*capacity / 2, LARGEST_STEP / item_size) + VEC_FIRST_CAPACITY;
+
+	*capacity = MAX(needed, *capacity + step);
 	return xreallocarray(items, *capacity, item_size);
 }

@@ -16,6 +16,9 @@
 		size_t capacity; \
 	}
 
+/* The fewest items that an array has room for, once it has any. */
+#define VEC_FIRST_CAPACITY 8
+
 void *vec_grow(void *items, size_t *capacity, size_t needed, size_t item_size);
 
 static inline void *vec_room(void *items, size_t *capacity, size_t needed, size_t item_size)
@@ -25,6 +28,8 @@ static inline void *vec_room(void *items, size_t *capacity, size_t needed, size_
 
 #define vec_reserve(vec, needed) \
 	((vec)->items = vec_room((vec)->items, &(vec)->capacity, (needed), sizeof(*(vec)->items)))
+
+#define vec_bytes(vec) ((vec)->count * sizeof(*(vec)->items))
 
 /* Appends an item, which may be a compound literal, and gives its index. */
 #define vec_push(vec, ...)                                         \

@@ -31,7 +31,8 @@ static bool parse_mapping(char *line, struct event *map)
 
 	if (!access || strlen(access) < 4 || access[3] != 'x' ||
 	    sscanf(line, "%" SCNx64 "-%" SCNx64 " %*s %" SCNx64 " %x:%x %" SCNu64 " %n",
-		   &map->start, &end, &map->offset, &major, &minor, &map->inode, &name_at) != 6)
+		   &map->start, &end, &map->offset, &major, &minor, &map->inode, &name_at) != 6 ||
+	    end <= map->start)
 		return false;
 	line[strcspn(line, "\n")] = '\0';
 	map->size = end - map->start;
@@ -40,15 +41,15 @@ static bool parse_mapping(char *line, struct event *map)
 	return true;
 }
 
-void procfs_scan_process(uint32_t pid, uint64_t time, event_handler *handler, void *context)
+void procfs_parse_maps(FILE *maps, uint32_t pid, uint64_t time, event_handler *handler,
+		       void *context)
 {
 	struct event map = { EVENT_MAP, time, pid, .build_id = "" };
-	FILE *maps = open_in_process(pid, "maps");
 	bool any = false;
 	char *line = NULL;
 	size_t room = 0;
 
-	while (maps && getline(&line, &room, maps) > 0) {
+	while (getline(&line, &room, maps) > 0) {
 		if (!parse_mapping(line, &map))
 			continue;
 		if (!any)
@@ -57,8 +58,16 @@ void procfs_scan_process(uint32_t pid, uint64_t time, event_handler *handler, vo
 		handler(context, &map);
 	}
 	free(line);
-	if (maps)
-		fclose(maps);
+}
+
+void procfs_scan_process(uint32_t pid, uint64_t time, event_handler *handler, void *context)
+{
+	FILE *maps = open_in_process(pid, "maps");
+
+	if (!maps)
+		return;
+	procfs_parse_maps(maps, pid, time, handler, context);
+	fclose(maps);
 }
 
 void procfs_scan_processes(uint64_t time, event_handler *handler, void *context)
@@ -74,13 +83,10 @@ void procfs_scan_processes(uint64_t time, event_handler *handler, void *context)
 		closedir(proc);
 }
 
-bool procfs_status(uint32_t pid, struct process_status *status)
+void procfs_parse_status(FILE *file, uint32_t pid, struct process_status *status)
 {
-	FILE *file = open_in_process(pid, "status");
 	char line[512];
 
-	if (!file)
-		return false;
 	*status = (struct process_status){ .inner_pid = pid };
 	while (fgets(line, sizeof(line), file)) {
 		if (starts_with(line, "NStgid:"))
@@ -92,6 +98,15 @@ bool procfs_status(uint32_t pid, struct process_status *status)
 			 sscanf(line, "PPid: %u", &status->parent) != 1)
 			sscanf(line, "Uid: %*u %u", &status->user);
 	}
+}
+
+bool procfs_status(uint32_t pid, struct process_status *status)
+{
+	FILE *file = open_in_process(pid, "status");
+
+	if (!file)
+		return false;
+	procfs_parse_status(file, pid, status);
 	fclose(file);
 	return status->process;
 }

@@ -3,6 +3,8 @@
 #ifndef KPROF_CAPTURE_PROCFS_H
 #define KPROF_CAPTURE_PROCFS_H
 
+#include <stdio.h>
+
 #include "capture/events.h"
 
 /* Describes a process as if it had just made an exec and all of its mappings, at that time. */
@@ -18,6 +20,11 @@ struct process_status {
 };
 
 bool procfs_status(uint32_t pid, struct process_status *status);
+
+/* What procfs_scan_process() and procfs_status() do with the files, which stay open. */
+void procfs_parse_maps(FILE *maps, uint32_t pid, uint64_t time, event_handler *handler,
+		       void *context);
+void procfs_parse_status(FILE *file, uint32_t pid, struct process_status *status);
 
 /* The map that a JIT wrote for that process, which started at start_ns, or -1. */
 int procfs_open_jit_map(uint32_t pid, uint64_t start_ns);

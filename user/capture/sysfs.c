@@ -25,7 +25,7 @@ static uint64_t padded(uint32_t size)
 	return ((uint64_t)size + 3) & ~3ULL;
 }
 
-static char *build_id_in(const struct input *notes)
+char *sysfs_build_id_in(const struct input *notes)
 {
 	Elf32_Nhdr note; /* the 64-bit one is the same */
 
@@ -52,7 +52,7 @@ static void add_build_id(struct profile *profile, struct image *image, const cha
 
 	if (!read_file(&notes, folder, name))
 		return;
-	id = build_id_in(&notes);
+	id = sysfs_build_id_in(&notes);
 	if (id)
 		image->build_id = profile_string(profile, id);
 	free(id);

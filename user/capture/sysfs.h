@@ -3,6 +3,7 @@
 #ifndef KPROF_CAPTURE_SYSFS_H
 #define KPROF_CAPTURE_SYSFS_H
 
+#include "base/input.h"
 #include "profile/profile.h"
 
 /*
@@ -11,5 +12,8 @@
  */
 void sysfs_describe_images(struct profile *profile, const char *root);
 void sysfs_describe_image(struct profile *profile, struct image *image, const char *root);
+
+/* The build ID in a file of notes: hex that the caller frees, or NULL. */
+char *sysfs_build_id_in(const struct input *notes);
 
 #endif

@@ -17,9 +17,6 @@
 
 #define NO_INDEX UINT32_MAX
 
-/* Each takes far more memory than bytes of a file, so the limit on files is not enough. */
-#define PROFILE_MAX_IRQS (1 << 17)
-
 enum profile_format {
 	FORMAT_SNAPSHOT,
 	FORMAT_CLASSIC,

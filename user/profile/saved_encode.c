@@ -470,7 +470,7 @@ static void put_sample(struct encoder *encoder, const struct sample *sample)
 {
 	const struct profile *profile = encoder->profile;
 	uint64_t values[ARRAY_SIZE(columns)];
-	uint32_t stack[SAVED_MAX_DEPTH];
+	uint32_t stack[PROFILE_MAX_DEPTH];
 	Pb__Sample out = PB__SAMPLE__INIT;
 
 	stack[0] = stand_in_id(encoder, sample->context == KPROF_CONTEXT_USER);
@@ -578,23 +578,26 @@ static void put_tables(const struct profile *profile, struct bytes *file)
 	arena_free(&encoder.arena);
 }
 
-/* A file that the reader would refuse must not take the place of one that it reads. */
+static bool has_deep_stack(const sample_list *samples)
+{
+	vec_for_each(sample, samples)
+		if (sample->depth > PROFILE_MAX_DEPTH)
+			return true;
+	return false;
+}
+
 static struct error *check_limits(const struct profile *profile, uint64_t *total)
 {
 	if (profile->format == FORMAT_CLASSIC || !profile->runs.count)
 		return error_new("only a profile from kprof.ko can be saved; use 'kprof record'");
 	if (profile->irqs.count > PROFILE_MAX_IRQS)
-		return error_new(
-			"it would have more than the limit of %d handlers; save fewer runs",
-			PROFILE_MAX_IRQS);
+		return profile_too_many_irqs();
+	if (has_deep_stack(&profile->samples) || has_deep_stack(&profile->waits))
+		return profile_too_deep();
 	vec_for_each(sample, &profile->samples) {
 		if (sample->count > INT64_MAX - *total)
 			return error_new(
 				"it would count more samples than pprof can; save fewer runs");
-		if (sample->depth > SAVED_MAX_DEPTH)
-			return error_new(
-				"a stack has more than the limit of %d frames; record without -g",
-				SAVED_MAX_DEPTH);
 		*total += sample->count;
 	}
 	return NULL;

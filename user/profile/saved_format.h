@@ -7,6 +7,7 @@
 #define KPROF_PROFILE_SAVED_FORMAT_H
 
 #include "base/error.h"
+#include "profile/limits.h"
 #include "profile/profile.h"
 #include "profile/saved.pb-c.h"
 
@@ -16,9 +17,6 @@
 
 /* Goes up only if an older reader, which skips the fields that it does not know, would err. */
 #define SAVED_VERSION 1
-
-/* Frames, of the kernel and of user code together. */
-#define SAVED_MAX_DEPTH 256
 
 struct bytes {
 	VEC(uint8_t) all;

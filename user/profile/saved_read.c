@@ -9,9 +9,6 @@
 #include "profile/read.h"
 #include "profile/saved_format.h"
 
-/* An entry can take far more memory than bytes of the file, so the limit on files is not enough. */
-#define MAX_ENTRY_MIB 64
-#define MAX_PROFILE_MIB 1024
 /* Little enough that unpacked entries stay in the cache. */
 #define ARENA_REUSE (32 << 10)
 
@@ -30,6 +27,7 @@ struct reader {
 	struct profile *profile;
 	size_t offset; /* of the field being read */
 	const char *fault; /* the first thing found wrong with it */
+	struct error *(*refusal)(void); /* if that is a limit */
 	struct arena arena;
 	size_t arena_used;
 	uint64_t memory; /* that the profile has taken */
@@ -101,6 +99,36 @@ static bool check(struct reader *reader, bool good, const char *fault)
 	return good;
 }
 
+static bool within_limit(struct reader *reader, bool good, struct error *(*refusal)(void))
+{
+	if (!good && !reader->fault)
+		reader->refusal = refusal;
+	return check(reader, good, "past a limit");
+}
+
+static bool has_room(struct reader *reader, uint64_t size)
+{
+	return within_limit(reader, size <= PROFILE_MAX_BYTES - reader->memory - reader->arena_used,
+			    profile_too_large);
+}
+
+/* Counts memory before the profile takes it, since one entry may ask for gigabytes. */
+static bool afford(struct reader *reader, uint64_t count, size_t size)
+{
+	if (!has_room(reader, count * size))
+		return false;
+	reader->memory += count * size;
+	return true;
+}
+
+/* Makes room in an empty list, unless that is a fault. */
+#define reserve_list(reader, list, count)                                                   \
+	do {                                                                                \
+		if ((count) &&                                                              \
+		    afford(reader, MAX(count, VEC_FIRST_CAPACITY), sizeof(*(list)->items))) \
+			vec_reserve(list, count);                                           \
+	} while (0)
+
 static uint32_t below(struct reader *reader, uint32_t value, size_t limit, const char *fault)
 {
 	return check(reader, value < limit, fault) ? value : 0;
@@ -147,10 +175,9 @@ static const char *copy_string(struct reader *reader, const ProtobufCBinaryData 
 	struct intern *strings = &reader->profile->strings;
 	uint32_t index;
 
-	if (!bytes->len)
+	if (!afford(reader, 1, bytes->len + STRING_OVERHEAD) || !bytes->len)
 		return profile_string(reader->profile, "");
 	check(reader, !memchr(bytes->data, '\0', bytes->len), "a string with a NUL in it");
-	reader->memory += bytes->len + 2 * sizeof(struct intern_key);
 	index = intern_bytes(strings, bytes->data, bytes->len);
 	return strings->keys.items[index].bytes;
 }
@@ -181,7 +208,6 @@ static void read_sample_type(struct reader *reader, const void *entry)
 
 static struct named_address read_address(struct reader *reader, const Pb__NamedAddress *in)
 {
-	reader->memory += sizeof(struct named_address);
 	return (struct named_address){ text(reader, in->name), in->address };
 }
 
@@ -202,7 +228,6 @@ static void read_audit(struct reader *reader, struct run *run, const Pb__Audit *
 	      "a CPU that is repeated or out of order");
 	copy_counts(reader, audit.dropped, KPROF_MAX_CAUSES, in->dropped, in->n_dropped);
 	copy_counts(reader, audit.missed, KPROF_MAX_CAUSES, in->missed, in->n_missed);
-	reader->memory += sizeof(audit);
 	vec_push(&run->cpus, audit);
 }
 
@@ -214,7 +239,6 @@ static void read_cell(struct reader *reader, struct run *run, const Pb__Cell *in
 	};
 
 	copy_counts(reader, cell.counts, KPROF_NR_CONTEXTS, in->count, in->n_count);
-	reader->memory += sizeof(cell);
 	vec_push(&run->timeline, cell);
 }
 
@@ -242,15 +266,18 @@ static void read_run(struct reader *reader, const void *entry)
 
 	if (check(reader, in->id.len == sizeof(run.id), "a run ID of the wrong size"))
 		memcpy(run.id, in->id.data, sizeof(run.id));
+	reserve_list(reader, &run.cpus, in->n_audit);
+	reserve_list(reader, &run.timeline, in->n_cell);
+	reserve_list(reader, &run.anchors, in->n_anchor);
+	reserve_list(reader, &run.warnings, in->n_warning);
 	for (size_t i = 0; i < in->n_audit && !reader->fault; i++)
 		read_audit(reader, &run, in->audit[i]);
 	for (size_t i = 0; i < in->n_cell && !reader->fault; i++)
 		read_cell(reader, &run, in->cell[i]);
-	for (size_t i = 0; i < in->n_anchor; i++)
+	for (size_t i = 0; i < in->n_anchor && !reader->fault; i++)
 		vec_push(&run.anchors, read_address(reader, in->anchor[i]));
-	for (size_t i = 0; i < in->n_warning; i++)
+	for (size_t i = 0; i < in->n_warning && !reader->fault; i++)
 		vec_push(&run.warnings, text(reader, in->warning[i]));
-	reader->memory += in->n_warning * sizeof(*run.warnings.items);
 	vec_push(&reader->profile->runs, run);
 }
 
@@ -274,7 +301,8 @@ static void read_image(struct reader *reader, const void *entry)
 	check(reader, in->memory_limit >= in->memory_start, "an image that ends before it starts");
 	check(reader, !image.build_id[strspn(image.build_id, "0123456789abcdef")],
 	      "a build ID that is not in hex");
-	for (size_t i = 0; i < in->n_section; i++)
+	reserve_list(reader, &image.sections, in->n_section);
+	for (size_t i = 0; i < in->n_section && !reader->fault; i++)
 		vec_push(&image.sections, read_address(reader, in->section[i]));
 	vec_push(&profile->images, image);
 }
@@ -305,6 +333,7 @@ static void read_lines(struct reader *reader, struct location *location, const P
 {
 	struct profile *profile = reader->profile;
 
+	afford(reader, in->n_line, sizeof(struct source_line));
 	for (size_t i = 0; i < in->n_line; i++) {
 		uint32_t number = in->line[i]->function_id - profile->functions.count;
 		uint32_t index = required(reader, number, reader->source_functions.count);
@@ -318,7 +347,6 @@ static void read_lines(struct reader *reader, struct location *location, const P
 	}
 	location->nr_lines = in->n_line;
 	location->lines = in->n_line ? profile->lines.count - in->n_line : 0;
-	reader->memory += in->n_line * sizeof(struct source_line);
 }
 
 static void read_location(struct reader *reader, const void *entry)
@@ -385,13 +413,13 @@ static void read_stack(struct reader *reader, struct sample *sample, const Pb__S
 			 reader->nr_stand_ins);
 		return;
 	}
-	if (!check(reader, in->n_location_id <= SAVED_MAX_DEPTH, "a stack that is too deep"))
+	if (!within_limit(reader, in->n_location_id <= PROFILE_MAX_DEPTH, profile_too_deep) ||
+	    !afford(reader, in->n_location_id, sizeof(*profile->frames.items)))
 		return;
 	sample->depth = in->n_location_id;
 	for (size_t i = 0; i < sample->depth; i++)
 		vec_push(&profile->frames,
 			 location_in_run(reader, in->location_id[i], sample->run));
-	reader->memory += sample->depth * sizeof(*profile->frames.items);
 }
 
 static void read_sample(struct reader *reader, const void *entry)
@@ -447,7 +475,7 @@ static void read_irq(struct reader *reader, const void *entry)
 
 	irq.handler = in->handler ? location_in_run(reader, in->handler, irq.run) : NO_INDEX;
 	copy_counts(reader, irq.buckets, KPROF_IRQ_BUCKETS, in->bucket, in->n_bucket);
-	if (check(reader, profile->irqs.count < PROFILE_MAX_IRQS, "too many handlers"))
+	if (within_limit(reader, profile->irqs.count < PROFILE_MAX_IRQS, profile_too_many_irqs))
 		vec_push(&profile->irqs, irq);
 }
 
@@ -490,7 +518,7 @@ static const struct table {
 	{ "irq", read_irq, sizeof(struct irq_stat) },
 	{ "run", read_run, sizeof(struct run) },
 	{ "raw_string", read_raw_string, 0 },
-	{ "sample_type", read_sample_type, 0 },
+	{ "sample_type", read_sample_type, sizeof(Pb__ValueType) },
 	{ "end", read_end, 0 },
 };
 
@@ -498,8 +526,8 @@ static void *take_memory(void *data, size_t size)
 {
 	struct reader *reader = data;
 
-	if (!check(reader, size <= (MAX_ENTRY_MIB << 20) - reader->arena_used,
-		   "an entry that is too large"))
+	size = arena_size(size);
+	if (!has_room(reader, size))
 		return NULL;
 	reader->arena_used += size;
 	return arena_alloc(&reader->arena, size);
@@ -523,9 +551,9 @@ static void read_entry(struct reader *reader, const struct table *table,
 	}
 	if (type)
 		entry = protobuf_c_message_unpack(type, &allocator, bytes->len, bytes->data);
-	if (check(reader, entry, "an entry that cannot be decoded"))
+	if (check(reader, entry, "an entry that cannot be decoded") &&
+	    afford(reader, 1, table->memory))
 		table->read(reader, entry);
-	reader->memory += table->memory;
 }
 
 static struct error *cut_short(size_t size)
@@ -559,13 +587,9 @@ static struct error *read_tables(struct reader *reader, const uint8_t *data, str
 		if (check(reader, !step, "a field that cannot be decoded") &&
 		    i < ARRAY_SIZE(tables))
 			read_entry(reader, &tables[i], known[i]->descriptor, &field.bytes);
-		if (reader->memory > (uint64_t)MAX_PROFILE_MIB << 20)
-			return error_new(
-				"the profile needs more than the limit of %d MiB of memory; record less into one file",
-				MAX_PROFILE_MIB);
 	}
 	if (reader->fault)
-		return damaged(reader);
+		return reader->refusal ? reader->refusal() : damaged(reader);
 	if (cursor->at != cursor->end)
 		return error_new(
 			"other data follows the profile; join profiles with 'kprof merge'");

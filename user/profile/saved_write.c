@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Compresses a saved profile, and writes it. */
+#include <errno.h>
+#include <string.h>
 #include <zlib.h>
 
 #include "base/alloc.h"
 #include "base/outfile.h"
+#include "profile/read.h"
 #include "profile/saved.h"
 #include "profile/saved_format.h"
 
@@ -30,10 +33,27 @@ static void gzip(const struct bytes *plain, struct bytes *packed)
 	deflateEnd(&stream);
 }
 
+/* A file that the reader would refuse must not take the place of one that it reads. */
+static struct error *read_back(const struct bytes *plain)
+{
+	struct error *err, *bug;
+	struct profile copy;
+
+	profile_init(&copy, "");
+	err = saved_read(&copy, (const char *)plain->all.items, plain->all.count);
+	profile_free(&copy);
+	if (!err || err->code == EFBIG)
+		return err;
+	bug = error_new("it would not open again, as %.*s; report this as a bug in kprof",
+			(int)strcspn(err->message, ";"), err->message);
+	error_free(err);
+	return bug;
+}
+
 static struct error *pack(const struct profile *profile, const char *name, struct bytes *packed)
 {
 	struct bytes plain = {};
-	struct error *err = saved_encode(profile, &plain);
+	struct error *err = saved_encode(profile, &plain) ?: read_back(&plain);
 
 	if (!err)
 		gzip(&plain, packed);

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "base/macros.h"
+#include "profile/limits.h"
 #include "profile/read.h"
 
 #define MAGIC_SIZE (sizeof(KPROF_MAGIC) - 1)
@@ -31,6 +32,7 @@ struct reader {
 	uint32_t user; /* the image of user addresses, once there is one */
 	const char *empty;
 	uint64_t total;
+	uint64_t name_bytes;
 	bool has_run, has_end;
 };
 
@@ -272,6 +274,8 @@ static struct error *read_frames(struct reader *reader, size_t kernel_depth, siz
 
 	if (depth > reader->tail_size / 8)
 		return damaged(reader, "a stack longer than its record");
+	if (depth > PROFILE_MAX_DEPTH)
+		return profile_too_deep();
 	for (size_t i = 0; i < depth; i++) {
 		uint64_t word = load(reader, reader->tail + 8 * i, 8);
 
@@ -369,6 +373,11 @@ static struct error *read_wait(struct reader *reader)
 		return too_new("kind of wait", wait.kind);
 	if (wait.task == NO_INDEX)
 		return damaged(reader, "a wait of no task");
+	if ((FIELD(reader, kprof_wait_record, running_ns) |
+	     FIELD(reader, kprof_wait_record, stalled_ns) |
+	     FIELD(reader, kprof_wait_record, runnable_ns) |
+	     FIELD(reader, kprof_wait_record, blocked_ns)) > INT64_MAX)
+		return damaged(reader, "an impossible wait");
 	add_wait(reader, wait, raw, WAIT_RUNNING, FIELD(reader, kprof_wait_record, running_ns));
 	add_wait(reader, wait, raw, WAIT_STALLED, FIELD(reader, kprof_wait_record, stalled_ns));
 	add_wait(reader, wait, raw, WAIT_RUNNABLE, FIELD(reader, kprof_wait_record, runnable_ns));
@@ -401,9 +410,7 @@ static struct error *read_irq(struct reader *reader)
 	if (!irq.name)
 		return damaged(reader, "a name that has no end");
 	if (reader->profile->irqs.count == PROFILE_MAX_IRQS)
-		return error_new(
-			"the dump has more than %d handlers, which is past the limit; sample fewer CPUs",
-			PROFILE_MAX_IRQS);
+		return profile_too_many_irqs();
 
 	for (size_t i = 0; i < reader->tail_size / 8; i++)
 		irq.buckets[first + i] = load(reader, reader->tail + 8 * i, 8);
@@ -457,8 +464,23 @@ static struct error *read_known(struct reader *reader, const struct record_reade
 		if (!memchr(reader->tail, '\0', reader->tail_size) || !reader->tail[0])
 			return damaged(reader, "a name that is empty or has no end");
 		reader->name = profile_string(reader->profile, reader->tail);
+		reader->name_bytes += reader->tail_size;
 	}
 	return how->read(reader);
+}
+
+static uint64_t memory_used(const struct reader *reader)
+{
+	const struct profile *profile = reader->profile;
+
+	return reader->name_bytes + (uint64_t)profile->strings.keys.count * STRING_OVERHEAD +
+	       vec_bytes(&reader->run->anchors) + vec_bytes(&reader->run->timeline) +
+	       vec_bytes(&profile->images) + vec_bytes(&profile->functions) +
+	       vec_bytes(&profile->locations) + vec_bytes(&profile->frames) +
+	       vec_bytes(&profile->tasks) + vec_bytes(&profile->raw_tasks) +
+	       vec_bytes(&profile->samples) + vec_bytes(&profile->raw_samples) +
+	       vec_bytes(&profile->waits) + vec_bytes(&profile->raw_waits) +
+	       vec_bytes(&profile->irqs);
 }
 
 static struct error *read_record(struct reader *reader)
@@ -477,6 +499,8 @@ static struct error *read_record(struct reader *reader)
 	if (type < ARRAY_SIZE(readers) && readers[type].read)
 		err = read_known(reader, &readers[type], size);
 	reader->offset += size;
+	if (!err && memory_used(reader) > PROFILE_MAX_BYTES)
+		return profile_too_large();
 	return err;
 }
 

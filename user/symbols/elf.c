@@ -140,12 +140,16 @@ static struct error *add_symbols(struct symtab *table, const struct elf_file *fi
 
 	for (int i = 1; gelf_getsymshndx(symbols, indices, i, &symbol, &index); i++) {
 		const char *name = elf_strptr(file->elf, symtab->header.sh_link, symbol.st_name);
+		struct error *err;
 
 		if (!name)
 			return damaged();
 		if (symbol.st_shndx != SHN_XINDEX)
 			index = symbol.st_shndx < SHN_LORESERVE ? symbol.st_shndx : SHN_UNDEF;
 		add_symbol(table, file, &symbol, index, name);
+		err = symtab_check_limits(table);
+		if (err)
+			return err;
 	}
 	table->build_id = read_build_id(file);
 	return NULL;

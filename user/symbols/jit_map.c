@@ -10,6 +10,7 @@
 
 #include "base/input.h"
 #include "base/text.h"
+#include "symbols/symtab.h"
 
 static bool parse_field(char **at, uint64_t *value)
 {
@@ -32,12 +33,32 @@ static void add_line(struct ranges *code, struct intern *names, char *line)
 		ranges_add(code, start, size, intern_string(names, line), 0);
 }
 
-struct error *jit_map_read(struct ranges *code, struct intern *names, int fd)
+static struct error *add_lines(struct ranges *code, struct intern *names, FILE *file, off_t left)
 {
 	size_t capacity = 0;
 	char *line = NULL;
-	FILE *file = NULL;
 	ssize_t length;
+
+	while (left > 0 && code->all.count <= SYMBOLS_MAX_COUNT &&
+	       (length = getline(&line, &capacity, file)) > 0) {
+		left -= length;
+		/* A last line with no end may have only part of its name. */
+		if (line[length - 1] == '\n')
+			add_line(code, names, line);
+	}
+	free(line);
+	if (code->all.count > SYMBOLS_MAX_COUNT)
+		return error_new(
+			"the JIT's map has more than the limit of %d symbols; remove it and restart the program",
+			SYMBOLS_MAX_COUNT);
+	ranges_finish(code, NULL);
+	return NULL;
+}
+
+struct error *jit_map_read(struct ranges *code, struct intern *names, int fd)
+{
+	FILE *file = NULL;
+	struct error *err;
 	struct stat st;
 
 	if (!fstat(fd, &st) && S_ISREG(st.st_mode) && st.st_size <= INPUT_MAX_MIB << 20)
@@ -49,15 +70,9 @@ struct error *jit_map_read(struct ranges *code, struct intern *names, int fd)
 			INPUT_MAX_MIB);
 	}
 	rewind(file);
-	/* A last line with no end may have only part of its name. */
-	for (off_t left = st.st_size; left > 0 && (length = getline(&line, &capacity, file)) > 0;
-	     left -= length)
-		if (line[length - 1] == '\n')
-			add_line(code, names, line);
-	free(line);
+	err = add_lines(code, names, file, st.st_size);
 	fclose(file);
-	ranges_finish(code, NULL);
-	return NULL;
+	return err;
 }
 
 bool jit_map_is_ambiguous(const struct ranges *code, const struct range *found, uint64_t address)

@@ -183,7 +183,7 @@ static struct error *take_line(struct parser *parser, char *start, char *end)
 			"the address on line %zu is not as long as the one before it; mend it, or copy the map again",
 			parser->number);
 	add_symbol(parser, &line);
-	return NULL;
+	return symtab_check_limits(parser->table);
 }
 
 static struct error *parse_text(struct symtab *table, struct input *file)
@@ -194,7 +194,7 @@ static struct error *parse_text(struct symtab *table, struct input *file)
 	char *limit;
 
 	recode_text(file);
-	vec_reserve(&table->symbols, file->size / SHORT_LINE);
+	vec_reserve(&table->symbols, MIN(file->size / SHORT_LINE, SYMBOLS_MAX_COUNT));
 	parser.limit = limit = file->data + file->size;
 	for (char *at = file->data; at < limit && !err;) {
 		char *end = memchr(at, '\n', limit - at) ?: limit;

@@ -18,7 +18,7 @@ void naming_init(struct naming *naming, struct profile *profile)
 
 	/* The kernel's names follow the same conventions as a map's, such as __pfx_f. */
 	for (size_t i = 0; i < profile->images.count; i++)
-		naming->images[i].table.sized = true;
+		naming->images[i].table = (struct symtab){ .sized = true, .borrows_names = true };
 	vec_for_each(function, &profile->functions)
 		if (!is_user_image(profile, function->image))
 			symtab_add(&naming->images[function->image].table, function->name,

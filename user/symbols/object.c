@@ -210,12 +210,22 @@ static const struct range *find_in_map(struct object *object, uint64_t address)
 	return NULL;
 }
 
+/* Whether both of its ends can be given as offsets in the file. */
+static bool has_offsets(const struct range *found, uint64_t address, uint64_t offset)
+{
+	uint64_t before = address - found->start;
+
+	return before <= offset && found->size <= UINT64_MAX - (offset - before);
+}
+
 bool object_find(struct object *object, uint64_t offset, struct function *function)
 {
 	uint64_t address = offset;
 	const struct range *found = object->file.elf ? find_in_file(object, offset, &address) :
 						       find_in_map(object, address);
 
+	if (found && !has_offsets(found, address, offset))
+		found = NULL;
 	object->missed |= !found || is_unnamed(found->name);
 	if (!found)
 		return false;

@@ -26,11 +26,18 @@ static bool note_text_edge(struct symtab *table, const char *name, uint64_t addr
 	return false;
 }
 
+static const char *copy_name(struct symtab *table, const char *name)
+{
+	size_t size = strlen(name) + 1;
+
+	table->name_bytes += size;
+	return memcpy(arena_alloc(&table->names, size), name, size);
+}
+
 void symtab_add(struct symtab *table, const char *name, uint64_t address, uint32_t size,
 		enum symbol_type type)
 {
 	struct symbol symbol = { .address = address, .size = size, .type = type };
-	size_t length;
 
 	if (note_text_edge(table, name, address))
 		symbol.type = SYMBOL_GLOBAL;
@@ -41,9 +48,21 @@ void symtab_add(struct symtab *table, const char *name, uint64_t address, uint32
 		return;
 	}
 	symbol.role = code_role(&name);
-	length = strlen(name) + 1;
-	symbol.name = memcpy(arena_alloc(&table->names, length), name, length);
+	symbol.name = table->borrows_names ? name : copy_name(table, name);
 	vec_push(&table->symbols, symbol);
+}
+
+struct error *symtab_check_limits(const struct symtab *table)
+{
+	if (table->symbols.count + table->data.count > SYMBOLS_MAX_COUNT)
+		return error_new(
+			"it has more than the limit of %d symbols; check that it is the right file",
+			SYMBOLS_MAX_COUNT);
+	if (table->name_bytes > SYMBOLS_MAX_NAMES_MIB << 20)
+		return error_new(
+			"its names take more than the limit of %d MiB; check that it is the right file",
+			SYMBOLS_MAX_NAMES_MIB);
+	return NULL;
 }
 
 static int compare_symbols(const void *left, const void *right)

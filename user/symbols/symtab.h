@@ -11,7 +11,12 @@
 #include <stdint.h>
 
 #include "base/arena.h"
+#include "base/error.h"
 #include "base/vec.h"
+
+/* Limits on a file's symbols. In an ELF file, any number of them can share one long name. */
+#define SYMBOLS_MAX_COUNT (1 << 22)
+#define SYMBOLS_MAX_NAMES_MIB 256
 
 enum symbol_type {
 	SYMBOL_ABSOLUTE, /* says nothing about what lies at its address */
@@ -32,6 +37,8 @@ struct symbol {
 
 struct symtab {
 	struct arena names;
+	size_t name_bytes;
+	bool borrows_names; /* they outlive the table, so it makes no copies */
 	char *build_id; /* or NULL; freed with the table */
 	bool sized; /* a function ends at its size, not at the next symbol */
 	uint64_t stext, etext; /* if has_stext, has_etext */
@@ -42,9 +49,13 @@ struct symtab {
 	VEC(struct symbol *) functions; /* the best of each set of aliases; they do not overlap */
 };
 
-/* The table keeps its own copy of the name. */
+/* The table keeps its own copy of the name, unless it borrows them. */
 void symtab_add(struct symtab *table, const char *name, uint64_t address, uint32_t size,
 		enum symbol_type type);
+
+/* For a reader of a file to call after each symbol. */
+struct error *symtab_check_limits(const struct symtab *table) MUST_CHECK;
+
 void symtab_finish(struct symtab *table);
 void symtab_free(struct symtab *table);
 

@@ -1,0 +1,185 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Makes profiles that use every field of the saved format. */
+#include "saved_random.h"
+
+#include "profile/saved_format.h"
+
+static uint32_t pick(uint32_t limit)
+{
+	return lrand48() % limit;
+}
+
+/* Of any length as a varint, and small enough that a few add up without wrapping. */
+static uint64_t any_number(void)
+{
+	return ((uint64_t)lrand48() << 31 | lrand48()) >> pick(63);
+}
+
+static const char *any_string(struct profile *profile)
+{
+	char string[8] = {};
+
+	for (size_t i = pick(sizeof(string)); i; i--)
+		string[i - 1] = pick(4) ? 'a' + pick(3) : 1 + pick(255);
+	return profile_string(profile, string);
+}
+
+static struct named_address any_address(struct profile *profile)
+{
+	return (struct named_address){ any_string(profile), ~any_number() };
+}
+
+static void add_audit(struct run *run, uint32_t cpu)
+{
+	struct cpu_audit audit = {
+		.cpu = cpu,
+		.source = pick(KPROF_NR_SOURCES),
+		.flags = pick(16),
+		.active_ns = any_number(),
+		.expected = any_number(),
+		.taken = any_number(),
+		.recorded = any_number(),
+		.irqs_dropped = any_number(),
+	};
+
+	audit.dropped[pick(KPROF_MAX_CAUSES)] = any_number();
+	audit.missed[pick(KPROF_MAX_CAUSES)] = any_number();
+	vec_push(&run->cpus, audit);
+}
+
+static uint32_t add_run(struct profile *profile)
+{
+	struct run run = {
+		.host = any_string(profile),
+		.release = any_string(profile),
+		.arch = any_string(profile),
+		.word_size = 4 << pick(2),
+		.flags = pick(256),
+		.source = pick(2) ? KPROF_SOURCE_TIMER : KPROF_SOURCE_NMI,
+		.hz = pick(KPROF_MAX_HZ),
+		.event = pick(KPROF_NR_EVENTS),
+		.raw_event = any_number(),
+		.event_period = any_number(),
+		.period_ns = pick(10000000),
+		.unix_ns = any_number(),
+		.duration_ns = pick(1000000000),
+		.threads_dropped = any_number(),
+		.waits_dropped = any_number(),
+		.bin_ns = 1 + pick(1000000000),
+	};
+
+	for (size_t i = 0; i < sizeof(run.id); i++)
+		run.id[i] = pick(256);
+	for (uint32_t cpu = pick(3); cpu < 6; cpu += 1 + pick(4)) {
+		add_audit(&run, cpu);
+		vec_push(&run.timeline, (struct timeline_cell){ cpu,
+								pick(TIMELINE_BINS),
+								{ pick(2), 0, any_number() } });
+		vec_push(&run.anchors, any_address(profile));
+		vec_push(&run.warnings, any_string(profile));
+	}
+	return vec_push(&profile->runs, run);
+}
+
+static void add_location(struct profile *profile, uint32_t image)
+{
+	struct function function = { image, any_string(profile), any_number(), any_number() };
+	struct location location = {
+		.image = image,
+		.function = NO_INDEX,
+		.address = ~any_number(),
+		.lines = profile->lines.count,
+		.nr_lines = pick(3),
+	};
+
+	if (pick(3))
+		location.function = vec_push(&profile->functions, function);
+	for (size_t i = 0; i < location.nr_lines; i++)
+		vec_push(&profile->lines, (struct source_line){ any_string(profile),
+								any_string(profile), pick(999) });
+	vec_push(&profile->locations, location);
+}
+
+static void add_image(struct profile *profile, uint32_t run, enum image_kind kind)
+{
+	uint32_t index = profile_add_image(profile, run, kind, any_string(profile));
+	struct image *image = &profile->images.items[index];
+
+	image->flags = pick(4);
+	image->path = any_string(profile);
+	image->note = any_string(profile);
+	image->build_id = profile_string(profile, pick(2) ? "09af" : "");
+	image->start = any_number();
+	image->size = any_number();
+	for (int i = pick(3); i; i--)
+		vec_push(&image->sections, any_address(profile));
+	for (int i = 1 + pick(2); i; i--)
+		add_location(profile, index);
+}
+
+static void add_sample(struct profile *profile, uint32_t run, uint32_t first_location, bool wait)
+{
+	struct task task = {
+		run, pick(99999), pick(99999), any_string(profile), any_string(profile), pick(2)
+	};
+	struct sample sample = {
+		.count = any_number() >> 30,
+		.run = run,
+		.cpu = pick(KPROF_MAX_CPUS),
+		.frames = profile->frames.count,
+		.task = NO_INDEX,
+		.syscall = any_string(profile),
+		.irq = pick(300),
+		.flags = pick(2) ? SAMPLE_TRUNCATED : 0,
+		.depth = pick(40) ? pick(4) : PROFILE_MAX_DEPTH,
+		.context = pick(KPROF_NR_CONTEXTS),
+		.kind = pick(KPROF_NR_KINDS),
+	};
+
+	if (wait)
+		sample.wait = 1 + pick(NR_WAIT_STATES - 1);
+	if (wait || pick(3))
+		sample.task = vec_push(&profile->tasks, task);
+	for (size_t i = 0; i < sample.depth; i++)
+		vec_push(&profile->frames,
+			 first_location + pick(profile->locations.count - first_location));
+	vec_push(wait ? &profile->waits : &profile->samples, sample);
+}
+
+static void add_irq(struct profile *profile, uint32_t run)
+{
+	struct irq_stat irq = {
+		.run = run,
+		.cpu = pick(8),
+		.type = pick(KPROF_NR_IRQ_TYPES),
+		.irq = pick(300),
+		.handler = pick(2) ? profile->locations.count - 1 : NO_INDEX,
+		.name = any_string(profile),
+		.count = any_number(),
+		.total_ns = any_number(),
+		.max_ns = any_number(),
+	};
+
+	irq.buckets[pick(KPROF_IRQ_BUCKETS)] = any_number();
+	vec_push(&profile->irqs, irq);
+}
+
+void add_random_runs(struct profile *profile, long seed, int count)
+{
+	srand48(seed);
+	while (count--) {
+		uint32_t run = add_run(profile), first_location = profile->locations.count;
+
+		for (int kind = 0; kind <= IMAGE_UNMAPPED; kind++)
+			add_image(profile, run, kind);
+		for (int i = 0; i < 10; i++)
+			add_sample(profile, run, first_location, i >= 8);
+		add_irq(profile, run);
+	}
+}
+
+void random_profile(struct profile *profile, long seed, int runs)
+{
+	profile_init(profile, "generated");
+	add_random_runs(profile, seed, runs);
+}
