@@ -1,0 +1,207 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Takes a profile that a reader accepted through the code that the reader's checks protect. */
+#include "analysis/filter.h"
+#include "analysis/ledger.h"
+#include "cli/load.h"
+#include "cli/names.h"
+#include "fuzz.h"
+#include "output/classic.h"
+#include "output/export.h"
+#include "output/html.h"
+#include "output/view_diff.h"
+#include "output/view_report.h"
+#include "output/view_wall.h"
+#include "output/views.h"
+#include "profile/merge.h"
+#include "profile/read.h"
+#include "profile/saved_format.h"
+
+static const struct query no_filter;
+
+static uint64_t total_of(const sample_list *samples)
+{
+	uint64_t total = 0;
+
+	vec_for_each(sample, samples)
+		total += sample->count;
+	return total;
+}
+
+/* As kprof merge does. The writer may refuse a profile, but what it writes must read the same. */
+static void save_and_read(const struct profile *profile)
+{
+	struct profile merged, again;
+	struct bytes file = {};
+
+	profile_init(&merged, "merged");
+	profile_init(&again, "again");
+	if (accepted(profile_merge(&merged, profile)) && accepted(saved_encode(&merged, &file))) {
+		must_succeed(profile_read(&again, (char *)file.all.items, file.all.count,
+					  BYTE_ORDER_DETECT));
+		require(again.samples.count == profile->samples.count);
+		require(again.locations.count == profile->locations.count);
+		require(again.irqs.count == profile->irqs.count);
+		require(total_of(&again.samples) == total_of(&profile->samples));
+		require(total_of(&again.waits) == total_of(&profile->waits));
+	}
+	vec_free(&file.all);
+	profile_free(&again);
+	profile_free(&merged);
+}
+
+static void print_and_free(struct table *table, const struct profile *profile)
+{
+	json_t *meta = view_meta(profile);
+
+	table_print_text(sink, table, 80);
+	table_print_json(sink, table, meta);
+	table_print_csv(sink, table);
+	json_decref(meta);
+	table_free(table);
+}
+
+static void show_audit(struct labels *labels)
+{
+	struct table status = {}, handlers = {};
+	struct irq_table irqs;
+
+	print_classic(sink, labels->profile, &(struct classic_style){ .counters = true });
+	print_classic(sink, labels->profile, &(struct classic_style){ true, true, false, true });
+	if (labels->profile->format == FORMAT_CLASSIC)
+		return;
+	view_status(&status, labels->profile);
+	print_and_free(&status, labels->profile);
+	irq_table_build(&irqs, labels->profile);
+	view_irqs(&handlers, labels->profile, &irqs);
+	print_and_free(&handlers, labels->profile);
+	irq_table_free(&irqs);
+}
+
+static void show_groups(struct labels *labels)
+{
+	struct query query = { .nr_keys = NR_KEYS, .per_cpu = true };
+	struct grouping grouping;
+	struct table table = {};
+	uint64_t total = 0;
+
+	for (enum key key = 0; key < NR_KEYS; key++)
+		query.keys[key] = key;
+	grouping_build(&grouping, labels, &query);
+	vec_for_each(group, &grouping.groups)
+		total += group->amount.samples;
+	require(total == total_of(&labels->profile->samples));
+	view_groups(&table, &grouping, UINT32_MAX);
+	print_and_free(&table, labels->profile);
+	grouping_free(&grouping);
+}
+
+static void show_tree(struct labels *labels)
+{
+	struct table data = {}, text = {};
+	struct tree tree;
+
+	tree_build(&tree, labels, &no_filter);
+	view_tree(&data, &tree, 4);
+	print_and_free(&data, labels->profile);
+	view_tree_text(&text, &tree, 4);
+	print_and_free(&text, labels->profile);
+	tree_free(&tree);
+}
+
+static void show_ledger(struct labels *labels)
+{
+	const struct query query = { { KEY_PROCESS, KEY_THREAD }, .nr_keys = 2 };
+	struct table table = {};
+	struct ledger ledger;
+
+	if (!profile_has_waits(labels->profile))
+		return;
+	ledger_build(&ledger, labels, &query, true);
+	free(ledger_summary(&ledger));
+	view_ledger(&table, &ledger, UINT32_MAX, true);
+	print_and_free(&table, labels->profile);
+	ledger_free(&ledger);
+}
+
+static void show_exports(struct labels *labels)
+{
+	struct flame flame;
+	const struct export export = { .samples = labels, .filter = &no_filter, .flame = &flame };
+
+	flame_build(&flame, labels, NULL, &no_filter);
+	export_folded(sink, &export);
+	export_svg(sink, &export);
+	export_html(sink, &export);
+	flame_free(&flame);
+}
+
+static void show_diff(struct labels *labels)
+{
+	const struct query query = { { KEY_IMAGE, KEY_SYMBOL }, .nr_keys = 2 };
+	struct diff diff = { .query = &query };
+	struct setup setup = {};
+	struct table table = {};
+
+	if (accepted(diff_add(&diff, SIDE_A, labels) ?: diff_add(&diff, SIDE_B, labels))) {
+		setup_add(&setup, SIDE_A, labels->profile);
+		setup_add(&setup, SIDE_B, labels->profile);
+		json_decref(view_differences(&setup));
+		diff_judge(&diff, 0);
+		view_diff(&table, &diff, UINT32_MAX);
+		must_succeed(html_write_diff(sink, labels, labels, &table, &no_filter));
+		print_and_free(&table, labels->profile);
+	}
+	setup_free(&setup);
+	diff_free(&diff);
+}
+
+static void (*const views[])(struct labels *labels) = {
+	show_audit, show_groups, show_tree, show_ledger, show_exports, show_diff,
+};
+
+/* One of each type. Matching the default rules would take a good part of each execution. */
+static const struct rules *few_rules(void)
+{
+	static char text[] = "entry irq handle_*\nhelper lib copy a*\nnet send b* nic:*";
+	static struct rules rules;
+
+	if (!rules.all.count)
+		must_succeed(rules_add(
+			&rules, &(struct input){ .data = text, .size = strlen(text) }, "rules"));
+	return &rules;
+}
+
+static void show(const struct profile *profile, void (*view)(struct labels *labels))
+{
+	struct labels labels;
+
+	labels_init(&labels, profile, few_rules());
+	view(&labels);
+	labels_free(&labels);
+}
+
+static bool name_from(struct profile *profile, const char *map)
+{
+	const struct name_options names = { .map = map, .root = "", .unsampled = true };
+
+	return accepted(name_profile(profile, &names));
+}
+
+void exercise_profile(struct profile *profile, const char *map)
+{
+	const struct cpulist first_cpus = { { 0x0f } };
+
+	save_and_read(profile);
+	if (!name_from(profile, as_file(map, strlen(map))) &&
+	    (profile->format == FORMAT_CLASSIC || !name_from(profile, NULL)))
+		return;
+	log_audit(profile);
+	for (size_t i = 0; i < ARRAY_SIZE(views); i++)
+		show(profile, views[i]);
+	if (accepted(filter_cpus(profile, &first_cpus)))
+		log_audit(profile);
+	if (profile_has_waits(profile)) {
+		profile_use_waits(profile);
+		show(profile, show_groups);
+	}
+}
