@@ -119,7 +119,7 @@ test_a_lone_cr_ends_a_rule_among_other_line_ends() {
 	small_map >map
 	printf 'first alpha\rsecond beta\r\n# a comment\rthird gamma\n' >rules
 	kprof report profile -m map --by subsystem --rules rules --csv >out
-	assert_eq "$(tail -n +2 out | cut -d, -f1,3 | paste -sd' ')" '4,third 2,second 1,first'
+	assert_eq "$(tail -n +2 out | cut -d, -f1,4 | paste -sd' ')" '4,third 2,second 1,first'
 }
 
 test_a_damaged_line_is_an_error_with_its_number() {
