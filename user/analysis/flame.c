@@ -10,7 +10,12 @@
 struct builder {
 	struct flame *flame;
 	bool processes;
-	struct intern frames, nodes;
+	struct intern frames;
+
+	/* Most nodes have one child, which needs no look-up. These are the children after the first. */
+	struct intern later_keys;
+	VEC(uint32_t) later;
+
 	VEC(uint32_t) known; /* by a side's symbol and then by kind: 1 + its frame, or 0 */
 
 	/* The sample being added, and how far out it has come. */
@@ -47,33 +52,50 @@ static uint32_t find_frame(struct builder *builder, enum frame_kind kind, const 
 	return index;
 }
 
-/* Steps to that child of the current node, and counts the sample there. */
-static void enter_frame(struct builder *builder, uint32_t frame)
+static uint32_t add_node(struct flame *flame, uint32_t parent, uint32_t frame)
+{
+	struct flame_node node = {
+		.frame = frame, .parent = parent, .child = NO_INDEX, .sibling = NO_INDEX
+	};
+
+	if (parent != NO_INDEX)
+		node.depth = flame->nodes.items[parent].depth + 1;
+	return vec_push(&flame->nodes, node);
+}
+
+static uint32_t find_child(struct builder *builder, uint32_t parent, uint32_t frame)
 {
 	struct flame *flame = builder->flame;
-	struct flame_node node = {
-		.frame = frame, .parent = builder->node, .child = NO_INDEX, .sibling = NO_INDEX
-	};
-	uint32_t key[] = { node.parent, node.frame };
+	uint32_t first = flame->nodes.items[parent].child, key[] = { parent, frame }, index;
 
-	if (node.parent != NO_INDEX)
-		node.depth = flame->nodes.items[node.parent].depth + 1;
-	builder->node = intern_bytes(&builder->nodes, key, sizeof(key));
-	if (builder->node == flame->nodes.count)
-		vec_push(&flame->nodes, node);
-	amount_add(&flame->nodes.items[builder->node].total[builder->side], builder->amount);
+	if (first == NO_INDEX) {
+		first = add_node(flame, parent, frame);
+		flame->nodes.items[parent].child = first;
+	}
+	if (flame->nodes.items[first].frame == frame)
+		return first;
+	index = intern_bytes(&builder->later_keys, key, sizeof(key));
+	if (index == builder->later.count)
+		vec_push(&builder->later, add_node(flame, parent, frame));
+	return builder->later.items[index];
+}
+
+/* Steps to that node, and counts the sample there. */
+static void enter_node(struct builder *builder, uint32_t node)
+{
+	builder->node = node;
+	amount_add(&builder->flame->nodes.items[node].total[builder->side], builder->amount);
+}
+
+static void enter_frame(struct builder *builder, uint32_t frame)
+{
+	enter_node(builder, find_child(builder, builder->node, frame));
 }
 
 static void enter(struct builder *builder, enum frame_kind kind, const char *image,
 		  const char *name)
 {
 	enter_frame(builder, find_frame(builder, kind, image, name));
-}
-
-static void enter_root(struct builder *builder)
-{
-	builder->node = NO_INDEX;
-	enter(builder, FRAME_GROUP, "", "all");
 }
 
 static void enter_marker(struct builder *builder, enum frame_kind kind, const char *word)
@@ -190,7 +212,7 @@ static void add_sample(struct builder *builder)
 {
 	const struct sample *sample = builder->sample;
 
-	enter_root(builder);
+	enter_node(builder, 0);
 	if (is_idle(builder))
 		enter_marker(builder, FRAME_IDLE, "idle");
 	if (builder->processes && sample->context != KPROF_CONTEXT_IDLE &&
@@ -232,9 +254,16 @@ static int compare_frames(const void *left, const void *right, void *context)
 	return strcmp(a->name, b->name) ?: strcmp(a->image, b->image) ?: COMPARE(a->kind, b->kind);
 }
 
-/* Frames are far fewer than nodes, so they are what is sorted. At first, sibling chains each one's nodes. */
-static void link_children(struct flame *flame)
+static void chain_by_frame(struct flame_node *nodes, uint32_t *chains, uint32_t node)
 {
+	nodes[node].sibling = chains[nodes[node].frame];
+	chains[nodes[node].frame] = node;
+}
+
+/* Frames are far fewer than nodes, so it sorts those, and hands each one's nodes to their parents. */
+static void sort_children(const struct builder *builder)
+{
+	struct flame *flame = builder->flame;
 	struct flame_node *nodes = flame->nodes.items;
 	size_t count = flame->frames.count;
 	uint32_t *order = xcalloc(count, sizeof(*order)), *chains = xcalloc(count, sizeof(*chains));
@@ -243,9 +272,13 @@ static void link_children(struct flame *flame)
 		order[i] = i;
 		chains[i] = NO_INDEX;
 	}
-	for (size_t i = 1; i < flame->nodes.count; i++) {
-		nodes[i].sibling = chains[nodes[i].frame];
-		chains[nodes[i].frame] = i;
+	vec_for_each(node, &builder->later) {
+		struct flame_node *parent = &nodes[nodes[*node].parent];
+
+		chain_by_frame(nodes, chains, *node);
+		if (parent->child != NO_INDEX)
+			chain_by_frame(nodes, chains, parent->child);
+		parent->child = NO_INDEX;
 	}
 	qsort_r(order, count, sizeof(*order), compare_frames, flame);
 	while (count--) {
@@ -278,13 +311,14 @@ void flame_build(struct flame *flame, struct labels *a, struct labels *b, const 
 
 	*flame = (struct flame){ .stacks = both_have(a, b, KPROF_RUN_STACKS) };
 	builder.flame = flame;
-	enter_root(&builder);
+	add_node(flame, NO_INDEX, find_frame(&builder, FRAME_GROUP, "", "all"));
 	add_side(&builder, 0, a, query);
 	if (b)
 		add_side(&builder, 1, b, query);
-	link_children(flame);
+	sort_children(&builder);
 	intern_free(&builder.frames);
-	intern_free(&builder.nodes);
+	intern_free(&builder.later_keys);
+	vec_free(&builder.later);
 }
 
 void flame_free(struct flame *flame)

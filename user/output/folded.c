@@ -37,8 +37,8 @@ static void print_frame(FILE *out, const struct flame_frame *frame)
 	print_name(out, frame->name);
 }
 
-/* The caller frees it. */
-static char *frame_text(const struct flame_frame *frame)
+/* All of them end to end, to stay in the cache. Frame n is from starts[n] to starts[n + 1]. */
+static char *print_frames(const struct flame *flame, size_t *starts)
 {
 	size_t size;
 	char *text;
@@ -46,8 +46,11 @@ static char *frame_text(const struct flame_frame *frame)
 
 	if (!out)
 		out_of_memory();
-	print_frame(out, frame);
-	if (ferror(out) | fclose(out) || !text)
+	for (size_t i = 0; i < flame->frames.count; i++) {
+		print_frame(out, &flame->frames.items[i]);
+		starts[i + 1] = ftell(out);
+	}
+	if (ferror(out) || fclose(out) || !text)
 		out_of_memory();
 	return text;
 }
@@ -55,25 +58,25 @@ static char *frame_text(const struct flame_frame *frame)
 void export_folded(FILE *out, const struct export *export)
 {
 	const struct flame *flame = export->flame;
-	VEC(const char *) stack = {};
-	VEC(char *) texts = {};
+	size_t *starts = xcalloc(flame->frames.count + 1, sizeof(*starts));
+	char *text = print_frames(flame, starts);
+	VEC(uint32_t) stack = {};
 
-	vec_for_each(frame, &flame->frames)
-		vec_push(&texts, frame_text(frame));
 	vec_for_each(leaf, &flame->nodes) {
 		if (!leaf->self)
 			continue;
 		for (const struct flame_node *node = leaf; node->depth;
 		     node = &flame->nodes.items[node->parent])
-			vec_push(&stack, texts.items[node->frame]);
+			vec_push(&stack, node->frame);
 		while (stack.count) {
-			fputs(stack.items[--stack.count], out);
-			putc(stack.count ? ';' : ' ', out);
+			const size_t *start = &starts[stack.items[--stack.count]];
+
+			fwrite_unlocked(text + start[0], 1, start[1] - start[0], out);
+			putc_unlocked(stack.count ? ';' : ' ', out);
 		}
 		fprintf(out, "%" PRIu64 "\n", leaf->self);
 	}
-	vec_for_each(text, &texts)
-		free(*text);
-	vec_free(&texts);
 	vec_free(&stack);
+	free(text);
+	free(starts);
 }
