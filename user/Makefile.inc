@@ -26,6 +26,7 @@ COMMANDS := kprofread kprof
 MAINS := $(COMMANDS:%=user/cli/%.c)
 LIB_SOURCES := $(filter-out $(MAINS),$(wildcard user/*/*.c))
 UNIT_SOURCES := $(wildcard tests/unit/*.c) $(wildcard module/histogram.c)
+SCALE_SOURCES := tests/bench/scale_tool.c tests/bench/formats.c tests/unit/made_up.c
 objects = $(patsubst %.c,$(OUT)/%.o,$(1))
 
 $(OUT)/%.o: %.c | libraries
@@ -45,7 +46,7 @@ $(GENERATED).o: $(GENERATED).c $(GENERATED).h | libraries
 	$(call quiet,CC $<)$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -c -o $@ $<
 
 # The first build has no dependency files to say which of them include it.
-$(call objects,$(LIB_SOURCES) $(UNIT_SOURCES)): | $(GENERATED).h
+$(call objects,$(LIB_SOURCES) $(UNIT_SOURCES) $(SCALE_SOURCES)): | $(GENERATED).h
 
 $(OUT)/user/analysis/rules.o: user/analysis/subsystems.rules
 
@@ -79,6 +80,9 @@ $(COMMANDS:%=$(OUT)/%): $(OUT)/%: $(OUT)/user/cli/%.o $(OUT)/libkprof.a
 $(OUT)/unit-tests: $(call objects,$(UNIT_SOURCES)) $(OUT)/libkprof.a
 	$(call quiet,LD $@)$(CC) $(ALL_CFLAGS) $(ALL_LDFLAGS) -o $@ $^ $(LDLIBS) \
 		$(shell $(PKG_CONFIG) --libs check)
+
+$(OUT)/scale-tool: $(call objects,$(SCALE_SOURCES)) $(OUT)/libkprof.a
+	$(call quiet,LD $@)$(CC) $(ALL_CFLAGS) $(ALL_LDFLAGS) -o $@ $^ $(LDLIBS)
 
 .PHONY: commands libraries
 commands: $(COMMANDS:%=$(OUT)/%)
