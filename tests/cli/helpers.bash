@@ -4,6 +4,7 @@
 
 TEXT=0xffffffff81000000
 ORDER=little
+NATIVE_ORDER=${NATIVE_ORDER:-little} # of the commands, which may be emulated
 WORD_SIZE=8
 LOCATIONS=0
 GROWTH=0 # bytes that a later module might add to the header and to each fixed part

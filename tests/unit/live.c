@@ -2,6 +2,7 @@
 /* Naming a profile of the running kernel, with a folder standing in for its root. */
 #include "unit.h"
 
+#include <elf.h>
 #include <stdio.h>
 
 #include "capture/sysfs.h"
@@ -95,17 +96,25 @@ static void build_module(const char *path, const char *build_id)
 	      path, build_id, path);
 }
 
-static void write_build_id(const char *path, const char *elf)
+/* Appends a note of four bytes, in this machine's byte order as sysfs has it. */
+static void add_note(const char *path, const char *owner, const char *bytes)
 {
-	write_file(path, "");
-	shell("objcopy --dump-section .note.gnu.build-id=%s %s unused", path, elf);
+	const Elf32_Nhdr header = { .n_namesz = 4, .n_descsz = 4, .n_type = NT_GNU_BUILD_ID };
+	FILE *file = fopen(path, "a");
+
+	ck_assert_ptr_nonnull(file);
+	fwrite(&header, sizeof(header), 1, file);
+	fwrite(owner, header.n_namesz, 1, file);
+	fwrite(bytes, header.n_descsz, 1, file);
+	ck_assert_int_eq(fclose(file), 0);
 }
 
 /* .text is not at the base, and the freed init text lies elsewhere. */
 static void load_module(void)
 {
 	build_module("loaded.ko", "0123abcd");
-	write_build_id("sys/module/my_drv/notes/.note.gnu.build-id", "loaded.ko");
+	write_file("sys/module/my_drv/notes/.note.gnu.build-id", "");
+	add_note("sys/module/my_drv/notes/.note.gnu.build-id", "GNU", "\x01\x23\xab\xcd");
 	write_file("sys/module/my_drv/sections/.text.unlikely", "0x00000000c0000000\n");
 	write_file("sys/module/my_drv/sections/.text", "0x00000000c0000100\n");
 	write_file("sys/module/my_drv/sections/.init.text", "0x00000000c0008000\n");
@@ -235,9 +244,10 @@ TEST(a_vmlinux_is_checked_by_build_id)
 		".text\n_stext: .skip 0x20\n.type alpha, %function\nalpha: .skip 0x20\n_etext:\n");
 	shell("cc -c kernel.s && for id in aa bb; do ld -e 0 -Ttext=%#x --build-id=0x${id}000000 kernel.o -o $id; done",
 	      KERNEL);
-	write_build_id("note", "aa");
 	/* The kernel has other notes before its build ID. */
-	shell("mkdir -p sys/kernel && { head -c 12 note; printf 'Xen\\0zzzz'; cat note; } >sys/kernel/notes");
+	write_file("sys/kernel/notes", "");
+	add_note("sys/kernel/notes", "Xen", "zzzz");
+	add_note("sys/kernel/notes", "GNU", "\xaa\0\0\0");
 	start_snapshot();
 	add_sample(kernel, KERNEL + 0x24, 5);
 	sysfs_describe_images(&profile, ".");
