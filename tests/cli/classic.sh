@@ -32,7 +32,7 @@ test_every_flag_combination_matches_readprofile() {
 
 test_long_options_match_readprofile() {
 	small_map >map
-	classic 4 64 8=5 17=7 >profile
+	ORDER=$NATIVE_ORDER classic 4 64 8=5 17=7 >profile
 	same_as_readprofile '--all --counters --verbose' --histbin --info --no-auto \
 		'--mapfile=map --profile profile'
 }
@@ -74,7 +74,8 @@ test_byte_order_comes_from_the_step() {
 		ORDER=$order classic 16 16 2=65536 >profile
 		assert_rows '65536 alpha' -m map -p profile
 	done
-	ORDER=big classic 16 16 2=1 >profile
+	[ "$NATIVE_ORDER" = little ] || order=little
+	ORDER=$order classic 16 16 2=1 >profile
 	assert_fails 1 'another kernel' kprofread -n -m map -p profile
 }
 

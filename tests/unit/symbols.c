@@ -2,9 +2,11 @@
 /* Names and lines for user files and saved profiles. binutils says where things really are. */
 #include "unit.h"
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <sys/auxv.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
@@ -34,19 +36,17 @@ static struct object *object;
 static struct function found;
 static struct profile profile;
 
-static bool have(const char *command, const char *package)
+static void need(const char *command, const char *package)
 {
 	char *probe = xasprintf("(%s) >/dev/null 2>&1", command);
-	bool works = !system(probe);
 
-	if (!works)
-		dprintf(STDERR_FILENO, "symbols: skipped a test that needs %s\n", package);
+	if (system(probe))
+		skip("needs %s", package);
 	free(probe);
-	return works;
 }
 
-#define have_x86() have("cc -dumpmachine | grep x86_64", "an x86-64 compiler")
-#define have_llvm() have("clang --version && ld.lld --version", "clang and lld")
+#define need_x86() need("cc -dumpmachine | grep x86_64", "an x86-64 compiler")
+#define need_llvm() need("clang --version && ld.lld --version", "clang and lld")
 
 static uint64_t read_number(void)
 {
@@ -143,14 +143,13 @@ TEST(libraries_and_programs_are_named_at_any_address)
 
 TEST(a_32_bit_file_is_named)
 {
-	if (have_x86())
-		check_layout("cc -m32", LIBRARY);
+	need_x86();
+	check_layout("cc -m32", LIBRARY);
 }
 
 TEST(lld_puts_code_at_an_address_that_is_not_its_offset)
 {
-	if (!have_llvm())
-		return;
+	need_llvm();
 	check_layout("clang -fuse-ld=lld", LIBRARY);
 	ck_assert_uint_ne(offset_of("full", "shown"), address_of("full", "shown"));
 }
@@ -221,8 +220,7 @@ TEST(search_paths_are_searched_by_build_id)
 
 TEST(an_installed_debug_package_is_used)
 {
-	if (!have("test -e " LIBC_DEBUG, "libc6-dbg"))
-		return;
+	need("test -e " LIBC_DEBUG, "libc6-dbg");
 	shell("ln -s %s full && ln -s %s debug", LIBC, LIBC_DEBUG);
 	open_object("full");
 	ck_assert_str_eq(name_at(offset_at("full", address_of("debug", "_int_malloc"))),
@@ -247,15 +245,15 @@ TEST(debuginfod_is_asked_once_it_is_set_up)
 	char *here = get_current_dir_name(), *url = xasprintf("file://%s", here);
 
 	setenv("DEBUGINFOD_CACHE_PATH", "cache", 1);
-	if (have("/sbin/ldconfig -p | grep libdebuginfod.so.1", "libdebuginfod1")) {
-		build_split("-Wl,--build-id=0xabcd0123");
-		shell("mkdir -p buildid/abcd0123 && mv away/debug buildid/abcd0123/debuginfo");
-		open_object("stripped");
-		assert_unnamed("hidden");
-		setenv("DEBUGINFOD_URLS", url, 1);
-		open_object("stripped");
-		assert_name("hidden", "hidden");
-	}
+	if (!dlopen("libdebuginfod.so.1", RTLD_NOW))
+		skip("needs libdebuginfod1");
+	build_split("-Wl,--build-id=0xabcd0123");
+	shell("mkdir -p buildid/abcd0123 && mv away/debug buildid/abcd0123/debuginfo");
+	open_object("stripped");
+	assert_unnamed("hidden");
+	setenv("DEBUGINFOD_URLS", url, 1);
+	open_object("stripped");
+	assert_name("hidden", "hidden");
 	free(url);
 	free(here);
 }
@@ -292,6 +290,8 @@ TEST(the_vdso_is_named)
 {
 	bool named = false;
 
+	if (!getauxval(AT_SYSINFO_EHDR))
+		skip("this process has no vDSO");
 	assert_ok(object_open_vdso(&object, &search));
 	for (uint64_t offset = 0; offset < 0x4000; offset++)
 		named |= !!strstr(name_at(offset), "clock_gettime");
@@ -315,7 +315,8 @@ TEST(x86_plt_stubs_are_named)
 		"cc", "cc -m32", "cc -Wl,-z,now", "cc -Wl,-z,ibtplt", "cc -m32 -Wl,-z,ibtplt",
 	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(compilers) && have_x86(); i++) {
+	need_x86();
+	for (size_t i = 0; i < ARRAY_SIZE(compilers); i++) {
 		build(compilers[i], LIBRARY);
 		check_stub("objdump", "imported@plt");
 		check_stub("objdump", "taken@plt");
@@ -324,8 +325,7 @@ TEST(x86_plt_stubs_are_named)
 
 TEST(arm64_plt_stubs_are_named)
 {
-	if (!have("aarch64-linux-gnu-gcc --version", "gcc-aarch64-linux-gnu"))
-		return;
+	need("aarch64-linux-gnu-gcc --version", "gcc-aarch64-linux-gnu");
 	build("aarch64-linux-gnu-gcc", LIBRARY);
 	check_stub("aarch64-linux-gnu-objdump", "imported@plt");
 	check_stub("aarch64-linux-gnu-objdump", "taken@plt");
@@ -335,8 +335,7 @@ TEST(the_thumb_bit_is_not_part_of_an_address)
 {
 	uint64_t address;
 
-	if (!have_llvm())
-		return;
+	need_llvm();
 	build("clang --target=armv7-linux-gnueabi -mthumb -fuse-ld=lld", LIBRARY);
 	address = address_of("full", "shown");
 	ck_assert(address & 1);
@@ -452,8 +451,7 @@ TEST(lines_show_inlined_functions)
 	record("full");
 	object_add_lines(object, &profile, 0);
 	assert_lines_of_spot(0);
-	if (!have_llvm())
-		return;
+	need_llvm();
 	build("clang -fuse-ld=lld", LIBRARY);
 	record("full");
 	add_source_lines(&profile, NULL, &search);

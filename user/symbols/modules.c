@@ -3,12 +3,12 @@
 #include "symbols/modules.h"
 
 #include <errno.h>
-#include <fts.h>
 #include <sys/stat.h>
 
 #include "base/alloc.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "base/walk.h"
 #include "symbols/catalog.h"
 #include "symbols/elf.h"
 
@@ -42,35 +42,18 @@ char *module_name_from_path(const char *path)
 	return NULL;
 }
 
-static int compare_entries(const FTSENT **a, const FTSENT **b)
+static void add_if_module(const char *path, void *context)
 {
-	return strcmp((*a)->fts_name, (*b)->fts_name);
+	struct search *search = context;
+	char *name = module_name_from_path(path);
+
+	if (name)
+		vec_push(&search->files, (struct module_file){ name, xstrdup(path) });
 }
 
-/* Links to folders are not followed: /lib/modules has one to the whole source tree. */
-static struct error *add_folder(struct search *search, const char *path)
+static void warn_unreadable(const char *path, int code)
 {
-	char *roots[] = { (char *)path, NULL };
-	FTS *walk = fts_open(roots, FTS_COMFOLLOW | FTS_PHYSICAL | FTS_NOCHDIR, compare_entries);
-	const FTSENT *entry;
-
-	if (!walk)
-		return error_from_errno(errno, "search", path);
-	while ((entry = fts_read(walk))) {
-		char *name;
-
-		if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR)
-			log_warning("cannot search %s: %s; check its permissions", entry->fts_path,
-				    strerror(entry->fts_errno));
-		if (entry->fts_info != FTS_F && entry->fts_info != FTS_SL)
-			continue;
-		name = module_name_from_path(entry->fts_name);
-		if (name)
-			vec_push(&search->files,
-				 (struct module_file){ name, xstrdup(entry->fts_path) });
-	}
-	fts_close(walk);
-	return NULL;
+	log_warning("cannot search %s: %s; check its permissions", path, strerror(code));
 }
 
 /* A file that the user picked may have been renamed, so ask it for its name. */
@@ -102,7 +85,10 @@ static struct error *add_path(struct search *search, const char *path)
 
 	if (stat(path, &st))
 		return error_from_errno(errno, "open", path);
-	return S_ISDIR(st.st_mode) ? add_folder(search, path) : add_file(search, path);
+	if (!S_ISDIR(st.st_mode))
+		return add_file(search, path);
+	walk_files(path, add_if_module, warn_unreadable, search);
+	return NULL;
 }
 
 static struct error *read_module(struct naming *naming, uint32_t index, const struct input *file,
