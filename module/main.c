@@ -118,7 +118,7 @@ static int __init parse_parameters(struct kprof_config *config, struct run_limit
 {
 	if (parse_source(config) || check_range("hz", hz, 1, KPROF_MAX_HZ) ||
 	    check_range("table_kb", table_kb, 1, 65536) ||
-	    check_range("store_mb", store_mb, 1, 512) ||
+	    check_range("store_mb", store_mb, 1, 256) ||
 	    check_range("max_threads", max_threads, 16, SZ_1M))
 		return -EINVAL;
 

@@ -23,6 +23,7 @@ struct slot {
 	enum phase phase;
 	u64 since_ns; /* the present phase is counted up to here */
 	u64 left_ns; /* when the stack was taken */
+	u64 arrived_ns; /* when it last got a CPU, whose ticks read this with no lock */
 	u64 settled_ns; /* the last round of waits_settle() to have seen it */
 	u64 spent_ns[PHASE_BLOCKED + 1];
 	u64 unstalled_ns; /* of this stretch on the CPU: the most that a stall can still claim */

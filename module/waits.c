@@ -25,12 +25,16 @@ static atomic64_t unfollowed;
 /* The slot of the thread on this CPU, for a tick to find with no lock. */
 static DEFINE_PER_CPU(struct slot *, kprof_running_slot);
 
+/* A tick that was held off across a switch tells the next thread, whose stall it mostly was not. */
 void waits_note_stall(u64 periods)
 {
 	struct slot *slot = __this_cpu_read(kprof_running_slot);
+	s64 running_ns;
 
-	if (slot)
-		atomic_long_add(periods, &slot->stalls);
+	if (!slot)
+		return;
+	running_ns = max_t(s64, ktime_get_mono_fast_ns() - slot->arrived_ns, 0);
+	atomic_long_add(min(periods, div_u64(running_ns, setup.period_ns)), &slot->stalls);
 }
 
 static void enter_phase(struct slot *slot, enum phase phase, u64 now)
@@ -51,7 +55,6 @@ static void add_time(struct wait_value *value, struct slot *slot)
 	value->blocked_ns += slot->spent_ns[PHASE_BLOCKED];
 	slot->unstalled_ns += slot->spent_ns[PHASE_RUNNING];
 
-	/* A tick that was held off across a switch tells the next thread of the stall. */
 	if (atomic_long_read(&slot->stalls)) {
 		u64 ns = min((u64)atomic_long_xchg(&slot->stalls, 0) * setup.period_ns,
 			     slot->unstalled_ns);
@@ -167,6 +170,8 @@ static struct slot *switch_in(struct task_struct *task)
 	} else {
 		slot = follow(bucket, task, PHASE_RUNNING, now);
 	}
+	if (slot)
+		slot->arrived_ns = now;
 	raw_spin_unlock(&bucket->lock);
 	return slot;
 }

@@ -32,6 +32,12 @@
 
 #define ANSWER_TIMEOUT HZ
 
+/*
+ * NMIs that outlast the period would leave their target no time for anything else. So for each
+ * period that a request waits, the target is then spared two, up to this long.
+ */
+#define LONGEST_REST_NS NSEC_PER_MSEC
+
 enum mailbox_state {
 	MAILBOX_CLOSED,
 	MAILBOX_EMPTY,
@@ -46,7 +52,7 @@ struct mailbox {
 	u64 periods;
 	u64 missed;
 
-	u64 unanswered; /* the sender's own */
+	u64 unanswered, rest; /* the sender's own; in periods */
 
 	/* The target's own. NMIs are known by the CPU's count of them. */
 	unsigned int answered_in, foreign_in, claimed_in;
@@ -62,6 +68,7 @@ static DEFINE_PER_CPU_ALIGNED(struct mailbox, kprof_mailbox);
 static struct cpumask started; /* sampled or not */
 static struct cpumask recipients; /* the sender's scratch */
 static unsigned int sender = NO_SENDER;
+static u32 longest_rest;
 
 static void send_requests(enum kprof_kind kind, u64 periods)
 {
@@ -73,10 +80,15 @@ static void send_requests(enum kprof_kind kind, u64 periods)
 		/* Pairs with the releases in answer() and open_mailbox(). */
 		int state = smp_load_acquire(&box->state);
 
-		if (state == MAILBOX_REQUESTED)
-			box->unanswered += periods;
-		if (state != MAILBOX_EMPTY)
+		if (state == MAILBOX_CLOSED)
 			continue;
+		if (state == MAILBOX_REQUESTED || box->rest) {
+			box->unanswered += periods;
+			box->rest = state == MAILBOX_REQUESTED ?
+					    min_t(u64, box->rest + 2 * periods, longest_rest) :
+					    box->rest - min(box->rest, periods);
+			continue;
+		}
 		box->kind = kind;
 		box->periods = periods;
 		box->missed = box->unanswered;
@@ -180,6 +192,7 @@ static void finish_closing(void *unused)
 
 	sample_miss(KPROF_MISS_UNANSWERED, box->unanswered);
 	box->unanswered = 0;
+	box->rest = 0;
 	WRITE_ONCE(box->grace, 0);
 	WRITE_ONCE(box->closing, false);
 }
@@ -265,6 +278,7 @@ static int nmi_prepare(struct source_setup *setup)
 
 	if (!nmi_source_possible())
 		return source_refuse(setup, -ENODEV, "the nmi source needs two CPUs online");
+	longest_rest = LONGEST_REST_NS / setup->period_ns;
 	err = probes_attach(&handler_probe, 1);
 	if (err)
 		return err;
