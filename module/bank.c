@@ -44,6 +44,11 @@ int bank_create(struct bank **slot, unsigned int cpu, size_t table_bytes, u32 fl
 		if (!bank->moments)
 			return -ENOMEM;
 	}
+	if (ORC_CACHED && bank->stacks) {
+		bank->orc = kvzalloc_node(sizeof(*bank->orc), GFP_QUIET, node_of(cpu));
+		if (!bank->orc)
+			return -ENOMEM;
+	}
 	if (flags & KPROF_CONFIG_WALL &&
 	    init_table(&bank->waits, cpu, table_bytes, sizeof(struct wait_value)))
 		return -ENOMEM;
@@ -53,6 +58,9 @@ int bank_create(struct bank **slot, unsigned int cpu, size_t table_bytes, u32 fl
 
 void bank_clear(struct bank *bank)
 {
+	/* Each module that comes or goes causes a fold, so no live bank knows of text that is gone. */
+	if (bank->orc && bank->tally.taken)
+		memset(bank->orc, 0, sizeof(*bank->orc));
 	if (bank->samples.entries)
 		histogram_clear(&bank->samples);
 	if (bank->waits.entries)
@@ -73,5 +81,6 @@ void bank_destroy(struct bank *bank)
 	kvfree(bank->irqs.words);
 	kvfree(bank->waits.words);
 	kvfree(bank->moments);
+	kvfree(bank->orc);
 	kfree(bank);
 }

@@ -58,6 +58,14 @@ static __always_inline unsigned int compat_stack_trace_save(unsigned long *addre
 #endif
 }
 
+/* On x86, whether the unwinder is at the frame of the code that came in from user mode. */
+#ifdef CONFIG_UNWINDER_ORC
+#define compat_unwind_at_entry(state) \
+	(!(state)->regs && (state)->sp == (unsigned long)task_pt_regs((state)->task))
+#else
+#define compat_unwind_at_entry(state) false
+#endif
+
 /* On x86, how many NMIs this CPU has had, the present one included. */
 #ifdef HAVE_IRQ_COUNTS
 #define compat_nmi_count() this_cpu_read(irq_stat.counts[IRQ_COUNT_NMI])

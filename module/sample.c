@@ -89,7 +89,7 @@ static noinline void record(struct bank *bank, union sample_head head, unsigned 
 	if (head.context == KPROF_CONTEXT_USER)
 		key->head.user_depth = 1;
 	if (bank->stacks && regs)
-		stack_walk(key, regs);
+		stack_walk(key, regs, bank->orc);
 	identify_task(&key->origin.task, current, bank->namespace);
 	activity_of(&key->origin.activity, current, head.context == KPROF_CONTEXT_KERNEL);
 	if (key->head.user_depth)

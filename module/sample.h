@@ -14,6 +14,7 @@
 #include <linux/sched.h>
 
 #include "histogram.h"
+#include "orc.h"
 #include "tasks.h"
 
 /* A failure gives its caller an error, so the kernel need not log it. */
@@ -79,6 +80,7 @@ struct bank {
 	/* For a recording. */
 	struct pid_namespace *namespace; /* NULL in the load-time run */
 	bool stacks;
+	struct orc_cache *orc; /* NULL without stacks, or with another unwinder */
 	struct histogram waits; /* with no memory unless they are wanted */
 	struct moment *moments, *moment; /* all, and the last in use; the first stands for none */
 	struct recorded_key key; /* too large for an interrupt's stack */

@@ -4,6 +4,7 @@
  * call: the return address itself may be in the next function, or the next source line.
  */
 #include <linux/compat.h>
+#include <linux/sched/task_stack.h>
 #include <linux/uaccess.h>
 
 #include "compat.h"
@@ -12,14 +13,25 @@
 #ifdef CONFIG_X86
 #include <asm/unwind.h>
 
+static __always_inline void next_frame(struct unwind_state *state, struct recorded_key *key,
+				       struct orc_cache *cache)
+{
+	u8 *depth = &key->head.kernel_depth;
+
+	if (ORC_CACHED)
+		*depth += orc_advance(state, cache, key->frames + *depth, KPROF_MAX_DEPTH - *depth);
+	else
+		unwind_next_frame(state);
+}
+
 /* These return whether they reached the end of the stack. */
-static bool walk_kernel(struct recorded_key *key, struct pt_regs *regs)
+static bool walk_kernel(struct recorded_key *key, struct pt_regs *regs, struct orc_cache *cache)
 {
 	struct unwind_state state;
 	unsigned long address;
 
 	for (unwind_start(&state, current, regs, NULL); !unwind_done(&state);
-	     unwind_next_frame(&state)) {
+	     next_frame(&state, key, cache)) {
 		struct pt_regs *interrupted = unwind_get_entry_regs(&state, NULL);
 
 		if (interrupted && user_mode(interrupted))
@@ -28,6 +40,8 @@ static bool walk_kernel(struct recorded_key *key, struct pt_regs *regs)
 		if (!address || key->head.kernel_depth == KPROF_MAX_DEPTH)
 			return false;
 		key->frames[key->head.kernel_depth++] = interrupted ? address : address - 1;
+		if (compat_unwind_at_entry(&state))
+			break;
 	}
 	return !unwind_error(&state);
 }
@@ -45,7 +59,7 @@ static bool read_user(void *to, unsigned long from, size_t size)
 #else
 
 /* The exported walker starts here, so drop all that comes before the interrupted address. */
-static bool walk_kernel(struct recorded_key *key, struct pt_regs *regs)
+static bool walk_kernel(struct recorded_key *key, struct pt_regs *regs, struct orc_cache *unused)
 {
 	/* Saved in the key's second half, which the first never catches up with. */
 	unsigned long *saved = (unsigned long *)(key->frames + KPROF_MAX_DEPTH);
@@ -121,12 +135,12 @@ bool stack_walk_user(struct recorded_key *key, struct pt_regs *regs, unsigned in
 	return true;
 }
 
-void stack_walk(struct recorded_key *key, struct pt_regs *regs)
+void stack_walk(struct recorded_key *key, struct pt_regs *regs, struct orc_cache *cache)
 {
 	bool whole = true;
 
 	if (!user_mode(regs)) {
-		whole = walk_kernel(key, regs);
+		whole = walk_kernel(key, regs, cache);
 
 		/* In an exec, the registers are the old program's and the memory may be the new one's. */
 		regs = current->mm && !current->in_execve ? user_regs_of(current) : NULL;

@@ -6,7 +6,7 @@
 #include "sample.h"
 
 /* Fills in the key's frames and depths from the interrupted registers of the current task. */
-void stack_walk(struct recorded_key *key, struct pt_regs *regs);
+void stack_walk(struct recorded_key *key, struct pt_regs *regs, struct orc_cache *cache);
 
 /* Appends the user frames of the current task, at most so many. Returns whether that was all. */
 bool stack_walk_user(struct recorded_key *key, struct pt_regs *regs, unsigned int most);

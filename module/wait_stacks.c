@@ -84,16 +84,6 @@ static bool remember(struct memo *memo, const struct unwind_state *state, unsign
 #endif
 }
 
-/* The entry code's frame says nothing, and lies at a random distance from the others. */
-static bool is_entry_frame(const struct unwind_state *state)
-{
-#ifdef CONFIG_UNWINDER_ORC
-	return state->sp == (unsigned long)task_pt_regs(state->task);
-#else
-	return false;
-#endif
-}
-
 /* These return whether they reached the end of the stack. */
 static noinline bool walk_kernel(struct recorded_key *key, struct task_struct *task,
 				 unsigned int most)
@@ -113,8 +103,9 @@ static noinline bool walk_kernel(struct recorded_key *key, struct task_struct *t
 		struct pt_regs *interrupted = unwind_get_entry_regs(&state, NULL);
 		unsigned long address = unwind_get_return_address(&state);
 
+		/* The entry code's frame says nothing, and lies at a random distance from the others. */
 		if (!address || (interrupted && user_mode(interrupted)) ||
-		    (memo && is_entry_frame(&state)))
+		    (memo && compat_unwind_at_entry(&state)))
 			break;
 		add_frame(key, interrupted ? address + 1 : address, most);
 		if (memo && key->head.kernel_depth && !remember(&fresh, &state, address, base))

@@ -96,6 +96,22 @@ test_jit_and_bpf_code_get_their_own_names() {
 	assert_that "$(ticks rows '.unknown.') > 20" "unnamed samples of the load-time run"
 }
 
+test_stacks_see_through_the_function_graph_tracer() {
+	local tracing=/sys/kernel/tracing
+
+	need_config FUNCTION_GRAPH_TRACER
+	need_config X86
+	load kprof
+	mountpoint -q $tracing || mount -t tracefs tracefs $tracing
+	echo get_random_bytes_user >$tracing/set_ftrace_filter
+	echo function_graph >$tracing/current_tracer
+	kprof record -g -- mixed 300 0 0 0 1 >/dev/null || :
+	echo nop >$tracing/current_tracer
+	kprof export --format folded --where 'symbol=*chacha*' --where process=mixed -o stacks
+	assert_has stacks 'sys_getrandom;get_random_bytes_user;'
+	assert_lacks stacks return_to_handler
+}
+
 test_stacks_lead_from_the_kernel_to_main() {
 	load kprof
 	kprof record -g -- mixed 600 0 1 0 1 >/dev/null
