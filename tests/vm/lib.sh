@@ -117,6 +117,24 @@ section_address() {
 	cat "/sys/module/$1/sections/$2"
 }
 
+# A freed address comes back after a grace period and a lazy TLB flush.
+load_at() {
+	local name=$1 address=$2
+	shift 2
+
+	for _ in {1..50}; do
+		load "$name" "$@"
+		[ "$(section_address "$name" .text)" != "$address" ] || return 0
+		rmmod "$name"
+		sleep 0.1
+	done
+	fail "$name never loaded at $address"
+}
+
+pin_edu_to() {
+	echo "$1" >"/proc/irq/$(awk '$NF == "edu" { print $1 + 0 }' /proc/interrupts)/smp_affinity_list"
+}
+
 load_nvme() {
 	modprobe nvme
 	until [ -e /dev/nvme0n1 ]; do sleep 0.1; done

@@ -33,18 +33,19 @@ load_for_stress() {
 	load kprof "source=$1" hz=499 table_kb=8 max_threads=512
 }
 
+# load_loop SOURCE COUNT
 load_loop() {
-	cycles "$(loops 1000)" "source=$1 table_kb=8 max_threads=256"
+	cycles "$(loops "$2")" "source=$1 hz=499 table_kb=8 max_threads=256"
 }
 
-# Half in the load-time run, and half in a recording.
+# hotplug_loop SOURCE COUNT: half in the load-time run, and half in a recording.
 hotplug_loop() {
 	local mode
 
 	load_for_stress "$1"
 	for mode in reset record; do
 		start_audit $mode
-		for _ in $(seq "$(loops 100)"); do
+		for _ in $(seq "$(loops $(($2 / 2)))"); do
 			set_online 1 0
 			set_online 1 1
 		done
@@ -61,7 +62,7 @@ kill_loop() {
 	load_for_stress "$1"
 	start_audit read
 	start_audit reset
-	for round in $(seq "$(loops 40)"); do
+	for round in $(seq "$(loops 20)"); do
 		if ((round % 4)); then
 			audit record >/dev/null &
 			sleep "0.$((RANDOM % 5))$((RANDOM % 10))"

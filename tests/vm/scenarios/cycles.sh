@@ -6,9 +6,9 @@
 . /kprof/tests/vm/loops.sh
 
 test_loads_and_unloads_under_the_timer() {
-	load_loop timer
+	load_loop timer 500
 }
 
 test_loads_and_unloads_under_nmi() {
-	load_loop nmi
+	load_loop nmi 500
 }

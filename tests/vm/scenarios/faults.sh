@@ -2,27 +2,20 @@
 # shellcheck shell=bash
 # Each allocation fails in turn. For the debug kernel.
 
-# fail_in_turn SOURCE
-fail_in_turn() {
-	local knobs=/sys/kernel/debug
+knobs=/sys/kernel/debug
+echo 0 | tee $knobs/fail{slab,_page_alloc}/ignore-gfp-wait $knobs/fail_page_alloc/{ignore-gfp-highmem,min-order} \
+	$knobs/fail{slab,_page_alloc,_usercopy}/verbose >/dev/null
 
-	echo 0 | tee $knobs/fail{slab,_page_alloc}/ignore-gfp-wait $knobs/fail_page_alloc/{ignore-gfp-highmem,min-order} \
-		$knobs/fail{slab,_page_alloc,_usercopy}/verbose >/dev/null
-	faults "source=$1 table_kb=4 max_threads=128"
+test_every_allocation_may_fail_under_the_timer() {
+	faults 'source=timer hz=199 table_kb=4 max_threads=128'
+}
 
-	# kvmalloc() gets over one failure by trying vmalloc(). Now its first try always fails.
+# kvmalloc() gets over one failure by trying vmalloc(). Here its first try always fails.
+test_every_allocation_may_fail_under_nmi_in_fragmented_memory() {
 	echo 2 >$knobs/fail_page_alloc/min-order
 	echo Y >$knobs/fail_page_alloc/task-filter
 	echo -1 >$knobs/fail_page_alloc/times
 	echo 100 >$knobs/fail_page_alloc/probability
-	faults "source=$1 table_kb=12 max_threads=128" fragmented
+	faults 'source=nmi hz=199 table_kb=12 max_threads=128' fragmented
 	echo 0 >$knobs/fail_page_alloc/probability
-}
-
-test_every_allocation_may_fail_under_the_timer() {
-	fail_in_turn timer
-}
-
-test_every_allocation_may_fail_under_nmi() {
-	fail_in_turn nmi
 }

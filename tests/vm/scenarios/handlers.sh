@@ -12,10 +12,6 @@ proc_interrupts() {
 		'$NF ~ name { for (i = 2; i < 2 + cpus; i++) sum += $i } END { print sum }' /proc/interrupts
 }
 
-pin_edu_to() {
-	echo "$1" >"/proc/irq/$(awk '$NF == "edu" { print $1 + 0 }' /proc/interrupts)/smp_affinity_list"
-}
-
 test_a_handler_that_times_itself_gets_its_share() {
 	local handler_ns run_ns count
 

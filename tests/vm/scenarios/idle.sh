@@ -22,7 +22,7 @@ test_softirq_work_on_an_idle_cpu_is_not_idle() {
 	local source tasklet
 
 	load edu handler_us=0 tasklet_us=300 gap_us=1000
-	echo 1 >"/proc/irq/$(awk '$NF == "edu" { print $1 + 0 }' /proc/interrupts)/smp_affinity_list"
+	pin_edu_to 1
 	for source in timer nmi; do
 		load kprof "source=$source" nmi_sender=0
 		on_cpu 0 eval 'echo >/dev/kprof; work edu 1000; /busybox cat /dev/kprof >dump'

@@ -42,20 +42,6 @@ test_debians_stub_map_gives_way_to_kallsyms_only_for_the_running_kernel() {
 	assert_fails 1 'dbg' kprofread -m "${stub[0]}" -p dump
 }
 
-# A freed address comes back after a grace period and a lazy TLB flush.
-load_at() {
-	local name=$1 address=$2
-	shift 2
-
-	for _ in {1..50}; do
-		load "$name" "$@"
-		[ "$(section_address "$name" .text)" != "$address" ] || return 0
-		rmmod "$name"
-		sleep 0.1
-	done
-	fail "$name never loaded at $address"
-}
-
 # Adds the module's own timings to the file MODULE.ns.
 unload_timed() {
 	timings "$1" >>"$1.ns"

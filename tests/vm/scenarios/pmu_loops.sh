@@ -9,11 +9,11 @@
 echo 0 >/proc/sys/kernel/perf_cpu_time_max_percent
 
 test_loads_and_unloads() {
-	load_loop pmu
+	load_loop pmu 1000
 }
 
 test_hotplug() {
-	hotplug_loop pmu
+	hotplug_loop pmu 200
 }
 
 test_readers_resets_and_killed_recorders() {

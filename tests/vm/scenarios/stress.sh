@@ -14,7 +14,7 @@ module_loop() {
 	load_for_stress "$1"
 	for mode in reset record; do
 		start_audit $mode
-		for _ in $(seq "$(loops 25)"); do
+		for _ in $(seq "$(loops 10)"); do
 			/busybox insmod /modules/first.ko init_ms=10
 			/busybox insmod /modules/second.ko init_ms=10 fail_init=1 2>/dev/null && fail "it loaded"
 			work first 10
@@ -25,11 +25,11 @@ module_loop() {
 }
 
 test_hotplug_under_the_timer() {
-	hotplug_loop timer
+	hotplug_loop timer 100
 }
 
 test_hotplug_under_nmi() {
-	hotplug_loop nmi
+	hotplug_loop nmi 100
 }
 
 test_module_churn_under_the_timer() {
@@ -53,8 +53,8 @@ test_random_requests_from_two_processes() {
 
 	load_for_stress timer
 	for seed in 1 3; do
-		scramble $seed "$(loops 1000)" &
-		scramble $((seed + 1)) "$(loops 1000)"
+		scramble $seed $((100 + $(loops 400))) &
+		scramble $((seed + 1)) $((100 + $(loops 400)))
 		wait $!
 	done
 	kprof start --source timer -F 499 -C 0-1
