@@ -19,6 +19,10 @@
 
 #define LEAST_DELAY_NS (5 * NSEC_PER_USEC)
 
+#define SHORT_PERIOD_NS (200 * NSEC_PER_USEC)
+#define CROWDING_LIMIT 16
+#define LONGEST_REST_NS (50 * NSEC_PER_MSEC)
+
 DEFINE_PER_CPU(struct ticker, kprof_ticker);
 
 /* Follows about the tenth percentile of the delays, which masked code does not move. */
@@ -56,6 +60,32 @@ static __always_inline enum kprof_kind take(struct ticker *ticker, u64 due, u64 
 	return kind;
 }
 
+/*
+ * On a slow machine, a tick can last until the next is due, and nothing else runs. Such ticks
+ * are all delayed. So are those after masked code, but those are quick and, at an ordinary rate,
+ * far apart. When most ticks are crowded, the timer rests for as long as that has gone on.
+ */
+static noinline void note_delayed_tick(struct ticker *ticker, u64 began)
+{
+	u32 period = ticker->pace.period_ns;
+	u64 now = ktime_get_ns(), rested;
+
+	if (period >= SHORT_PERIOD_NS && now - began < period / 4) {
+		ticker->crowding -= !!ticker->crowding;
+		return;
+	}
+	if (!ticker->crowding++)
+		ticker->crowded_ns = began;
+	if (ticker->crowding < CROWDING_LIMIT)
+		return;
+	ticker->crowding = 0;
+	rested = pace_advance(&ticker->pace,
+			      now + min_t(u64, now - ticker->crowded_ns, LONGEST_REST_NS));
+	ticker->unsent += rested;
+	if (__this_cpu_read(kprof_sampler.bank))
+		sample_miss(KPROF_MISS_RESTED, rested);
+}
+
 static enum hrtimer_restart timer_tick(struct hrtimer *timer)
 {
 	struct ticker *ticker = container_of(timer, struct ticker, timer);
@@ -71,10 +101,14 @@ static enum hrtimer_restart timer_tick(struct hrtimer *timer)
 	}
 	if (likely(due))
 		kind = take(ticker, due, delay, now);
-	if (ticker->relay && due + ticker->charged) {
-		ticker->relay(ticker->charged ? KPROF_KIND_LATE : kind, due + ticker->charged);
-		ticker->charged = 0;
+	if (ticker->relay && due + ticker->unsent) {
+		ticker->relay(ticker->unsent ? KPROF_KIND_LATE : kind, due + ticker->unsent);
+		ticker->unsent = 0;
 	}
+	if (unlikely(due && delay >= ticker->pace.period_ns / 2))
+		note_delayed_tick(ticker, now);
+	else if (unlikely(ticker->crowding))
+		ticker->crowding--;
 	hrtimer_set_expires(timer, ticker->pace.due_ns);
 	return HRTIMER_RESTART;
 }
@@ -90,7 +124,7 @@ void timer_charge_due(u64 from, u64 to, unsigned int irq, void *handler)
 	ticker->overdue += pace_advance(&ticker->pace, from);
 
 	due = pace_advance(&ticker->pace, to);
-	ticker->charged += due;
+	ticker->unsent += due;
 	if (due > 1 && to - from > LONGEST_HOLD_OFF_NS) {
 		sample_miss(KPROF_MISS_STALLED, due - 1);
 		due = 1;

@@ -19,8 +19,10 @@ struct ticker {
 	struct pace pace;
 	bool active;
 	u64 overdue, overdue_ns; /* fell due before a handler began; and when the first did */
-	u64 charged; /* since the last tick */
+	u64 unsent; /* periods since the last tick that were charged, or spent resting */
 	u32 usual_delay_ns;
+	u32 crowding; /* how many more of the recent ticks were crowded than were not */
+	u64 crowded_ns; /* when that left 0 */
 	timer_relay *relay;
 	struct hrtimer timer;
 };

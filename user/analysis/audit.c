@@ -41,6 +41,8 @@ static const struct cause miss_causes[KPROF_MAX_CAUSES] = {
 				   "the kernel throttled the counter; lower the rate" },
 	[KPROF_MISS_DEAD] = { "dead_counter",
 			      "the counter stopped interrupting; use the timer source" },
+	[KPROF_MISS_RESTED] = { "rested",
+				"sampling paused, as it was taking most of a CPU; lower the rate" },
 };
 
 const char *drop_cause_name(unsigned int cause)

@@ -60,6 +60,7 @@ enum kprof_miss {
 	KPROF_MISS_UNANSWERED, /* the last NMI had not arrived yet */
 	KPROF_MISS_THROTTLED, /* times that the kernel stopped the counter: at least one each */
 	KPROF_MISS_DEAD, /* the counter went on without interrupting */
+	KPROF_MISS_RESTED, /* the timer was taking most of the CPU, and paused */
 	KPROF_NR_MISSES
 };
 

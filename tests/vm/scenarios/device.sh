@@ -51,7 +51,7 @@ test_a_snapshot_has_no_stray_byte() {
 
 # How slow it gets is a figure. That it gets there at all, with no lockup reported, is the test.
 test_the_highest_rate_leaves_the_machine_usable() {
-	local job=(sh -c 'for i in 1 2 3 4 5 6 7 8; do /busybox ls -R /sys/class; done') source alone busy
+	local job=(/busybox ls -lR /sys/class /sys/bus) source alone busy
 
 	alone=$(milliseconds on_cpu 0 "${job[@]}")
 	for source in $(time_sources); do

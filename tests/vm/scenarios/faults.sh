@@ -6,8 +6,15 @@ knobs=/sys/kernel/debug
 echo 0 | tee $knobs/fail{slab,_page_alloc}/ignore-gfp-wait $knobs/fail_page_alloc/{ignore-gfp-highmem,min-order} \
 	$knobs/fail{slab,_page_alloc,_usercopy}/verbose >/dev/null
 
+# The module loader, sysfs and the workqueues log their own failures. None may be kprof's.
+fail_in_turn() {
+	faults "$@"
+	dmesg -c >log
+	assert_lacks log '\[kprof\]|WARNING|BUG|UBSAN'
+}
+
 test_every_allocation_may_fail_under_the_timer() {
-	faults 'source=timer hz=199 table_kb=4 max_threads=128'
+	fail_in_turn 'source=timer hz=199 table_kb=4 max_threads=128'
 }
 
 # kvmalloc() gets over one failure by trying vmalloc(). Here its first try always fails.
@@ -16,6 +23,6 @@ test_every_allocation_may_fail_under_nmi_in_fragmented_memory() {
 	echo Y >$knobs/fail_page_alloc/task-filter
 	echo -1 >$knobs/fail_page_alloc/times
 	echo 100 >$knobs/fail_page_alloc/probability
-	faults 'source=nmi hz=199 table_kb=12 max_threads=128' fragmented
+	fail_in_turn 'source=nmi hz=199 table_kb=12 max_threads=128' fragmented
 	echo 0 >$knobs/fail_page_alloc/probability
 }
