@@ -39,6 +39,7 @@ void *histogram_add(struct histogram *h, u32 *bucket, const u64 *key, u32 key_wo
 		return NULL;
 	entry->next = *bucket;
 	entry->key_words = key_words;
+	UNROLLED
 	for (i = 0; i < key_words; i++)
 		entry->key[i] = key[i];
 	for (; i < key_words + h->value_words; i++)

@@ -22,6 +22,13 @@ typedef uint64_t u64;
 #define HISTOGRAM_MIN_BYTES 256
 #define WORDS(bytes) (((bytes) + sizeof(u64) - 1) / sizeof(u64))
 
+/* A recording's keys are a dozen words or more, and a loop's own steps would be half the work. */
+#if __GNUC__ >= 8 && !defined(__CHECKER__)
+#define UNROLLED _Pragma("GCC unroll 12")
+#else
+#define UNROLLED
+#endif
+
 /* The value follows the key. */
 struct histogram_entry {
 	u32 next; /* in this bucket, as an offset into words[]; 0 ends the chain */
@@ -77,9 +84,21 @@ static __always_inline u32 *histogram_bucket(const struct histogram *h, const u6
 	u64 hash = 0;
 	u32 i;
 
+	UNROLLED
 	for (i = 0; i < key_words; i++)
 		hash = ((hash << 26 | hash >> 38) ^ key[i]) * 0x9e3779b97f4a7c15ULL;
 	return (u32 *)h->words + (hash >> h->shift);
+}
+
+static __always_inline bool histogram_same(const u64 *a, const u64 *b, u32 words)
+{
+	u32 i;
+
+	UNROLLED
+	for (i = 0; i < words; i++)
+		if (a[i] != b[i])
+			return false;
+	return true;
 }
 
 /* The key's value, all zero if the key is new; NULL if it is new and there is no room. */
@@ -87,15 +106,11 @@ static __always_inline void *histogram_get(struct histogram *h, const u64 *key, 
 {
 	u32 *bucket = histogram_bucket(h, key, key_words);
 	struct histogram_entry *entry;
-	u32 offset, i;
+	u32 offset;
 
 	for (offset = *bucket; offset; offset = entry->next) {
 		entry = histogram_at(h, offset);
-		if (entry->key_words != key_words)
-			continue;
-		for (i = 0; i < key_words && entry->key[i] == key[i]; i++)
-			;
-		if (i == key_words)
+		if (entry->key_words == key_words && histogram_same(entry->key, key, key_words))
 			return entry->key + key_words;
 	}
 	return histogram_add(h, bucket, key, key_words);

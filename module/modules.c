@@ -98,8 +98,6 @@ const struct module_text *modules_find(unsigned long address)
 {
 	const struct module_text *text;
 
-	if (names_between_anchors(address))
-		return NULL;
 	list_for_each_entry(text, &texts, node)
 		if (address - text->start < text->size)
 			return text;

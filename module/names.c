@@ -27,7 +27,7 @@ static const struct {
 	ANCHOR(kstrtoull), ANCHOR(put_device),	    ANCHOR(vsnprintf), ANCHOR(schedule),
 };
 
-static unsigned long lowest_anchor = ULONG_MAX, highest_anchor;
+unsigned long names_lowest_anchor = ULONG_MAX, names_highest_anchor;
 
 const char *names_anchor(unsigned int index, unsigned long *address)
 {
@@ -43,14 +43,9 @@ void names_init(void)
 	unsigned int i;
 
 	for (i = 0; names_anchor(i, &address); i++) {
-		lowest_anchor = min(lowest_anchor, address);
-		highest_anchor = max(highest_anchor, address);
+		names_lowest_anchor = min(names_lowest_anchor, address);
+		names_highest_anchor = max(names_highest_anchor, address);
 	}
-}
-
-bool names_between_anchors(unsigned long address)
-{
-	return address >= lowest_anchor && address <= highest_anchor;
 }
 
 /*

@@ -6,6 +6,8 @@
 #include <linux/kallsyms.h>
 #include <asm/sections.h>
 
+extern unsigned long names_lowest_anchor, names_highest_anchor;
+
 struct function_name {
 	unsigned long start;
 	unsigned long size;
@@ -26,7 +28,10 @@ const char *names_anchor(unsigned int index, unsigned long *address);
 void names_init(void);
 
 /* True only for the kernel's own text, though not for all of it. */
-bool names_between_anchors(unsigned long address);
+static inline bool names_between_anchors(unsigned long address)
+{
+	return address >= names_lowest_anchor && address <= names_highest_anchor;
+}
 
 /* False for an address in a module, in generated code or nowhere. */
 bool names_find(unsigned long address, struct function_name *function);

@@ -8,6 +8,7 @@
 #include <linux/sched/task_stack.h>
 #include <asm/unwind.h>
 
+#include "compat.h"
 #include "orc.h"
 
 #define LARGEST_FRAME_WORDS 1024
@@ -39,28 +40,29 @@ static bool is_at_call(const struct unwind_state *state)
 	return !state->regs && !state->signal && !state->error;
 }
 
-/* 0 unless exactly one word of the frame holds that value. */
-static unsigned int locate(const unsigned long *top, unsigned int size, unsigned long value)
+/*
+ * Has the unwinder take a step again, on a model of the frame in which each word holds its own
+ * place, and with no frame pointer. That fails unless the frame's size is fixed.
+ */
+static bool try_model(struct unwind_state *trial, struct orc_cache *cache, unsigned long size)
 {
-	unsigned int found = 0, i;
+	unsigned long *top = cache->model + ORC_MODEL_WORDS;
+	int i;
 
-	for (i = 2; i <= size; i++) {
-		if (READ_ONCE_NOCHECK(*(top - i)) != value)
-			continue;
-		if (found)
-			return 0;
-		found = i;
-	}
-	return found;
+	for (i = 1; i <= ORC_MODEL_WORDS; i++)
+		top[-i] = i;
+	trial->stack_info.begin = cache->model;
+	trial->stack_info.end = top;
+	trial->sp = (unsigned long)top - size * sizeof(long);
+	trial->bp = 0;
+	return unwind_next_frame(trial) && trial->sp == (unsigned long)top && trial->ip == 1 &&
+	       trial->bp <= min_t(unsigned long, size, ORC_MODEL_WORDS);
 }
 
-/*
- * Takes the step twice, the second time with a frame pointer that leads nowhere. A frame whose
- * size depends on it fails then, and one that does not restore it leaves the two different.
- */
-static noinline void step_and_learn(struct unwind_state *state, struct orc_step *step)
+static noinline void step_and_learn(struct unwind_state *state, struct orc_cache *cache)
 {
 	const unsigned long *stack = state->stack_info.begin, *top;
+	struct orc_step *step = place_of(cache, state->ip);
 	unsigned long sp = state->sp, bp = state->bp, size;
 	struct unwind_state trial = *state;
 
@@ -73,13 +75,18 @@ static noinline void step_and_learn(struct unwind_state *state, struct orc_step 
 	    !on_stack(&state->stack_info, (void *)sp, size * sizeof(long)))
 		return;
 
-	trial.bp = ~bp;
-	if (!unwind_next_frame(&trial) || trial.sp != state->sp)
-		return;
-	if (trial.bp == state->bp)
-		step->saved_bp = locate(top, size, state->bp);
-	if (step->saved_bp || (trial.bp == ~bp && state->bp == bp))
+	if (try_model(&trial, cache, size)) {
 		step->size = size;
+		step->saved_bp = trial.bp;
+	} else if (size >= 2 && bp == (unsigned long)(top - 2) &&
+		   state->bp == READ_ONCE_NOCHECK(top[-2])) {
+		step->framed = true;
+		step->saved_bp = 2;
+	}
+
+	/* No step is taken from the last frame, but one must be able to end there. */
+	if (compat_unwind_at_entry(state))
+		*place_of(cache, state->ip) = (struct orc_step){ .ip = state->ip };
 }
 
 /* In a build for the debug kernel, the unwinder itself must agree with every short cut. */
@@ -110,10 +117,14 @@ static __always_inline unsigned int skim(struct unwind_state *state, struct orc_
 
 	if (sp < state->stack_info.begin)
 		return 0;
-	while (step->size && count < room && sp + step->size <= state->stack_info.end) {
-		const unsigned long *top = sp + step->size;
-		const struct orc_step *next = find(cache, READ_ONCE_NOCHECK(top[-1]));
+	while (count < room) {
+		const unsigned long *top =
+			step->framed ? (unsigned long *)state->bp + 2 : sp + step->size;
+		const struct orc_step *next;
 
+		if (top < sp + 1 + step->framed || top > state->stack_info.end)
+			break;
+		next = find(cache, READ_ONCE_NOCHECK(top[-1]));
 		if (!next)
 			break;
 		if (step->saved_bp)
@@ -131,17 +142,20 @@ static __always_inline unsigned int skim(struct unwind_state *state, struct orc_
 unsigned int orc_advance(struct unwind_state *state, struct orc_cache *cache, u64 *frames,
 			 unsigned int room)
 {
-	unsigned int count = 0;
+	const struct orc_step *step;
+	unsigned int count;
 
-	if (is_at_call(state) && !is_graph_traced()) {
-		const struct orc_step *step = find(cache, state->ip);
-
-		if (!step) {
-			step_and_learn(state, place_of(cache, state->ip));
-			return 0;
-		}
-		count = skim(state, cache, step, frames, room);
+	if (!is_at_call(state) || is_graph_traced()) {
+		unwind_next_frame(state);
+		return 0;
 	}
-	unwind_next_frame(state);
-	return count;
+	step = find(cache, state->ip);
+	count = step ? skim(state, cache, step, frames, room) : 0;
+	if (count)
+		return count - 1;
+	if (step && !step->size && !step->framed)
+		unwind_next_frame(state);
+	else
+		step_and_learn(state, cache);
+	return 0;
 }

@@ -7,24 +7,27 @@
 
 #define ORC_CACHED (IS_ENABLED(CONFIG_X86) && IS_ENABLED(CONFIG_UNWINDER_ORC))
 #define ORC_CACHE_BITS 12
+#define ORC_MODEL_WORDS 16
 
 /* How to get from one return address to the next. Offsets are in words. */
 struct orc_step {
 	unsigned long ip;
-	u16 size; /* of the frame; 0 if only the kernel's unwinder can take this step */
+	bool framed; /* the frame pointer leads to the top, as the size varies */
+	u16 size; /* otherwise; 0 if only the kernel's unwinder can take this step */
 	u16 saved_bp; /* below the frame's top; 0 if the function leaves that register alone */
 };
 
 /* Zero it before its first use, and whenever a module comes or goes. */
 struct orc_cache {
 	struct orc_step steps[1 << ORC_CACHE_BITS];
+	unsigned long model[ORC_MODEL_WORDS]; /* of the top of a frame; it is on no real stack */
 };
 
 struct unwind_state;
 
 /*
- * Passes the callers that the cache knows, at most room of them, and then does as
- * unwind_next_frame(). Returns how many it passed; frames gets their addresses, less one.
+ * As unwind_next_frame(), but it may pass some callers first, at most room of them.
+ * Returns how many; frames gets their addresses, less one.
  */
 unsigned int orc_advance(struct unwind_state *state, struct orc_cache *cache, u64 *frames,
 			 unsigned int room);

@@ -92,9 +92,15 @@ static noinline void record(struct bank *bank, union sample_head head, unsigned 
 		stack_walk(key, regs, bank->orc);
 	identify_task(&key->origin.task, current, bank->namespace);
 	activity_of(&key->origin.activity, current, head.context == KPROF_CONTEXT_KERNEL);
-	if (key->head.user_depth)
+	if (head.context == KPROF_CONTEXT_USER)
 		key->origin.activity.faults = current->min_flt + current->maj_flt;
-	count_key(bank, &key->head.word, recorded_key_words(key), count, now);
+
+	/* The same call twice, so that the commoner length is a constant. */
+	if (key->head.kernel_depth + key->head.user_depth == 1)
+		count_key(bank, &key->head.word, WORDS(offsetof(struct recorded_key, frames[1])),
+			  count, now);
+	else
+		count_key(bank, &key->head.word, recorded_key_words(key), count, now);
 }
 
 static __always_inline void count_address(struct bank *bank, union sample_head head,

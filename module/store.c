@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Folds samples into the store, naming each address the first time that it is seen. */
+#include <linux/hash.h>
 #include <linux/mm.h>
 #include <linux/sizes.h>
 #include <linux/slab.h>
@@ -9,6 +10,8 @@
 #include "store.h"
 
 #define FIRST_TABLE_BYTES SZ_16K
+
+#define TEXT_BLOCK 128
 
 /* When memory is short, it is better to drop samples and say so than to press for more. */
 #define STORE_GFP (GFP_QUIET | __GFP_NORETRY)
@@ -66,7 +69,11 @@ void store_clear(struct store *store, bool keep_names)
 	bool crowded = store->room < store->cap / 2;
 	int i;
 
-	for (i = keep_names && !crowded ? STORE_TASKS : 0; i < NR_STORE_TABLES; i++) {
+	keep_names &= !crowded;
+	if (!keep_names)
+		memset(store->known, 0, sizeof(store->known));
+	store->last_task_number = 0;
+	for (i = keep_names ? STORE_TASKS : 0; i < NR_STORE_TABLES; i++) {
 		if (crowded)
 			shrink(store, &store->tables[i]);
 		histogram_clear(&store->tables[i]);
@@ -74,7 +81,7 @@ void store_clear(struct store *store, bool keep_names)
 }
 
 /* Near the cap a table takes half of what is left, so that it does not starve the others. */
-static bool grow(struct store *store, struct histogram *table)
+static noinline bool grow(struct store *store, struct histogram *table)
 {
 	size_t bytes = (size_t)table->capacity * sizeof(u64);
 	size_t more = min(bytes, round_down(store->room / 2, (size_t)FIRST_TABLE_BYTES));
@@ -93,7 +100,8 @@ static bool grow(struct store *store, struct histogram *table)
 	return true;
 }
 
-static void *get(struct store *store, enum store_table which, const void *key, size_t bytes)
+static __always_inline void *get(struct store *store, enum store_table which, const void *key,
+				 size_t bytes)
 {
 	struct histogram *table = &store->tables[which];
 	void *value;
@@ -139,46 +147,81 @@ static u32 symbol_number(struct store *store, u32 image, const struct function_n
 	return number_of(store, STORE_SYMBOLS, key, sizeof(*key) + name_bytes);
 }
 
-static bool name_location(struct store *store, struct numbered_value *location,
-			  const struct module_text *text, unsigned long address)
+static struct known_function *known_at(struct store *store, unsigned long address)
 {
-	struct function_name *function = &store->function;
+	return &store->known[hash_long(address / TEXT_BLOCK, ilog2(KNOWN_FUNCTIONS))];
+}
 
-	if (text) {
-		location->image = image_number(store, text);
-		if (!location->image)
+/* The kernel takes thousands of instructions to name an address, so ask it once for a function. */
+static bool name_kernel_location(struct store *store, struct numbered_value *location,
+				 unsigned long address)
+{
+	struct known_function *known = known_at(store, address);
+	struct function_name *function = &store->function;
+	unsigned long offset;
+
+	if (address - known->start >= known->size) {
+		if (!names_find(address, function))
+			return true;
+		location->symbol = symbol_number(store, 0, function);
+		if (!location->symbol)
 			return false;
+		*known = (struct known_function){ function->start, function->size,
+						  location->symbol };
+		for (offset = 0; offset < min(function->size, (unsigned long)SZ_4K);
+		     offset += TEXT_BLOCK)
+			*known_at(store, function->start + offset) = *known;
 	}
-	if (text ? !modules_find_function(text, address, function) : !names_find(address, function))
+	location->symbol = known->symbol;
+	return true;
+}
+
+/* False if there is no room for the name. */
+static noinline bool name_location(struct store *store, struct numbered_value *location,
+				   const struct module_text *text, unsigned long address)
+{
+	if (!text)
+		return name_kernel_location(store, location, address);
+	location->image = image_number(store, text);
+	if (!location->image)
+		return false;
+	if (!modules_find_function(text, address, &store->function))
 		return true;
-	location->symbol = symbol_number(store, location->image, function);
+	location->symbol = symbol_number(store, location->image, &store->function);
 	return location->symbol;
 }
 
 /* 0 if there is no room for the location or its name. */
-static u32 location_number(struct store *store, unsigned long address)
+static __always_inline u32 location_number(struct store *store, unsigned long address)
 {
-	const struct module_text *text = modules_find(address);
+	const struct module_text *text =
+		names_between_anchors(address) ? NULL : modules_find(address);
 	const struct location_key key = { .address = address, .text_id = text ? text->id : 0 };
 	struct numbered_value *location = get(store, STORE_LOCATIONS, &key, sizeof(key));
 
+	if (likely(location && location->named))
+		return location->number;
 	if (!location)
 		return 0;
 	if (!location->number)
 		location->number = store->tables[STORE_LOCATIONS].entries;
-	if (!location->named)
-		location->named = name_location(store, location, text, address);
+	location->named = name_location(store, location, text, address);
 	return location->named ? location->number : 0;
 }
 
 /* A comm may have the end of an older name after its NUL. */
 static u32 task_number(struct store *store, const struct task_identity *task)
 {
-	struct task_identity key = *task;
+	struct task_identity key;
 
+	if (store->last_task_number &&
+	    histogram_same((const u64 *)task, (const u64 *)&store->last_task, WORDS(sizeof(key))))
+		return store->last_task_number;
+	store->last_task = key = *task;
 	strscpy_pad(key.process, task->process, sizeof(key.process));
 	strscpy_pad(key.thread, task->thread, sizeof(key.thread));
-	return number_of(store, STORE_TASKS, &key, sizeof(key));
+	store->last_task_number = number_of(store, STORE_TASKS, &key, sizeof(key));
+	return store->last_task_number;
 }
 
 static bool convert_key(struct store *store, const u64 *words, bool recorded)

@@ -82,11 +82,25 @@ enum store_table {
 	NR_STORE_TABLES
 };
 
+/* A function of the kernel's own that has been named. */
+struct known_function {
+	unsigned long start;
+	u32 size;
+	u32 symbol;
+};
+
+#define KNOWN_FUNCTIONS 2048
+
 struct store {
 	struct histogram tables[NR_STORE_TABLES];
 	size_t cap;
 	size_t room; /* bytes that the tables may still grow by */
 	bool short_of_memory; /* so do not try again in this fold */
+
+	/* These spare look-ups, and are forgotten with the tables whose numbers they hold. */
+	struct known_function known[KNOWN_FUNCTIONS]; /* by each block of its text */
+	struct task_identity last_task;
+	u32 last_task_number; /* or 0 */
 
 	/* Too large for the stack. */
 	struct function_name function;

@@ -23,7 +23,7 @@ struct task_activity {
 
 	/*
 	 * Code that is newly mapped faults before it runs. So with the thread's count of
-	 * faults in the key, an entry seldom spans two libraries at one address.
+	 * faults in the key, a user-mode entry seldom spans two libraries at one address.
 	 */
 	u64 faults;
 };
