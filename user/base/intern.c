@@ -18,17 +18,29 @@ static uint64_t mix(uint64_t value)
 	return value ^ value >> 32;
 }
 
+static uint64_t word_at(const char *bytes)
+{
+	uint64_t word;
+
+	memcpy(&word, bytes, sizeof(word));
+	return word;
+}
+
+/* The last word overlaps the one before it, since a copy of a varying size is a call. */
 static uint32_t hash_bytes(const char *bytes, size_t size)
 {
-	uint64_t hash = mix(size), word;
+	uint64_t hash = size;
 
-	for (; size >= sizeof(word); bytes += sizeof(word), size -= sizeof(word)) {
-		memcpy(&word, bytes, sizeof(word));
-		hash = mix(hash ^ word);
+	if (size < sizeof(hash)) {
+		for (size_t i = 0; i < size; i++)
+			hash = hash << 8 | (uint8_t)bytes[i];
+		return mix(mix(hash));
 	}
-	word = 0;
-	memcpy(&word, bytes, size);
-	return mix(mix(hash ^ word));
+	for (const char *last = bytes + size - sizeof(hash);; bytes += sizeof(hash)) {
+		if (bytes >= last)
+			return mix(mix(hash ^ word_at(last)));
+		hash = mix(hash ^ word_at(bytes));
+	}
 }
 
 static void grow(struct intern *set)

@@ -8,6 +8,7 @@
 
 #include <stddef.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define VEC(type)                \
 	struct {                 \
@@ -39,6 +40,13 @@ static inline void *vec_room(void *items, size_t *capacity, size_t needed, size_
 		(vec)->items[(vec)->count] = pushed_;              \
 		(vec)->count++;                                    \
 	})
+
+#define vec_append(vec, from, more)                                                        \
+	do {                                                                               \
+		vec_reserve(vec, (vec)->count + (more) + 1);                               \
+		memcpy((vec)->items + (vec)->count, from, (more) * sizeof(*(vec)->items)); \
+		(vec)->count += (more);                                                    \
+	} while (0)
 
 /* Declares item as a pointer to each item in turn. The body must not grow the array. */
 #define vec_for_each(item, vec)                              \

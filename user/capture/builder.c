@@ -109,8 +109,7 @@ void builder_sample(struct builder *builder, const struct sample *sample, const 
 	}
 	vec_push(all, *sample);
 	all->items[index].frames = profile->frames.count;
-	for (size_t i = 0; i < sample->depth; i++)
-		vec_push(&profile->frames, frames[i]);
+	vec_append(&profile->frames, frames, sample->depth);
 }
 
 void builder_irq(struct builder *builder, const struct irq_stat *irq)

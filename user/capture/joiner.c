@@ -12,17 +12,26 @@
 #include "capture/waiter.h"
 
 #define DELETED " (deleted)"
+#define NR_RECENT 127
 
 /* One snapshot on its way in. The arrays give the profile's index for each of its own. */
 struct batch {
 	struct joiner *joiner;
 	struct builder *builder;
 	const struct profile *snapshot;
-	uint32_t *images, *locations, *tasks;
+	uint32_t *images, *functions, *tasks;
+	uint32_t *locations; /* of the kernel and its modules alone */
 
 	/* Neighbouring frames are mostly in one mapping. */
 	const struct mapping *last_mapping;
 	uint32_t last_image;
+
+	/* A few callers are in most stacks. */
+	struct recent_location {
+		const struct mapping *mapping;
+		uint64_t address;
+		uint32_t task, location;
+	} recent[NR_RECENT];
 };
 
 void joiner_init(struct joiner *joiner, struct spaces *spaces)
@@ -74,22 +83,24 @@ static void add_kernel_images(struct batch *batch, struct profile *snapshot)
 	}
 }
 
+static uint32_t kernel_function(struct batch *batch, uint32_t index)
+{
+	if (index != NO_INDEX && batch->functions[index] == NO_INDEX) {
+		struct function copy = batch->snapshot->functions.items[index];
+
+		copy.image = batch->images[copy.image];
+		batch->functions[index] = builder_function(batch->builder, &copy);
+	}
+	return index == NO_INDEX ? NO_INDEX : batch->functions[index];
+}
+
 static uint32_t kernel_location(struct batch *batch, uint32_t index)
 {
 	const struct location *from = &batch->snapshot->locations.items[index];
-	uint32_t image = batch->images[from->image], function = NO_INDEX;
 
-	if (batch->locations[index] != NO_INDEX)
-		return batch->locations[index];
-	if (from->function != NO_INDEX) {
-		struct function copy = batch->snapshot->functions.items[from->function];
-
-		copy.image = image;
-		function = builder_function(batch->builder, &copy);
-	}
-	batch->locations[index] =
-		builder_location(batch->builder, image, function, from->address, &(bool){ false });
-	return batch->locations[index];
+	return builder_location(batch->builder, batch->images[from->image],
+				kernel_function(batch, from->function), from->address,
+				&(bool){ false });
 }
 
 static uint32_t generated_location(struct batch *batch, uint32_t index,
@@ -160,17 +171,9 @@ static uint32_t anonymous_image(struct batch *batch, uint32_t task)
 	return image;
 }
 
-/* NO_INDEX for a caller that is in no code: what passed for a frame pointer was not one. */
-static uint32_t user_location(struct batch *batch, uint32_t task, const struct raw_sample *when,
-			      uint64_t address, bool is_caller)
+static uint32_t mapped_location(struct batch *batch, uint32_t task, const struct mapping *mapping,
+				uint64_t address)
 {
-	const struct mapping *mapping;
-	enum lookup_result result =
-		spaces_lookup(batch->joiner->spaces, batch->snapshot->tasks.items[task].pid,
-			      &batch->snapshot->raw_tasks.items[task], when, address, &mapping);
-
-	if (result != LOOKUP_FOUND)
-		return is_caller ? NO_INDEX : unmapped_location(batch->builder, result);
 	if (mapping != batch->last_mapping)
 		batch->last_image = mapping->file == NO_INDEX ? anonymous_image(batch, task) :
 								file_image(batch->joiner, mapping);
@@ -179,6 +182,26 @@ static uint32_t user_location(struct batch *batch, uint32_t task, const struct r
 		address += mapping->offset - mapping->start;
 	return builder_location(batch->builder, batch->last_image, NO_INDEX, address,
 				&(bool){ false });
+}
+
+/* NO_INDEX for a caller that is in no code: what passed for a frame pointer was not one. */
+static uint32_t user_location(struct batch *batch, uint32_t task, const struct raw_sample *when,
+			      uint64_t address, bool is_caller)
+{
+	struct recent_location *recent;
+	const struct mapping *mapping;
+	enum lookup_result result =
+		spaces_lookup(batch->joiner->spaces, batch->snapshot->tasks.items[task].pid,
+			      &batch->snapshot->raw_tasks.items[task], when, address, &mapping);
+
+	if (result != LOOKUP_FOUND)
+		return is_caller ? NO_INDEX : unmapped_location(batch->builder, result);
+	recent = &batch->recent[(uint32_t)address % NR_RECENT];
+	if (recent->mapping != mapping || recent->address != address || recent->task != task)
+		*recent =
+			(struct recent_location){ mapping, address, task,
+						  mapped_location(batch, task, mapping, address) };
+	return recent->location;
 }
 
 static const char *name_syscall(struct joiner *joiner, const struct raw_sample *raw)
@@ -196,31 +219,44 @@ static const char *name_syscall(struct joiner *joiner, const struct raw_sample *
 	return joiner->syscall_names.items[index];
 }
 
+/* NO_INDEX where the stack cannot go on. */
+static uint32_t convert_frame(struct batch *batch, uint32_t index, uint32_t task,
+			      const struct raw_sample *raw, bool *in_user)
+{
+	const struct location *location = &batch->snapshot->locations.items[index];
+	enum image_kind kind = batch->snapshot->images.items[location->image].kind;
+	bool is_caller = *in_user;
+
+	*in_user = kind == IMAGE_UNMAPPED;
+	if (*in_user)
+		return user_location(batch, task, raw, location->address, is_caller);
+	if (kind == IMAGE_UNKNOWN)
+		return generated_location(batch, index, raw);
+	return batch->locations[index] = kernel_location(batch, index);
+}
+
 static void add_sample(struct batch *batch, const struct sample *from, const struct raw_sample *raw)
 {
 	const struct profile *snapshot = batch->snapshot;
+	const uint32_t *given = snapshot->frames.items, *known = batch->locations;
+	size_t depth = 0, most = MIN(from->depth, 2 * KPROF_MAX_DEPTH), first = from->frames;
 	uint32_t frames[2 * KPROF_MAX_DEPTH];
 	struct sample sample = *from;
 	bool in_user = false;
 
-	for (sample.depth = 0; sample.depth < MIN(from->depth, ARRAY_SIZE(frames));
-	     sample.depth++) {
-		uint32_t index = snapshot->frames.items[from->frames + sample.depth];
-		const struct location *location = &snapshot->locations.items[index];
-		enum image_kind kind = snapshot->images.items[location->image].kind;
+	for (; depth < most; depth++) {
+		uint32_t index = given[first + depth];
 
-		if (kind == IMAGE_UNMAPPED)
-			index = user_location(batch, from->task, raw, location->address, in_user);
-		else
-			index = kind == IMAGE_UNKNOWN ? generated_location(batch, index, raw) :
-							kernel_location(batch, index);
-		if (index == NO_INDEX) {
+		frames[depth] = known[index];
+		if (frames[depth] != NO_INDEX)
+			continue;
+		frames[depth] = convert_frame(batch, index, from->task, raw, &in_user);
+		if (frames[depth] == NO_INDEX) {
 			sample.flags |= SAMPLE_TRUNCATED;
 			break;
 		}
-		in_user = kind == IMAGE_UNMAPPED;
-		frames[sample.depth] = index;
 	}
+	sample.depth = depth;
 	if (batch->tasks[from->task] == NO_INDEX)
 		batch->tasks[from->task] =
 			builder_task(batch->builder, &snapshot->tasks.items[from->task]);
@@ -242,6 +278,7 @@ void joiner_add(struct joiner *joiner, struct profile *snapshot, const bool *wan
 		.builder = &joiner->builder,
 		.snapshot = snapshot,
 		.images = unknown_indices(snapshot->images.count),
+		.functions = unknown_indices(snapshot->functions.count),
 		.locations = unknown_indices(snapshot->locations.count),
 		.tasks = unknown_indices(snapshot->tasks.count),
 	};
@@ -265,12 +302,13 @@ void joiner_add(struct joiner *joiner, struct profile *snapshot, const bool *wan
 		builder_irq(batch.builder, irq);
 	}
 	free(batch.images);
+	free(batch.functions);
 	free(batch.locations);
 	free(batch.tasks);
 }
 
 /* A JIT goes on writing its map, so that is read afresh each time. The caller closes it. */
-static struct object *open_jit_map(struct image_source *source)
+static struct object *open_jit_map(struct profile *profile, struct image_source *source)
 {
 	struct object *object = NULL;
 	struct error *err;
@@ -280,6 +318,7 @@ static struct object *open_jit_map(struct image_source *source)
 	if (source->jit_map < 0 || lseek(source->jit_map, 0, SEEK_SET))
 		return NULL;
 	err = object_open_jit_map(&object, dup(source->jit_map));
+	source->refusal = err ? profile_string(profile, err->message) : NULL;
 	error_free(err);
 	return err ? NULL : object;
 }
@@ -288,7 +327,8 @@ static void finish_image(struct joiner *joiner, uint32_t index, struct object *o
 {
 	struct profile *profile = &joiner->builder.profile;
 	struct image *image = &profile->images.items[index];
-	const char *note = "it is in no file; have the JIT write /tmp/perf-PID.map";
+	const char *note = source_of(joiner, index)->refusal ?:
+				   "it is in no file; have the JIT write /tmp/perf-PID.map";
 
 	if (image->kind == IMAGE_FILE) {
 		const struct mapped_file *file =
@@ -314,7 +354,7 @@ void joiner_name(struct joiner *joiner, bool lines)
 			objects[i] = joiner->spaces->files.entries.items[source_of(joiner, i)->file]
 					     .object;
 		if (profile->images.items[i].kind == IMAGE_ANONYMOUS)
-			objects[i] = open_jit_map(source_of(joiner, i));
+			objects[i] = open_jit_map(profile, source_of(joiner, i));
 	}
 	vec_for_each(location, &profile->locations) {
 		struct function function = { .image = location->image };

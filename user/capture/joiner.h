@@ -9,9 +9,10 @@
 /* Where an image's names come from. */
 struct image_source {
 	uint32_t file; /* in spaces.files, or NO_INDEX */
-	uint32_t pid; /* these three for anonymous code */
+	uint32_t pid; /* the rest is for anonymous code */
 	uint64_t start_ns;
 	int jit_map;
+	const char *refusal; /* of that map, or NULL */
 };
 
 struct joiner {

@@ -2,6 +2,7 @@
 /* Orders a recording's steps, so that every mapping is known before the samples in it. */
 #include "capture/recorder.h"
 
+#include <poll.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -16,6 +17,9 @@
 /* What to let pile up in the module's store: a quarter of its default cap. */
 #define DRAIN_BYTES (16 << 20)
 #define SHORTEST_DRAIN_NS (100 * NS_PER_MS)
+
+/* After a burst of events, let the next ones gather. */
+#define EVENT_PAUSE_NS (2 * NS_PER_MS)
 
 static void scan(struct recorder *recorder, uint64_t time)
 {
@@ -71,12 +75,8 @@ void recorder_free(struct recorder *recorder)
 	spaces_free(&recorder->spaces);
 }
 
-int recorder_fd(const struct recorder *recorder)
-{
-	return recorder->events ? events_fd(recorder->events) : -1;
-}
-
-bool recorder_follow(struct recorder *recorder)
+/* Returns whether there was any news. */
+static bool follow(struct recorder *recorder)
 {
 	size_t known = recorder->spaces.pending.count;
 
@@ -88,6 +88,23 @@ bool recorder_follow(struct recorder *recorder)
 		scan(recorder, recorder->spaces.doubt_until);
 	}
 	return recorder->spaces.pending.count != known;
+}
+
+int recorder_wait(struct recorder *recorder, int fd, uint64_t until)
+{
+	uint64_t now = clock_ns(CLOCK_MONOTONIC);
+	bool deaf = now < recorder->deaf_until;
+	uint64_t ns = MAX(deaf ? MIN(until, recorder->deaf_until) : until, now) - now;
+	struct pollfd fds[] = {
+		{ fd, POLLIN, 0 },
+		{ recorder->events && !deaf ? events_fd(recorder->events) : -1, POLLIN, 0 },
+	};
+
+	ppoll(fds, ARRAY_SIZE(fds), &(struct timespec){ ns / NS_PER_SECOND, ns % NS_PER_SECOND },
+	      NULL);
+	if (follow(recorder))
+		recorder->deaf_until = clock_ns(CLOCK_MONOTONIC) + EVENT_PAUSE_NS;
+	return fds[0].revents;
 }
 
 /* Without events: read each sampled process now, if it still has the name that it had then. */
@@ -129,13 +146,13 @@ static void join(struct recorder *recorder, struct profile *snapshot, uint64_t a
 	uint64_t taken_ns = clock_ns(CLOCK_MONOTONIC);
 	bool *wanted;
 
-	recorder_follow(recorder);
+	follow(recorder);
 	if (!recorder->events) {
 		scan_sampled(recorder, snapshot);
 	} else if (events_follow_cpus(recorder->events)) {
 		spaces_note(&recorder->spaces,
 			    &(struct event){ .type = EVENT_LOST, .time = recorder->drained_ns });
-		recorder_follow(recorder);
+		follow(recorder);
 	}
 	spaces_advance(&recorder->spaces, taken_ns);
 

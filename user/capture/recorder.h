@@ -12,7 +12,7 @@ struct recorder {
 	struct spaces spaces;
 	struct joiner joiner;
 	uint32_t only_pid; /* or 0 */
-	uint64_t drained_ns;
+	uint64_t drained_ns, deaf_until;
 	uint64_t drain_period_ns; /* the longest to leave between drains */
 };
 
@@ -24,9 +24,11 @@ struct error *recorder_start(struct recorder *recorder, int device, struct kprof
 			     uint32_t only_pid, const struct debug_search *search) MUST_CHECK;
 void recorder_free(struct recorder *recorder);
 
-/* Readable, unless -1, when recorder_follow() has files to open before they can vanish. */
-int recorder_fd(const struct recorder *recorder);
-bool recorder_follow(struct recorder *recorder); /* returns whether there was any news */
+/*
+ * Waits until that time, a signal, input on fd (or -1) or new mappings, whose files it opens
+ * before they can vanish. Returns fd's poll events.
+ */
+int recorder_wait(struct recorder *recorder, int fd, uint64_t until);
 
 /* Moves what the module has counted into the profile. */
 struct error *recorder_drain(struct recorder *recorder) MUST_CHECK;

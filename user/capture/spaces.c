@@ -12,8 +12,10 @@
 
 static struct process *process_of(struct spaces *spaces, uint32_t pid)
 {
-	uint32_t index = intern_bytes(&spaces->pids, &pid, sizeof(pid));
+	uint32_t index = spaces->last_process;
 
+	if (index >= spaces->processes.count || spaces->processes.items[index].pid != pid)
+		index = spaces->last_process = intern_bytes(&spaces->pids, &pid, sizeof(pid));
 	if (index == spaces->processes.count)
 		vec_push(&spaces->processes, (struct process){ .pid = pid });
 	return &spaces->processes.items[index];
@@ -62,7 +64,7 @@ void spaces_note(void *context, const struct event *event)
 		.parent = event->parent,
 		.order = spaces->pending.count,
 		.mapping = { event->time, UINT64_MAX, event->start, event->size, event->offset,
-			     NO_INDEX },
+			     NO_INDEX, NULL },
 	};
 
 	if (event->type == EVENT_LOST) {

@@ -39,6 +39,7 @@ struct spaces {
 	struct files files;
 	struct intern pids; /* numbers the processes */
 	VEC(struct process) processes;
+	uint32_t last_process; /* a guess at the next one to be asked for */
 	struct space kernel;
 	VEC(struct pending_event) pending;
 	uint64_t doubt_from, doubt_until; /* when events were lost */

@@ -15,7 +15,6 @@ struct annotate {
 	const char *name;
 	struct query query;
 	struct rules rules;
-	struct debug_search search;
 	struct profile profile;
 	annotation_list found;
 };
@@ -57,7 +56,8 @@ static struct error *find_functions(struct annotate *job)
 			"%s is a classic profile, which counts ranges and not instructions; use kprof record, or kprofread -b",
 			job->profile.origin);
 	if (query_filters_by(&job->query, KEY_LINE))
-		add_source_lines(&job->profile, option(job->options, OPT_MAP), &job->search);
+		add_source_lines(&job->profile, option(job->options, OPT_MAP),
+				 &job->options->search);
 	gather(job, &job->query);
 	return job->found.count ? NULL : explain_absence(job);
 }
@@ -75,7 +75,8 @@ static void find_lines(struct annotate *job, struct annotation *annotation)
 		if (spot->type == SPOT_INSTRUCTION && spot->location == NO_INDEX)
 			spot->location = vec_push(&profile->locations, location);
 	}
-	add_image_lines(profile, function->image, option(job->options, OPT_MAP), &job->search);
+	add_image_lines(profile, function->image, option(job->options, OPT_MAP),
+			&job->options->search);
 }
 
 static struct error *disassemble(struct annotate *job, struct annotation *annotation)
@@ -84,7 +85,7 @@ static struct error *disassemble(struct annotate *job, struct annotation *annota
 	const struct function *function = &profile->functions.items[annotation->function];
 	struct error *err =
 		disassemble_function(profile, annotation->function, option(job->options, OPT_MAP),
-				     &job->search, &annotation->instructions);
+				     &job->options->search, &annotation->instructions);
 	char *context;
 
 	if (!err) {
@@ -164,8 +165,6 @@ static struct error *run(struct options *options)
 	struct annotate job = {
 		.options = options,
 		.name = options->operands[0],
-		.search = { options->values[OPT_SYMBOLS].items,
-			    options->values[OPT_SYMBOLS].count },
 	};
 	struct error *err = NULL;
 

@@ -183,15 +183,13 @@ static void log_gaps(const struct comparison *job, const struct profile *profile
 
 static struct error *add_member(struct comparison *job, struct member *member)
 {
-	const struct debug_search search = { job->options->values[OPT_SYMBOLS].items,
-					     job->options->values[OPT_SYMBOLS].count };
 	struct labels labels;
 	struct error *err;
 
 	log_audit(&member->profile);
 	log_gaps(job, &member->profile);
 	if (uses(job, KEY_LINE))
-		add_source_lines(&member->profile, member->map, &search);
+		add_source_lines(&member->profile, member->map, &job->options->search);
 	setup_add(&job->setup, member->side, &member->profile);
 	labels_init(&labels, &member->profile, &job->rules);
 	err = diff_add(&job->diff, member->side, &labels);

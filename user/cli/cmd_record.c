@@ -2,7 +2,6 @@
 /* kprof record: runs a recording until something ends it, and keeps its file up to date. */
 #include <errno.h>
 #include <inttypes.h>
-#include <poll.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/signalfd.h>
@@ -16,15 +15,13 @@
 #include "cli/child.h"
 #include "cli/load.h"
 #include "cli/recording.h"
+#include "cli/series.h"
 #include "cli/subcommands.h"
 #include "profile/saved.h"
 
 /* The file on disk is never more than ten seconds old, even if writing it takes one. */
 #define CHECKPOINT_NS (9 * NS_PER_SECOND)
 #define FIRST_CHECKPOINT_NS NS_PER_SECOND
-
-/* After a burst of events, let the next ones gather. */
-#define EVENT_PAUSE_NS (2 * NS_PER_MS)
 
 #define LONGEST_SECONDS 1e9
 #define NEVER UINT64_MAX
@@ -37,29 +34,31 @@ struct session {
 	int signals;
 	bool progress, warned, over;
 	uint64_t every_ns;
+	uint64_t keep_mb; /* or 0 */
 
 	/* On the monotonic clock. */
-	uint64_t started, ends, next_file, next_checkpoint, next_progress, deaf_until;
+	uint64_t started, ends, next_file, next_checkpoint, next_progress;
 };
 
 static void choose_path(struct session *session)
 {
-	uint64_t now = clock_ns(CLOCK_REALTIME);
-	time_t seconds = now / NS_PER_SECOND;
-	char stamp[32];
-
 	free(session->path);
-	strftime(stamp, sizeof(stamp), "%Y%m%dT%H%M%S", gmtime(&seconds));
-	session->path = !session->every_ns ? xstrdup(session->base) :
-					     xasprintf("%s.%s.%03uZ", session->base, stamp,
-						       (unsigned int)(now / NS_PER_MS % 1000));
+	session->path = session->every_ns ? series_path(session->base) : xstrdup(session->base);
+}
+
+static struct error *write_file(struct session *session, const struct profile *profile, bool last)
+{
+	struct error *err = (last ? saved_write_path : saved_checkpoint)(profile, session->path);
+
+	if (session->keep_mb)
+		series_prune(session->base, session->path, session->keep_mb << 20);
+	return err;
 }
 
 /* The next try may find room, and the samples are still in memory. */
-static void checkpoint(struct session *session)
+static void checkpoint(struct session *session, bool last)
 {
-	struct error *err =
-		saved_write_path(recorder_profile(&session->recorder, false), session->path);
+	struct error *err = write_file(session, recorder_profile(&session->recorder, false), last);
 
 	if (err && !session->warned)
 		log_warning("%s; the recording goes on, and the last checkpoint stays",
@@ -71,7 +70,7 @@ static void checkpoint(struct session *session)
 /* A file of a series that cannot be written is carried over into the next one. */
 static void next_file(struct session *session)
 {
-	checkpoint(session);
+	checkpoint(session, true);
 	if (session->warned)
 		return;
 	recorder_next_profile(&session->recorder);
@@ -113,7 +112,7 @@ static struct error *do_what_is_due(struct session *session, uint64_t now)
 		while (session->next_file <= now)
 			session->next_file += session->every_ns;
 	} else if (now >= session->next_checkpoint) {
-		checkpoint(session);
+		checkpoint(session, false);
 	} else {
 		return NULL;
 	}
@@ -132,26 +131,14 @@ static void take_signals(struct session *session)
 
 static void wait_for_work(struct session *session, uint64_t now)
 {
-	bool deaf = now < session->deaf_until;
-	uint64_t until =
-		MIN(MIN(next_drain(session), session->ends), deaf ? session->deaf_until : NEVER);
-	uint64_t ns = until > now ? until - now : 0;
-	struct timespec timeout = { ns / NS_PER_SECOND, ns % NS_PER_SECOND };
-	struct pollfd fds[] = {
-		{ session->signals, POLLIN, 0 },
-		{ deaf ? -1 : recorder_fd(&session->recorder), POLLIN, 0 },
-	};
-
+	uint64_t until = MIN(next_drain(session), session->ends);
 	/* With -p and no command, notice soon enough that the process has gone. */
-	if (session->recorder.only_pid && !session->child.argv && timeout.tv_sec)
-		timeout = (struct timespec){ 1, 0 };
-	ppoll(fds, ARRAY_SIZE(fds), &timeout, NULL);
-	if (fds[0].revents)
+	bool watching = session->recorder.only_pid && !session->child.argv;
+
+	if (recorder_wait(&session->recorder, session->signals,
+			  watching ? MIN(until, now + NS_PER_SECOND) : until))
 		take_signals(session);
-	if (recorder_follow(&session->recorder))
-		session->deaf_until = clock_ns(CLOCK_MONOTONIC) + EVENT_PAUSE_NS;
-	if (session->recorder.only_pid && !session->child.argv &&
-	    kill(session->recorder.only_pid, 0))
+	if (watching && kill(session->recorder.only_pid, 0))
 		session->over = true;
 }
 
@@ -192,7 +179,7 @@ static void rescue(const struct profile *profile)
 static struct error *save(struct session *session)
 {
 	const struct profile *profile = recorder_profile(&session->recorder, true);
-	struct error *err = saved_write_path(profile, session->path);
+	struct error *err = write_file(session, profile, true);
 
 	if (session->progress)
 		fputs("\033[K", stderr);
@@ -264,6 +251,9 @@ static struct error *run(struct options *options)
 		option_number(options, OPT_DURATION, 0.001, LONGEST_SECONDS, &seconds) ?:
 			option_number(options, OPT_EVERY, 0.1, LONGEST_SECONDS, &every);
 
+	err = err ?: option_integer(options, OPT_KEEP, 1, UINT32_MAX, &session.keep_mb);
+	if (!err && session.keep_mb && !every)
+		err = usage_error("--keep-mb bounds a series of files; give --every too");
 	if (!err && every && !saved_can_replace(session.base))
 		err = usage_error(
 			"--every writes a series of files; give -o the start of their names");
@@ -287,7 +277,7 @@ const struct subcommand record_command = {
 	.operands = "[-- COMMAND...]",
 	.summary = "Record the whole system, by task and with user code",
 	.example = "kprof record -g -- make && kprof report --by process,image",
-	.options = { OPT_OUTPUT, OPT_DURATION, OPT_EVERY, OPT_PID, OPT_STACKS, OPT_WALL,
+	.options = { OPT_OUTPUT, OPT_DURATION, OPT_EVERY, OPT_KEEP, OPT_PID, OPT_STACKS, OPT_WALL,
 		     SAMPLING_OPTIONS, OPT_SYMBOLS },
 	.most_operands = SIZE_MAX,
 	.takes_command = true,

@@ -237,11 +237,9 @@ static void print_once(struct report *report, struct profile *profile, bool of_w
 static void print_report(struct report *report, struct profile *profile)
 {
 	const struct options *options = report->options;
-	const struct debug_search search = { options->values[OPT_SYMBOLS].items,
-					     options->values[OPT_SYMBOLS].count };
 
 	if (uses(report, KEY_LINE))
-		add_source_lines(profile, option(options, OPT_MAP), &search);
+		add_source_lines(profile, option(options, OPT_MAP), &options->search);
 	log_gaps(report, profile);
 	report->meta = view_meta(profile);
 	print_once(report, profile, option(options, OPT_WAITS));

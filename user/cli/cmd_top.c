@@ -20,7 +20,6 @@
 	"Enter in  Bksp out  m/f/t/i views  s sort  / find  z idle  p pause  r reset  w save  q quit"
 #define PLAIN_BAR_WIDTH 40
 #define PLAIN_ROWS 20
-#define EVENT_PAUSE_MS 2
 
 struct top {
 	const struct options *options;
@@ -154,19 +153,17 @@ static void take_key(struct top *top, int key)
 static void attend(struct top *top, uint64_t until)
 {
 	for (uint64_t now; !over && (now = clock_ns(CLOCK_MONOTONIC)) < until;) {
-		struct pollfd fds[] = { { recorder_fd(&top->recorder), POLLIN, 0 },
-					{ top->plain ? -1 : STDIN_FILENO, POLLIN, 0 } };
+		/* A signal that comes just before the wait is noticed within a second. */
+		int events = recorder_wait(&top->recorder, top->plain ? -1 : STDIN_FILENO,
+					   MIN(until, now + NS_PER_SECOND));
 		bool any = false;
 
-		poll(fds, ARRAY_SIZE(fds), MIN(DIV_ROUND_UP(until - now, NS_PER_MS), 1000));
-		if (fds[1].revents & (POLLHUP | POLLERR))
+		if (events & (POLLHUP | POLLERR))
 			over = true;
 		for (int key; !top->plain && (key = screen_key()) != SCREEN_NO_KEY; any = true)
 			take_key(top, key);
 		if (any)
 			draw(top);
-		if (recorder_follow(&top->recorder))
-			poll(NULL, 0, EVENT_PAUSE_MS);
 	}
 }
 
@@ -203,8 +200,6 @@ static struct error *loop(struct top *top, uint64_t interval_ns, uint64_t durati
 
 static struct error *run(struct options *options)
 {
-	const struct debug_search search = { options->values[OPT_SYMBOLS].items,
-					     options->values[OPT_SYMBOLS].count };
 	struct top top = { .options = options, .limit = PLAIN_ROWS };
 	double interval = 1, seconds = 1e9;
 	struct error *err = option_number(options, OPT_INTERVAL, 0.1, 3600, &interval);
@@ -222,7 +217,7 @@ static struct error *run(struct options *options)
 	signal(SIGHUP, end);
 	top.plain = !screen_open();
 	browser_init(&top.browser, top.plain ? TOP_FUNCTIONS : TOP_IMAGES, option(options, OPT_MAP),
-		     &search);
+		     &options->search);
 	err = loop(&top, interval * NS_PER_SECOND, seconds * NS_PER_SECOND);
 	if (!top.plain) {
 		screen_close();

@@ -19,6 +19,8 @@ static void print_help(void)
 	puts("Usage: kprof COMMAND [options]\n\nFind where a Linux machine's time goes.\n");
 	for (size_t i = 0; i < ARRAY_SIZE(subcommands); i++)
 		printf(" %-9s %s\n", subcommands[i]->name, subcommands[i]->summary);
+	puts("\nExamples:\n kprof record -g -- make && kprof report --by process,image\n"
+	     " kprof reset; sleep 10; kprof irq");
 	puts("\nSee 'kprof COMMAND --help' and kprof(8) for more.");
 }
 

@@ -24,6 +24,7 @@ static const struct flag {
 			 "html, svg or folded; by default, the extension of -o" },
 	[OPT_DURATION] = { 'd', "duration", "SECONDS", "stop after this long" },
 	[OPT_EVERY] = { 0, "every", "SECONDS", "write a series of files, each of this length" },
+	[OPT_KEEP] = { 0, "keep-mb", "N", "remove the series' oldest files beyond N MiB" },
 	[OPT_INTERVAL] = { 'i', "interval", "SECONDS", "refresh this often (default 1)" },
 	[OPT_PID] = { 'p', "pid", "PID", "only this process and those that it starts" },
 	[OPT_STACKS] = { 'g', "stacks", NULL, "record kernel and user stacks" },
@@ -139,6 +140,8 @@ struct error *options_parse(struct options *options, const struct subcommand *su
 		for (int i = optind; id_of(found) == OPT_VS && i < argc; i++)
 			vec_push(&options->after_vs, argv[i]);
 	}
+	options->search = (struct debug_search){ options->values[OPT_SYMBOLS].items,
+						 options->values[OPT_SYMBOLS].count };
 	options->operands = argv + optind;
 	options->nr_operands = argc - optind;
 	if (option(options, OPT_HELP))

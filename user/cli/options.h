@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "base/vec.h"
+#include "symbols/object.h"
 
 /* In the order that --help lists them. */
 enum option_id {
@@ -16,6 +17,7 @@ enum option_id {
 	OPT_FORMAT,
 	OPT_DURATION,
 	OPT_EVERY,
+	OPT_KEEP,
 	OPT_INTERVAL,
 	OPT_PID,
 	OPT_STACKS,
@@ -56,6 +58,7 @@ enum option_id {
 /* The strings are argv's. */
 struct options {
 	VEC(const char *) values[NR_OPTIONS]; /* each use of each flag; "" if it takes no value */
+	struct debug_search search; /* the values of --symbols */
 	char **operands; /* ends with NULL */
 	size_t nr_operands;
 	VEC(const char *) after_vs; /* the words that follow --vs, operands or not */

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <malloc.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -16,6 +17,9 @@
 
 /* So that it gets to open the files of a short process before that ends. */
 #define RECORDER_NICENESS (-15)
+
+/* Each drain and checkpoint needs the same buffers again. Keeping them spares the page faults. */
+#define KEPT_BUFFER_BYTES (8 << 20)
 
 /* Stopped, so that nothing goes on sampling after the recording. */
 static bool load_module(void)
@@ -62,6 +66,10 @@ static void prepare_process(void)
 		setrlimit(RLIMIT_NOFILE, &files);
 	}
 	setpriority(PRIO_PROCESS, 0, RECORDER_NICENESS);
+#ifdef M_MMAP_THRESHOLD
+	mallopt(M_MMAP_THRESHOLD, KEPT_BUFFER_BYTES);
+	mallopt(M_TRIM_THRESHOLD, 4 * KEPT_BUFFER_BYTES);
+#endif
 }
 
 /* The source and the rate are the load-time run's, unless the flags say otherwise. */
@@ -85,8 +93,6 @@ static struct error *configure(int device, struct kprof_config *config,
 
 struct error *start_recording(struct recorder *recorder, const struct options *options)
 {
-	struct debug_search search = { options->values[OPT_SYMBOLS].items,
-				       options->values[OPT_SYMBOLS].count };
 	struct kprof_config config = {};
 	struct error *err = apply_sampling_options(&config, options);
 	uint32_t pid = 0;
@@ -102,7 +108,7 @@ struct error *start_recording(struct recorder *recorder, const struct options *o
 		return err;
 	}
 	prepare_process();
-	err = recorder_start(recorder, device, &config, pid, &search);
+	err = recorder_start(recorder, device, &config, pid, &options->search);
 	if (err)
 		recorder_free(recorder);
 	return err;

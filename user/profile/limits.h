@@ -14,6 +14,9 @@
 #define PROFILE_MAX_MIB 512
 #define PROFILE_MAX_BYTES ((uint64_t)PROFILE_MAX_MIB << 20)
 
+/* No file of fewer bytes, once unpacked, can need that much. */
+#define SMALLEST_DOUBTFUL (16 << 20)
+
 /* What an interned string takes beside its bytes, at most. */
 #define STRING_OVERHEAD 72
 

@@ -146,13 +146,12 @@ void profile_append(struct profile *to, const struct profile *from)
 /* What a sample stands for. The caller frees it. */
 static char *run_unit(const struct run *run)
 {
-	static const char *const events[] = KPROF_EVENT_NAMES;
+	char name[EVENT_NAME_SIZE];
 
 	if (run->source != KPROF_SOURCE_PMU)
 		return xstrdup("time");
-	if (run->event == KPROF_EVENT_RAW)
-		return xasprintf("event r%" PRIx64, run->raw_event);
-	return xstrdup(events[run->event]);
+	return xasprintf("%s%s", run->event == KPROF_EVENT_RAW ? "event " : "",
+			 run_event_name(run, name));
 }
 
 struct error *profile_check_units(const struct profile *a, const struct profile *b)

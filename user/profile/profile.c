@@ -3,6 +3,7 @@
 #include "profile/profile.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "base/alloc.h"
 #include "base/macros.h"
@@ -149,16 +150,23 @@ char *location_label(const struct profile *profile, uint32_t index)
 	return label;
 }
 
+const char *run_event_name(const struct run *run, char buffer[EVENT_NAME_SIZE])
+{
+	static const char *const names[] = KPROF_EVENT_NAMES;
+
+	snprintf(buffer, EVENT_NAME_SIZE, "r%" PRIx64, run->raw_event);
+	return run->event == KPROF_EVENT_RAW ? buffer : names[run->event];
+}
+
 char *run_describe_source(const struct run *run)
 {
-	static const char *const events[] = KPROF_EVENT_NAMES;
+	char name[EVENT_NAME_SIZE];
 
 	if (run->source != KPROF_SOURCE_PMU)
 		return xasprintf("%s at %u Hz", source_name(run->source), run->hz);
-	if (run->event == KPROF_EVENT_RAW)
-		return xasprintf("pmu every %" PRIu64 " of event r%" PRIx64, run->event_period,
-				 run->raw_event);
-	return xasprintf("pmu every %" PRIu64 " %s", run->event_period, events[run->event]);
+	return xasprintf("pmu every %" PRIu64 " %s%s", run->event_period,
+			 run->event == KPROF_EVENT_RAW ? "of event " : "",
+			 run_event_name(run, name));
 }
 
 const char *wait_name(enum wait_state state)

@@ -252,6 +252,11 @@ char *location_symbol(const struct profile *profile, uint32_t location);
 /* The same, after "MODULE:" for a module's. */
 char *location_label(const struct profile *profile, uint32_t location);
 
+#define EVENT_NAME_SIZE sizeof("r0123456789abcdef")
+
+/* As -e takes it. The name of a raw event is put in the buffer. */
+const char *run_event_name(const struct run *run, char buffer[EVENT_NAME_SIZE]);
+
 /* Such as "timer at 997 Hz". The caller frees it. */
 char *run_describe_source(const struct run *run);
 

@@ -13,19 +13,23 @@
 #define GZIP_LEVEL 4
 #define GZIP_WRAPPER 16
 
-static void gzip(const struct bytes *plain, struct bytes *packed)
+/* A checkpoint is soon replaced. It is compressed, lightly, only if it is larger than this. */
+#define LARGEST_STORED (8 << 20)
+
+static void gzip(const struct bytes *plain, int level, struct bytes *packed)
 {
 	z_stream stream = { .next_in = plain->all.items, .avail_in = plain->all.count };
 	int bits = 9;
 
 	/* Clearing tables of the full size would be most of the work for a small profile. */
-	while (bits < MAX_WBITS && plain->all.count >> (bits - 1))
+	while (bits < MAX_WBITS && plain->all.count >> (bits - 1) && level)
 		bits++;
-	if (deflateInit2(&stream, GZIP_LEVEL, Z_DEFLATED, GZIP_WRAPPER + bits, bits - 7,
+	if (deflateInit2(&stream, level, Z_DEFLATED, GZIP_WRAPPER + bits, bits - 7,
 			 Z_DEFAULT_STRATEGY) != Z_OK)
 		out_of_memory();
 	do {
-		vec_reserve(&packed->all, stream.total_out + plain->all.count / 4 + 1024);
+		vec_reserve(&packed->all,
+			    stream.total_out + plain->all.count / (level ? 4 : 1) + 1024);
 		stream.next_out = packed->all.items + stream.total_out;
 		stream.avail_out = packed->all.capacity - stream.total_out;
 	} while (deflate(&stream, Z_FINISH) == Z_OK);
@@ -50,13 +54,16 @@ static struct error *read_back(const struct bytes *plain)
 	return bug;
 }
 
-static struct error *pack(const struct profile *profile, const char *name, struct bytes *packed)
+static struct error *pack(const struct profile *profile, const char *name, bool quick,
+			  struct bytes *packed)
 {
 	struct bytes plain = {};
-	struct error *err = saved_encode(profile, &plain) ?: read_back(&plain);
+	struct error *err = saved_encode(profile, &plain);
 
+	if (!err && (!quick || plain.all.count >= SMALLEST_DOUBTFUL))
+		err = read_back(&plain);
 	if (!err)
-		gzip(&plain, packed);
+		gzip(&plain, quick ? plain.all.count > LARGEST_STORED : GZIP_LEVEL, packed);
 	vec_free(&plain.all);
 	return error_prefix(err, name);
 }
@@ -69,7 +76,7 @@ static struct contents contents_of(const struct bytes *packed)
 struct error *saved_write(const struct profile *profile, int fd, const char *name)
 {
 	struct bytes packed = {};
-	struct error *err = pack(profile, name, &packed);
+	struct error *err = pack(profile, name, false, &packed);
 	struct contents contents = contents_of(&packed);
 
 	err = err ?: outfile_write_fd(fd, name, &contents);
@@ -77,15 +84,25 @@ struct error *saved_write(const struct profile *profile, int fd, const char *nam
 	return err;
 }
 
-struct error *saved_write_path(const struct profile *profile, const char *path)
+static struct error *write_path(const struct profile *profile, const char *path, bool quick)
 {
 	struct bytes packed = {};
-	struct error *err = pack(profile, path, &packed);
+	struct error *err = pack(profile, path, quick, &packed);
 	struct contents contents = contents_of(&packed);
 
 	err = err ?: outfile_write(path, &contents);
 	vec_free(&packed.all);
 	return err;
+}
+
+struct error *saved_write_path(const struct profile *profile, const char *path)
+{
+	return write_path(profile, path, false);
+}
+
+struct error *saved_checkpoint(const struct profile *profile, const char *path)
+{
+	return write_path(profile, path, true);
 }
 
 bool saved_can_replace(const char *path)

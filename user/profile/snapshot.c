@@ -271,19 +271,26 @@ static uint32_t add_user_location(struct reader *reader, uint64_t address)
 static struct error *read_frames(struct reader *reader, size_t kernel_depth, size_t depth)
 {
 	struct profile *profile = reader->profile;
+	size_t nr_locations = profile->locations.count;
+	const char *tail = reader->tail;
+	uint32_t *frames;
 
 	if (depth > reader->tail_size / 8)
 		return damaged(reader, "a stack longer than its record");
 	if (depth > PROFILE_MAX_DEPTH)
 		return profile_too_deep();
-	for (size_t i = 0; i < depth; i++) {
-		uint64_t word = load(reader, reader->tail + 8 * i, 8);
+	frames = vec_reserve(&profile->frames, profile->frames.count + depth + 1) +
+		 profile->frames.count;
+	for (size_t i = 0; i < kernel_depth; i++) {
+		uint64_t index = load(reader, tail + 8 * i, 8) - 1;
 
-		if (i < kernel_depth && (!word || word > profile->locations.count))
+		if (index >= nr_locations)
 			return damaged(reader, "a sample at an address that is not listed");
-		vec_push(&profile->frames,
-			 i < kernel_depth ? word - 1 : add_user_location(reader, word));
+		frames[i] = index;
 	}
+	for (size_t i = kernel_depth; i < depth; i++)
+		frames[i] = add_user_location(reader, load(reader, tail + 8 * i, 8));
+	profile->frames.count += depth;
 	return NULL;
 }
 
@@ -499,7 +506,7 @@ static struct error *read_record(struct reader *reader)
 	if (type < ARRAY_SIZE(readers) && readers[type].read)
 		err = read_known(reader, &readers[type], size);
 	reader->offset += size;
-	if (!err && memory_used(reader) > PROFILE_MAX_BYTES)
+	if (!err && reader->size > SMALLEST_DOUBTFUL && memory_used(reader) > PROFILE_MAX_BYTES)
 		return profile_too_large();
 	return err;
 }

@@ -96,6 +96,18 @@ test_a_series_of_files_loses_nothing_between_them() {
 	assert_eq "$(samples)" "$(jq '[.rows[].taken] | add' audit)"
 }
 
+test_a_series_keeps_within_its_room_and_removes_nothing_else() {
+	local name
+
+	load kprof
+	for name in part.20{19,20,21}0101T000000.000Z {apart,part}.20180101T000000.000Z.old part.notes; do
+		head -c 400K /dev/zero >"$name"
+	done
+	kprof record --every 0.2 -d 0.5 --keep-mb 1 -o part
+	assert_eq "$(echo part.20[012][019]0101* ./*.old ./*.notes)" \
+		'part.20200101T000000.000Z part.20210101T000000.000Z ./apart.20180101T000000.000Z.old ./part.20180101T000000.000Z.old ./part.notes'
+}
+
 test_one_process_can_be_picked_and_a_pipe_written() {
 	load kprof
 	many &
