@@ -89,7 +89,7 @@ static noinline void step_and_learn(struct unwind_state *state, struct orc_cache
 		*place_of(cache, state->ip) = (struct orc_step){ .ip = state->ip };
 }
 
-/* In a build for the debug kernel, the unwinder itself must agree with every short cut. */
+/* In a build for testing, the unwinder itself must agree with every short cut. */
 static __always_inline void check(const struct unwind_state *from, const struct unwind_state *to,
 				  unsigned int steps)
 {
