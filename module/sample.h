@@ -95,7 +95,7 @@ struct sampler {
 	struct irq_work fold_request;
 };
 
-DECLARE_PER_CPU(struct sampler, kprof_sampler);
+DECLARE_PER_CPU_ALIGNED(struct sampler, kprof_sampler);
 
 /* request_fold is called, maybe in an interrupt, when a bank is filling up. */
 void sample_init(void (*request_fold)(struct irq_work *work));
