@@ -1,0 +1,57 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# The cost of a sample: the work that a fixed time loses, over the samples that were taken in it.
+# The functions that end in cost print instructions.
+
+# shellcheck source=tests/bench/lib.sh
+. /kprof/tests/bench/lib.sh
+
+# Seconds of warming up and of counting. The count spans two of perf's flushes, or two checkpoints.
+perf_window=(1 14)
+recorder_window=(21 18)
+window=(2 4)
+
+# tests/bench/run passes this on.
+instruction_ns=$(grep -Eo 'instruction_ns=[0-9]+' /proc/cmdline | cut -d = -f 2)
+
+# work_alone TOIL-ARGUMENT...: sets the load for the functions below.
+work_alone() {
+	toil=(toil "$@")
+	alone=$("${toil[@]}" "${window[@]}")
+}
+
+# cost ROUNDS SAMPLES-A-SECOND
+cost() {
+	calculate "(1 - $1 / $alone) * 1e9 / $instruction_ns / ($2)"
+}
+
+rate_in() {
+	kprof status --json "$1" 2>/dev/null | jq '.meta.samples / .meta.runs[0].seconds'
+}
+
+perf_cost() {
+	local rounds
+
+	rounds=$(perf record -q -a -F 997 -o perf.data "$@" -- "${toil[@]}" "${perf_window[@]}")
+	cost "$rounds" "$(perf script -i perf.data -G -F time 2>/dev/null |
+		awk 'NR == 1 { first = $1 } END { print (NR - 1) / ($1 - first) }')"
+}
+
+load_time_cost() {
+	local rounds
+
+	load kprof
+	rounds=$("${toil[@]}" "${recorder_window[0]}" "${window[1]}")
+	/busybox cat /dev/kprof >dump
+	rmmod kprof
+	cost "$rounds" "$(rate_in dump)"
+}
+
+recording_cost() {
+	local rounds
+
+	load kprof autostart=0
+	rounds=$(kprof record "$@" -- "${toil[@]}" "${recorder_window[@]}" 2>/dev/null)
+	rmmod kprof
+	cost "$rounds" "$(rate_in kprof.data)"
+}
