@@ -1,14 +1,16 @@
 # SPDX-License-Identifier: GPL-2.0
 # make [KDIR=...]   build kprof.ko and the commands; installs nothing
+# make install      the commands under PREFIX, and the module; see Documentation/install.md
 # make demo         profile a real load in a QEMU guest
 # make check        unit, command-line and guest tests
 # make check-all    the guest tests on every supported kernel; KERNEL=NAME picks one
 # make fuzz         libFuzzer on each parser; FUZZ='-t SECONDS TARGET' picks
+# make check-install  the packages and the README, in fresh Debian roots
 # make check-html   the exported page, in headless Chromium
 # make bench        cost beside perf, in an instruction-counted guest
 # make lint         formatting, static analysis and warnings as errors
 
-VERSION := 0.1.0
+VERSION := $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' dkms.conf)
 KDIR ?= /lib/modules/$(shell uname -r)/build
 OUT ?= build/host
 quiet = $(if $(V),,@echo '  $(1)';)
@@ -18,10 +20,11 @@ CC := $(CROSS_COMPILE)gcc
 AR := $(CROSS_COMPILE)ar
 endif
 
-.PHONY: all tools module demo check check-all fuzz check-html bench lint clean
+.PHONY: all tools module demo check check-all check-install fuzz check-html bench lint clean
 all: tools module
 
 include user/Makefile.inc
+include dist/Makefile.inc
 include tests/workloads/user/Makefile.inc
 -include tests/fuzz/Makefile.inc
 
@@ -47,6 +50,9 @@ check-all:
 
 fuzz:
 	@tests/fuzz/run $(FUZZ)
+
+check-install:
+	@tests/install/run
 
 check-html:
 	@tests/html/run
