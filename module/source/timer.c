@@ -56,7 +56,7 @@ static __always_inline enum kprof_kind take(struct ticker *ticker, u64 due, u64 
 		sample_miss(KPROF_MISS_STALLED, due - 1);
 		due = 1;
 	}
-	sample_take(regs, kind, due, now);
+	sample_take(late ? unmasked_at(regs, &ticker->regs) : regs, kind, due, now);
 	return kind;
 }
 

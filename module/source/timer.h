@@ -6,6 +6,7 @@
 #include <linux/hrtimer.h>
 #include <linux/kprof.h>
 #include <linux/percpu.h>
+#include <linux/ptrace.h>
 
 #include "source/pace.h"
 
@@ -25,6 +26,7 @@ struct ticker {
 	u64 crowded_ns; /* when that left 0 */
 	timer_relay *relay;
 	struct hrtimer timer;
+	struct pt_regs regs; /* for unmasked_at() */
 };
 
 DECLARE_PER_CPU(struct ticker, kprof_ticker);
