@@ -132,10 +132,12 @@ load_at() {
 }
 
 pin_edu_to() {
+	has_config SMP || return 0
 	echo "$1" >"/proc/irq/$(awk '$NF == "edu" { print $1 + 0 }' /proc/interrupts)/smp_affinity_list"
 }
 
 load_nvme() {
+	need_config BLK_DEV_NVME
 	modprobe nvme
 	until [ -e /dev/nvme0n1 ]; do sleep 0.1; done
 }
