@@ -7,7 +7,7 @@ CACHE=${KPROF_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/kprof}
 BUILD=${KPROF_BUILD:-$TOP/build}
 PATH=$PATH:/usr/sbin:/sbin
 LIBRARY_PACKAGES='libelf-dev zlib1g-dev liblzma-dev libzstd-dev libjansson-dev libdw-dev
-	libiberty-dev libprotobuf-c-dev libseccomp-dev libcapstone-dev libncurses-dev'
+	libiberty-dev libprotobuf-c-dev libseccomp-dev libcapstone-dev libncurses-dev libbz2-dev'
 export TOP CACHE BUILD PATH LIBRARY_PACKAGES
 
 say() {

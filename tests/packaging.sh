@@ -30,7 +30,7 @@ test_the_man_pages_have_every_subcommand_and_flag() {
 		sed 's/\\-/-/g' "$TOP/Documentation/man/$name.8" >$name.txt
 	done
 	for name in $(subcommands); do
-		assert_has kprof.txt "^\.SS \"?$name\b"
+		assert_has kprof.txt "^\.BR? (.* )?$name\b"
 		for flag in $(kprof "$name" --help | sed -nE 's/^ (-., |    )(--[a-z-]+).*/\2/p'); do
 			assert_has kprof.txt "$flag\b"
 		done
@@ -48,7 +48,7 @@ completes() {
 	"${terminal[@]}" new-session -d -x 200 "$1"
 	for pair in 'kprof anno>kprof annotate' 'kprof record --nm>--nmi-sender' 'kprofread --hist>--histbin' \
 		'kprof start --source n>--source nmi' 'kprof report --by pid,subs>pid,subsystem' \
-		'kprof diff --where im>--where image=' 'kprof report so>report some.data'; do
+		'kprof diff --where im>--where image=' 'kprof report som>report some.data'; do
 		"${terminal[@]}" send-keys C-u "${pair%>*}" Tab
 		for _ in {1..100}; do
 			"${terminal[@]}" capture-pane -p >screen

@@ -2,7 +2,8 @@
 # The commands and their unit tests. Each build flavour has its own OUT folder.
 
 CFLAGS ?= -O2 -g
-PKG_CONFIG ?= pkg-config
+override STATIC := $(filter-out 0,$(STATIC))
+PKG_CONFIG ?= $(or $(shell command -v $(CROSS_COMPILE)pkg-config),pkg-config)
 PROTOC_C ?= protoc-c
 LIBRARIES := libdw libelf zlib liblzma libzstd jansson libprotobuf-c libseccomp
 NCURSES ?= $(shell $(PKG_CONFIG) --exists ncursesw && echo 1)
@@ -59,16 +60,21 @@ $(PAGE): $(wildcard user/output/page/*)
 $(OUT)/user/output/html.o: $(PAGE)
 $(OUT)/user/output/html.o: ALL_CPPFLAGS += -DPAGE_FILE='"$(PAGE)"'
 
-# Capstone is used if it is there; CAPSTONE=0 leaves it out. The stamp makes a change rebuild.
+# Capstone is used if it is there; CAPSTONE=0 leaves it out.
 CAPSTONE ?= $(shell $(PKG_CONFIG) --exists capstone && echo 1 || echo 0)
 CAPSTONE_OBJECTS := $(call objects,user/symbols/disassemble.c tests/unit/annotate.c)
 ifeq ($(CAPSTONE),1)
 $(CAPSTONE_OBJECTS): ALL_CPPFLAGS += -DHAVE_CAPSTONE $(shell $(PKG_CONFIG) --cflags capstone)
 $(OUT)/kprof $(OUT)/unit-tests: LDLIBS += $(shell $(PKG_CONFIG) --libs capstone)
 endif
-$(CAPSTONE_OBJECTS): $(OUT)/capstone-$(CAPSTONE)
-$(OUT)/capstone-$(CAPSTONE):
-	@mkdir -p $(@D) && rm -f $(OUT)/capstone-* && touch $@
+
+$(OUT)/user/symbols/debuginfod.o: ALL_CPPFLAGS += $(if $(STATIC),,-DHAVE_DLOPEN)
+
+# A change of these options rebuilds what they decide, and so links again.
+FEATURES := $(OUT)/features-$(CAPSTONE)-$(NCURSES)-$(STATIC)
+$(CAPSTONE_OBJECTS) $(call objects,user/output/screen.c user/symbols/debuginfod.c): $(FEATURES)
+$(FEATURES):
+	@mkdir -p $(@D) && rm -f $(OUT)/features-* && touch $@
 
 $(OUT)/libkprof.a: $(call objects,$(LIB_SOURCES)) $(GENERATED).o
 	@rm -f $@

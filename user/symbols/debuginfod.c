@@ -16,10 +16,12 @@ static void *load_library(void)
 	if (tried)
 		return library;
 	tried = true;
+#ifdef HAVE_DLOPEN
 	library = dlopen("libdebuginfod.so.1", RTLD_NOW);
+#endif
 	if (!library)
 		log_warning(
-			"DEBUGINFOD_URLS is set, but libdebuginfod cannot be loaded; on Debian, install libdebuginfod1");
+			"DEBUGINFOD_URLS is set, but libdebuginfod cannot be loaded; use a kprof that is not static, and on Debian install libdebuginfod1");
 	return library;
 }
 

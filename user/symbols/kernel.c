@@ -45,8 +45,8 @@ static struct error *find_shift(const struct run *run, const struct symtab *map,
 	return NULL;
 }
 
-struct error *kernel_find_shift(const struct naming *naming, uint32_t index,
-				const struct symtab *map, uint64_t *shift)
+static struct error *check_map(const struct naming *naming, uint32_t index,
+			       const struct symtab *map, uint64_t *shift)
 {
 	const struct image *kernel = &naming->profile->images.items[index];
 	const struct run *run = &naming->profile->runs.items[kernel->run];
@@ -76,7 +76,7 @@ struct error *kernel_load_map(struct symtab *map, const char *path, const struct
 		return err;
 	/* A naming changes its profile only when it is applied. */
 	naming_init(&naming, (struct profile *)profile);
-	err = error_prefix(kernel_find_shift(&naming, image, map, shift), path);
+	err = error_prefix(check_map(&naming, image, map, shift), path);
 	naming_free(&naming);
 	return err;
 }
@@ -116,7 +116,7 @@ static struct error *fit_runs(struct naming *naming, struct symtab *map, const c
 
 		if (profile->images.items[i].kind != IMAGE_KERNEL)
 			continue;
-		fit.err = kernel_find_shift(naming, i, map, &fit.shift);
+		fit.err = check_map(naming, i, map, &fit.shift);
 		if (!fit.err && owner == NO_INDEX)
 			owner = i;
 		vec_push(&fits, fit);

@@ -13,11 +13,10 @@
  */
 struct error *name_kernel(struct naming *naming, const char *map, const char *kallsyms) MUST_CHECK;
 
-/* Checks the map against that kernel image. *shift is a run-time address, less the map's. */
-struct error *kernel_find_shift(const struct naming *naming, uint32_t image,
-				const struct symtab *map, uint64_t *shift) MUST_CHECK;
-
-/* Loads a map and checks it in the same way. The caller frees it, after a failure too. */
+/*
+ * Loads a map and checks it against that kernel image. *shift is a run-time address, less
+ * the map's. The caller frees the map, after a failure too.
+ */
 struct error *kernel_load_map(struct symtab *map, const char *path, const struct profile *profile,
 			      uint32_t image, uint64_t *shift) MUST_CHECK;
 

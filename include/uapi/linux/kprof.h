@@ -282,7 +282,8 @@ struct kprof_task_record {
 /*
  * Tail: kernel_depth location numbers and then user_depth addresses, as __u64, innermost
  * first. A caller's is one before its return address. Times are CLOCK_MONOTONIC.
- * Only a recording has user addresses, tasks, system calls or stacks.
+ * Only a recording has user addresses, tasks, system calls or stacks. This struct is part of
+ * the wait record, so its size is fixed.
  */
 struct kprof_sample_record {
 	struct kprof_record record;

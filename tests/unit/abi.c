@@ -1,0 +1,45 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The released interface: a struct may grow at its end, and nothing may move. */
+#include <stddef.h>
+
+#include <linux/kprof.h>
+
+#include "unit.h"
+
+#define assert_ends(type, last, size) \
+	ck_assert_uint_eq(offsetof(struct type, last) + sizeof(((struct type *)0)->last), size)
+
+TEST(no_released_field_moves)
+{
+	assert_ends(kprof_config, cpus, 1064);
+	assert_ends(kprof_state, refusal, 224);
+	assert_ends(kprof_snapshot_request, flags, 8);
+	assert_ends(kprof_header, host, 256);
+	assert_ends(kprof_end_record, size, 16);
+	assert_ends(kprof_run_record, waits_dropped, 80);
+	assert_ends(kprof_cpu_record, irqs_dropped, 184);
+	assert_ends(kprof_anchor_record, address, 16);
+	assert_ends(kprof_image_record, load, 32);
+	assert_ends(kprof_symbol_record, image, 24);
+	assert_ends(kprof_location_record, symbol, 24);
+	assert_ends(kprof_task_record, thread, 64);
+	assert_ends(kprof_sample_record, reserved, 64);
+	assert_ends(kprof_moment_record, moment, 16);
+	assert_ends(kprof_wait_record, blocked_ns, 96);
+	assert_ends(kprof_irq_record, name, 96);
+}
+
+TEST(no_released_number_changes)
+{
+	ck_assert_uint_eq(KPROF_IOC_GET_STATE & 0xffff, 0xb940);
+	ck_assert_uint_eq(KPROF_IOC_RECORD & 0xffff, 0xb947);
+	ck_assert_uint_eq(KPROF_RECORD_MOMENT, 12);
+	ck_assert_uint_eq(KPROF_SOURCE_NMI, 2);
+	ck_assert_uint_eq(KPROF_CONTEXT_IDLE, 4);
+	ck_assert_uint_eq(KPROF_KIND_LATE, 2);
+	ck_assert_uint_eq(KPROF_DROP_STORE_FULL, 2);
+	ck_assert_uint_eq(KPROF_MISS_RESTED, 5);
+	ck_assert_uint_eq(KPROF_IRQ_THREAD, 2);
+	ck_assert_uint_eq(KPROF_EVENT_RAW, 4);
+	ck_assert_uint_eq(KPROF_WAIT_IO, 3);
+}
