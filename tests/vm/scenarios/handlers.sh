@@ -29,7 +29,7 @@ test_a_handler_that_times_itself_gets_its_share() {
 	! has_config PREEMPT_RT || handler_ns=$(cut -d ' ' -f 1 "/proc/$(pgrep 'irq/.*-edu')/schedstat")
 	assert_near "$(percent "$(irq_sum total_ns '.handler == "edu:edu_interrupt"')" "$run_ns")" \
 		"$(percent "$handler_ns" "$run_ns")" 2 "edu_interrupt, timed"
-	assert_eq "$(irq_sum count '.name == "edu" and .cpu == "0"')" "$count" interrupts
+	assert_eq "$(irq_sum count '.name == "edu" and .handler == "edu:edu_interrupt" and .cpu == "0"')" "$count" interrupts
 	[ "$(nproc)" = 1 ] || assert_has notes '\(edu\) loads CPU 0 alone'
 	assert_audit_balances
 }
