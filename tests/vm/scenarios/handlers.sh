@@ -37,6 +37,7 @@ test_a_handler_that_times_itself_gets_its_share() {
 test_the_nvme_handler_shows_in_a_plain_kprofread() {
 	local before timed
 
+	! has_config PREEMPT_RT || skip "handlers are threads here, so their callees have rows of their own"
 	load_nvme
 	load kprof
 	before=$(proc_interrupts nvme)
