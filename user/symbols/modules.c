@@ -119,10 +119,15 @@ static struct error *read_module(struct naming *naming, uint32_t index, const st
 static struct error *load_module(struct naming *naming, uint32_t index, const char *path,
 				 struct symtab *table)
 {
+	const struct image *image = &naming->profile->images.items[index];
 	struct input file;
 	struct error *err;
 
-	if (!*naming->profile->images.items[index].build_id)
+	if (!*image->build_id && !(naming->profile->runs.items[image->run].flags & KPROF_RUN_NAMES))
+		return error_new(
+			"%s: that kernel has no kallsyms, so it does not show a module's build ID or sections; build the code into it, or turn CONFIG_KALLSYMS on",
+			path);
+	if (!*image->build_id)
 		return error_new(
 			"%s: the profile has no build ID to check it against; for that, read the device itself while the module is loaded",
 			path);

@@ -5,9 +5,11 @@
 test_it_samples_at_the_tick_and_says_what_is_missing() {
 	load split
 	load kprof
-	until_sampled 4200 'split:.*' work split 6000
+	work split 3000
 	kprofread -m "$MAP" --symbols /modules/split.ko >rows 2>notes
-	assert_split rows 'split:split_six split:split_three split:split_one' "$(timings split)"
+	assert_near "$(percent "$(ticks rows 'split:unknown.*') * 1e9 / 250" "$(timings split | tr ' ' +)")" 100 5 \
+		"the module, sampled time as a percentage of timed"
+	assert_has notes 'no names for split .*no kallsyms'
 	assert_has notes 'no high-resolution timers.*at most 250 a second'
 	assert_has notes 'no tracepoints, so handlers are not timed'
 	assert_audit_balances
@@ -19,9 +21,9 @@ test_without_a_map_it_names_nothing_and_asks_for_one() {
 	cat /dev/kprof >dump
 	kprof report dump >rows 2>notes
 	assert_has notes 'kallsyms.*-m'
-	assert_lacks rows '_idle'
+	assert_lacks rows 'vmlinux +[^u ]'
 	kprof report dump -m "$MAP" >rows
-	assert_has rows '_idle'
+	assert_has rows 'vmlinux +(.*_idle|arch_local_irq_enable)'
 }
 
 test_what_cannot_work_is_refused_with_the_reason() {
