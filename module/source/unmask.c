@@ -128,9 +128,16 @@ static noinline enum unmasked just_unmasked_inline(struct pt_regs *regs)
 #endif
 
 /*
- * sti takes effect one instruction later. In a paravirtual kernel, as distributions
- * build them, that is a five-byte nop.
+ * sti takes effect one instruction later. In a paravirtual kernel, as distributions build them,
+ * that is a nop. Old ones have longer nops, or others for AMD, and restore the flags with popf.
+ * The bytes are in the order of a little-endian word.
  */
+static __always_inline bool ends_with_patched_unmask(u64 before)
+{
+	return before >> 16 == 0x0000441f0ffbULL || before >> 8 == 0x0000441f0f66fbULL ||
+	       before >> 32 == 0x906666fb || before >> 48 == 0x9d57;
+}
+
 static enum unmasked just_unmasked(struct pt_regs *regs)
 {
 	enum unmasked verdict;
@@ -139,7 +146,7 @@ static enum unmasked just_unmasked(struct pt_regs *regs)
 
 	if (get_kernel_nofault(before, (u64 *)(regs->ip - sizeof(before))))
 		return UNMASKED_MAYBE;
-	if (before >> 16 == 0x0000441f0ffbULL)
+	if (ends_with_patched_unmask(before))
 		return UNMASKED_YES;
 	verdict = just_unmasked_inline(regs);
 	if (verdict != UNMASKED_NO)

@@ -80,7 +80,7 @@ masked_share() {
 	load kprof cpus=0
 	on_cpu 0 eval 'echo >/dev/kprof; work masked 2200; /busybox cat /dev/kprof >dump'
 	kprofread -p dump >rows 2>warnings
-	read -r off _ <<<"$(timings masked)"
+	read -r _ _ off <<<"$(timings masked)"
 	assert_has warnings 'came back on: masked:[a-z_]+ .*to see inside'
 	assert_near "$(grep -Eo '[0-9.]+% ran with interrupts off' warnings | cut -d % -f 1)" \
 		"$(percent "$off" "$(kprof status --json dump | jq '.meta.runs[0].seconds * 1e9')")" 5 "masked, in cycles of $1 us"

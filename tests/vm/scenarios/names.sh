@@ -33,7 +33,7 @@ test_a_map_of_another_kernel_is_refused() {
 test_debians_stub_map_gives_way_to_kallsyms_only_for_the_running_kernel() {
 	local stub=("/kernels/$KERNEL/root/boot/System.map-"*)
 
-	[ -e "${stub[0]}" ] || skip "this kernel is not Debian's"
+	[ -e "${stub[0]}" ] || skip "this kernel has no stub"
 	load kprof
 	kprofread -m "${stub[0]}" >rows 2>notes
 	assert_has notes 'kallsyms'

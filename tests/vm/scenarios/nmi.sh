@@ -18,7 +18,7 @@ test_nmis_see_a_function_that_runs_with_interrupts_off() {
 	load kprof source=nmi hz=4001
 	until_sampled 5000 'masked:.*_work' on_cpu 0 work masked 1500
 	kprofread >rows
-	assert_split rows 'masked:masked_work masked:open_work' "$(timings masked)"
+	assert_split rows 'masked:masked_work masked:open_work' "$(timings masked | cut -d ' ' -f 1,2)"
 	assert_eq "$(cpu_field 0 source) $(cpu_field 0 nmi)" 'nmi true'
 	assert_audit_balances
 }

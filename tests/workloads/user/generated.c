@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -52,6 +53,8 @@ static void run_bpf(void)
 	load.insn_cnt = BPF_STEPS;
 	load.license = (uintptr_t) "GPL";
 	strcpy(load.prog_name, "divide");
+	/* Older kernels count a program as locked memory. */
+	setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){ RLIM_INFINITY, RLIM_INFINITY });
 	run.test.prog_fd = syscall(SYS_bpf, BPF_PROG_LOAD, &load, sizeof(load));
 	run.test.data_in = (uintptr_t)packet;
 	run.test.data_size_in = sizeof(packet);
