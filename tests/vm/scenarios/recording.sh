@@ -17,6 +17,7 @@ is_paused() {
 test_the_top_ten_functions_agree_with_perf() {
 	local share name
 
+	command -v perf || skip "this guest has no perf"
 	load kprof
 	perf record -q -a -F 1999 -o perf.data -- kprof record -F 2003 -- many
 	perf script -i perf.data -F ip,sym | awk '$2 ~ /^part_/ { n[$2]++ } END { for (f in n) print n[f], f }' |
