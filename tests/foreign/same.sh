@@ -61,7 +61,7 @@ same_recording() {
 }
 
 test_a_real_recording() {
-	same_recording "$FIXTURES/recording.data"
+	same_recording "$FIXTURES/version-1.data"
 }
 
 test_a_real_classic_profile() {
@@ -80,7 +80,6 @@ test_real_dumps() {
 	local dump
 
 	for dump in "$FIXTURES"/*.dump; do
-		[ -e "$dump" ] || skip "tests/fixtures has no dump of /dev/kprof"
 		same_run "$dump"
 	done
 }
