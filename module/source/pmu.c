@@ -16,6 +16,8 @@
 
 #define PROOF_PERIOD 100
 #define PROOF_TRIES 20
+/* A hypervisor may be slow to pass on an overflow that has happened. */
+#define PATIENT_TRIES 400
 #define BUSY_NS (250 * NSEC_PER_USEC)
 
 /* How many periods a counter may run past its last interrupt before it is called dead. */
@@ -128,10 +130,14 @@ static int try_event(struct source_setup *setup, enum kprof_event which, unsigne
 	if (IS_ERR(event))
 		return refuse_open(setup, cpu, PTR_ERR(event));
 
-	/* Pairs with the release in proof_overflow(). */
-	for (i = 0; i < PROOF_TRIES && !smp_load_acquire(&proof->fired); i++)
+	for (i = 0; i < (proof->events < 2 * PROOF_PERIOD ? PROOF_TRIES : PATIENT_TRIES); i++) {
 		smp_call_function_single(cpu, keep_busy, NULL, true);
-	proof->events = read_event(event);
+		proof->events = read_event(event);
+
+		/* Pairs with the release in proof_overflow(). */
+		if (smp_load_acquire(&proof->fired))
+			break;
+	}
 	perf_event_release_kernel(event);
 	return 0;
 }

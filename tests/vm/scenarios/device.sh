@@ -153,7 +153,7 @@ test_stop_keeps_the_counts_and_start_adds_to_them() {
 }
 
 test_a_machine_without_a_pmu_is_told_to_use_the_timer() {
-	[ ! -e /sys/bus/event_source/devices/cpu ] || skip "this guest has a PMU"
+	! compgen -G '/sys/bus/event_source/devices/*/events/cpu?cycles' || skip "this guest has a PMU"
 	load kprof
 	assert_fails 1 'no PMU.*timer' kprof start --source pmu
 	assert_eq "$(kprof status --json | jq -r '.rows[0] | .source + " " + .state')" 'timer sampling'
