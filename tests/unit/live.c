@@ -28,6 +28,7 @@ static const char module_source[] =
 	".section .modinfo, \"a\"\n.asciz \"license=GPL\"\n.asciz \"name=my_drv\"\n";
 
 static struct profile profile;
+static const char *symbols_path;
 static struct name_options options = { .root = "." };
 static uint32_t kernel, unknown;
 
@@ -134,8 +135,8 @@ static uint32_t profile_module(uint32_t flags, const char *symbols)
 	add_sample(index, MODULE + 0x134, 3);
 	add_sample(index, MODULE + 0x144, 4);
 	sysfs_describe_images(&profile, ".");
-	options.symbols.count = 0;
-	vec_push(&options.symbols, symbols);
+	symbols_path = symbols;
+	options.search = (struct debug_search){ &symbols_path, 1 };
 	return index;
 }
 

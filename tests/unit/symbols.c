@@ -475,13 +475,13 @@ TEST(a_saved_profile_is_renamed_only_from_given_files_of_its_build)
 	assert_ok(name_profile(&profile, &options));
 	ck_assert(is_unnamed(saved_name(0)));
 
-	vec_push(&options.symbols, "wrong");
+	options.search = (struct debug_search){ (const char *[]){ "wrong" }, 1 };
 	assert_ok(name_profile(&profile, &options));
 	assert_contains(logged(), "nothing in the profile has its build ID");
 	ck_assert(is_unnamed(saved_name(0)));
 	assert_contains(profile.images.items[0].note, "stripped");
 
-	options.symbols.items[0] = "away";
+	options.search.paths = (const char *[]){ "away" };
 	assert_ok(name_profile(&profile, &options));
 	ck_assert_str_eq(logged(), "");
 	ck_assert_str_eq(saved_name(0), "hidden");

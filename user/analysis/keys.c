@@ -341,11 +341,16 @@ struct error *key_parse(enum key *key, const char *name, size_t length)
 	return err;
 }
 
-bool key_is_known(enum key key, const struct run *run)
+bool key_is_known(enum key key, const struct profile *profile)
 {
 	enum source source = key_types[key].source;
 
-	return (source != FROM_TASK && source != FROM_SYSCALL) || run->flags & KPROF_RUN_RECORDING;
+	if (source != FROM_TASK && source != FROM_SYSCALL)
+		return true;
+	vec_for_each(run, &profile->runs)
+		if (!(run->flags & KPROF_RUN_RECORDING))
+			return false;
+	return true;
 }
 
 void labels_init(struct labels *labels, const struct profile *profile, const struct rules *rules)

@@ -56,8 +56,8 @@ const char *key_heading(enum key key);
 /* Looks at the first length bytes of the name. */
 struct error *key_parse(enum key *key, const char *name, size_t length) MUST_CHECK;
 
-/* Whether the run has what that key needs, which some have only if they are recordings. */
-bool key_is_known(enum key key, const struct run *run);
+/* Whether every run has what that key needs, which some have only if they are recordings. */
+bool key_is_known(enum key key, const struct profile *profile);
 
 /* The profile and the rules must outlive the labels. */
 void labels_init(struct labels *labels, const struct profile *profile, const struct rules *rules);

@@ -58,6 +58,11 @@ bool query_filters_by(const struct query *query, enum key key)
 	return false;
 }
 
+bool query_uses(const struct query *query, enum key key)
+{
+	return query_groups_by(query, key) || query_filters_by(query, key);
+}
+
 void query_free(struct query *query)
 {
 	vec_free(&query->conditions);

@@ -30,6 +30,7 @@ struct error *query_add_condition(struct query *query, const char *text) MUST_CH
 
 bool query_groups_by(const struct query *query, enum key key);
 bool query_filters_by(const struct query *query, enum key key);
+bool query_uses(const struct query *query, enum key key); /* in either way */
 void query_free(struct query *query);
 
 /*

@@ -120,11 +120,8 @@ static struct error *load_member(const struct comparison *job, struct member *me
 /* The sides may be of different kernels, so a map is for each file that accepts it. */
 static struct error *name_member(const struct options *options, struct member *member)
 {
-	struct name_options names = { .root = "" };
-	struct error *err = NULL;
+	struct name_options names = { .search = options->search, .root = "" };
 
-	vec_for_each(folder, &options->values[OPT_SYMBOLS])
-		vec_push(&names.symbols, *folder);
 	vec_for_each(map, &options->values[OPT_MAP]) {
 		struct error *misfit;
 
@@ -132,17 +129,14 @@ static struct error *name_member(const struct options *options, struct member *m
 		misfit = name_profile(&member->profile, &names);
 		if (!misfit) {
 			member->map = *map;
-			break;
+			return NULL;
 		}
 		log_note("%s is not used for %s: %s", *map, member->profile.origin,
 			 misfit->message);
 		error_free(misfit);
 	}
 	names.map = NULL;
-	if (!member->map)
-		err = name_profile(&member->profile, &names);
-	vec_free(&names.symbols);
-	return err;
+	return name_profile(&member->profile, &names);
 }
 
 static struct error *check_maps_are_used(const struct comparison *job)
@@ -160,22 +154,12 @@ static struct error *check_maps_are_used(const struct comparison *job)
 	return NULL;
 }
 
-static bool uses(const struct comparison *job, enum key key)
-{
-	return query_groups_by(&job->query, key) || query_filters_by(&job->query, key);
-}
-
 static void log_gaps(const struct comparison *job, const struct profile *profile)
 {
-	for (enum key key = 0; key < NR_KEYS; key++) {
-		bool known = true;
-
-		vec_for_each(run, &profile->runs)
-			known &= key_is_known(key, run);
-		if (!known && uses(job, key))
+	for (enum key key = 0; key < NR_KEYS; key++)
+		if (!key_is_known(key, profile) && query_uses(&job->query, key))
 			log_note("%s has no %s for its samples; use kprof record", profile->origin,
 				 key_name(key));
-	}
 	if (profile->format == FORMAT_CLASSIC)
 		log_note("%s is a classic profile, so its idle loop counts as busy",
 			 profile->origin);
@@ -188,7 +172,7 @@ static struct error *add_member(struct comparison *job, struct member *member)
 
 	log_audit(&member->profile);
 	log_gaps(job, &member->profile);
-	if (uses(job, KEY_LINE))
+	if (query_uses(&job->query, KEY_LINE))
 		add_source_lines(&member->profile, member->map, &job->options->search);
 	setup_add(&job->setup, member->side, &member->profile);
 	labels_init(&labels, &member->profile, &job->rules);

@@ -66,11 +66,6 @@ static struct error *read_flags(struct report *report)
 	return err ?: read_rules(&report->rules, options);
 }
 
-static bool uses(const struct report *report, enum key key)
-{
-	return query_groups_by(&report->query, key) || query_filters_by(&report->query, key);
-}
-
 static bool has_stacks(const struct profile *profile)
 {
 	vec_for_each(run, &profile->runs)
@@ -83,25 +78,21 @@ static void log_gaps(const struct report *report, const struct profile *profile)
 {
 	const char *part = profile->runs.count > 1 ? "a run in " : "";
 
-	for (enum key key = 0; key < NR_KEYS; key++) {
-		bool known = true;
-
-		vec_for_each(run, &profile->runs)
-			known &= key_is_known(key, run);
-		if (!known && uses(report, key))
+	for (enum key key = 0; key < NR_KEYS; key++)
+		if (!key_is_known(key, profile) && query_uses(&report->query, key))
 			log_note("%s%s has no %s for its samples; use kprof record", part,
 				 profile->origin, key_name(key));
-	}
 	if (profile->format == FORMAT_CLASSIC &&
-	    (report->query.per_cpu || uses(report, KEY_CPU) || uses(report, KEY_CONTEXT) ||
-	     uses(report, KEY_IRQ) || uses(report, KEY_HOST)))
+	    (report->query.per_cpu || query_uses(&report->query, KEY_CPU) ||
+	     query_uses(&report->query, KEY_CONTEXT) || query_uses(&report->query, KEY_IRQ) ||
+	     query_uses(&report->query, KEY_HOST)))
 		log_note("a classic profile has no host, cpu, context or irq; use kprof record");
 	if (has_stacks(profile))
 		return;
 	if (option(report->options, OPT_TREE))
 		log_note("%s%s has no stacks, so no callers; use kprof record -g", part,
 			 profile->origin);
-	else if (uses(report, KEY_SUBSYSTEM))
+	else if (query_uses(&report->query, KEY_SUBSYSTEM))
 		log_note("without stacks, helpers such as locks and allocators do not count for "
 			 "their callers; use kprof record -g");
 }
@@ -238,7 +229,7 @@ static void print_report(struct report *report, struct profile *profile)
 {
 	const struct options *options = report->options;
 
-	if (uses(report, KEY_LINE))
+	if (query_uses(&report->query, KEY_LINE))
 		add_source_lines(profile, option(options, OPT_MAP), &options->search);
 	log_gaps(report, profile);
 	report->meta = view_meta(profile);

@@ -22,6 +22,7 @@ enum {
 
 struct options {
 	const char *path;
+	VEC(const char *) symbols;
 	struct name_options names;
 	struct classic_style style;
 	enum byte_order order;
@@ -38,7 +39,7 @@ static const char help[] =
 	" -m, --mapfile MAP     a System.map, kallsyms or vmlinux, plain or compressed\n"
 	"                       (default: the names in the profile; for a classic one,\n"
 	"                       /boot/System.map, /boot/System.map-RELEASE, kallsyms)\n"
-	" -p, --profile FILE    the device, a dump of it, a classic profile, or -\n"
+	" -p, --profile FILE    the device, a dump, a saved or classic profile, or -\n"
 	"                       (default: " DEVICE_PATH ", then " PROC_PROFILE_PATH ")\n"
 	"     --symbols PATH    a .ko file or a folder of them; may be repeated\n"
 	" -C, --cpus LIST       count only these CPUs, as in 0,2-5\n"
@@ -98,7 +99,7 @@ static struct error *take_option(struct options *options, int option)
 		options->path = optarg;
 		return NULL;
 	case OPTION_SYMBOLS:
-		vec_push(&options->names.symbols, optarg);
+		vec_push(&options->symbols, optarg);
 		return NULL;
 	case 'C':
 		options->some_cpus = true;
@@ -139,6 +140,8 @@ static struct error *parse_options(struct options *options, int argc, char **arg
 			argv[optind]);
 
 	options->path = options->path ?: live_profile_path();
+	options->names.search =
+		(struct debug_search){ options->symbols.items, options->symbols.count };
 	options->names.unsampled = classic_lists_unsampled(&options->style);
 	if (options->names.map && !strcmp(options->names.map, "-") && !strcmp(options->path, "-"))
 		return error_new(
@@ -214,6 +217,6 @@ int main(int argc, char **argv)
 
 	command_start();
 	err = parse_options(&options, argc, argv) ?: run(&options);
-	vec_free(&options.names.symbols);
+	vec_free(&options.symbols);
 	return command_finish(err);
 }

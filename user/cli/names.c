@@ -138,16 +138,14 @@ static struct error *choose_kernel_names(struct namer *namer)
 struct error *name_profile(struct profile *profile, const struct name_options *options)
 {
 	struct namer namer = { .profile = profile, .options = options };
-	struct debug_search search = { options->symbols.items, options->symbols.count };
 	struct error *err;
 
 	if (profile->live)
 		namer.kallsyms = xasprintf("%s/proc/kallsyms", options->root);
 	naming_init(&namer.naming, profile);
-	err = choose_kernel_names(&namer) ?:
-		      name_modules(&namer.naming, options->symbols.items, options->symbols.count);
+	err = choose_kernel_names(&namer) ?: name_modules(&namer.naming, &options->search);
 	if (!err) {
-		improve_user_names(profile, &search);
+		improve_user_names(profile, &options->search);
 		naming_apply(&namer.naming, options->unsampled);
 	}
 	naming_free(&namer.naming);

@@ -5,11 +5,12 @@
 
 #include "base/error.h"
 #include "profile/profile.h"
+#include "symbols/object.h"
 
 /* The caller owns all of it. */
 struct name_options {
 	const char *map; /* or NULL */
-	VEC(const char *) symbols;
+	struct debug_search search;
 	bool unsampled; /* list functions with no samples too */
 	bool require_names; /* a snapshot with no kernel names is an error, not a warning */
 	const char *root; /* what to put before /boot and /proc: "" outside tests */

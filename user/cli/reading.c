@@ -22,7 +22,9 @@ static struct error *load_default(struct profile *profile)
 struct error *open_profile(struct profile *profile, const char *path, const struct options *options)
 {
 	const char *list = option(options, OPT_CPUS);
-	struct name_options names = { .map = option(options, OPT_MAP), .root = "" };
+	const struct name_options names = { .map = option(options, OPT_MAP),
+					    .search = options->search,
+					    .root = "" };
 	struct cpulist cpus;
 	struct error *err = list ? as_usage_error(cpulist_parse(&cpus, list)) : NULL;
 
@@ -31,13 +33,7 @@ struct error *open_profile(struct profile *profile, const char *path, const stru
 		err = path ? load_profile(profile, path, BYTE_ORDER_DETECT) : load_default(profile);
 	if (!err && list)
 		err = filter_cpus(profile, &cpus);
-	if (err)
-		return err;
-
-	vec_for_each(folder, &options->values[OPT_SYMBOLS])
-		vec_push(&names.symbols, *folder);
-	err = name_profile(profile, &names);
-	vec_free(&names.symbols);
+	err = err ?: name_profile(profile, &names);
 	if (!err)
 		log_audit(profile);
 	return err;

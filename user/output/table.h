@@ -9,12 +9,6 @@
 
 #include "base/intern.h"
 
-enum table_format {
-	TABLE_TEXT,
-	TABLE_JSON,
-	TABLE_CSV,
-};
-
 enum column_type {
 	COLUMN_TEXT,
 	COLUMN_COUNT, /* these two are in cell.count */

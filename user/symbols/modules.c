@@ -214,17 +214,17 @@ static void warn_if_useless(const struct profile *profile, const char *path)
 			path, file->build_id ?: "none");
 }
 
-struct error *name_modules(struct naming *naming, const char *const *paths, size_t nr_paths)
+struct error *name_modules(struct naming *naming, const struct debug_search *given)
 {
 	struct search search = { .naming = naming };
 	struct error *err = NULL;
 
-	for (size_t i = 0; i < nr_paths && !err; i++) {
+	for (size_t i = 0; i < given->nr_paths && !err; i++) {
 		size_t found = search.files.count;
 
-		err = add_path(&search, paths[i]);
+		err = add_path(&search, given->paths[i]);
 		if (!err && search.files.count == found)
-			warn_if_useless(naming->profile, paths[i]);
+			warn_if_useless(naming->profile, given->paths[i]);
 	}
 	if (!err)
 		name_sampled_modules(&search);

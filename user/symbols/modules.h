@@ -5,13 +5,13 @@
 
 #include "base/error.h"
 #include "symbols/naming.h"
+#include "symbols/object.h"
 
 /*
  * Each path is an ELF file, or a folder to search recursively. A .ko that is not
  * shown to be the one that was loaded gets a warning, and gives no names.
  */
-struct error *name_modules(struct naming *naming, const char *const *paths,
-			   size_t nr_paths) MUST_CHECK;
+struct error *name_modules(struct naming *naming, const struct debug_search *given) MUST_CHECK;
 
 /* The name that a module in that file has, which the caller frees, or NULL if it is no .ko. */
 char *module_name_from_path(const char *path);
