@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/macros.h"
 
 /* Where each table of the appended profile starts. */
 struct bases {
@@ -175,16 +176,37 @@ struct error *profile_check_units(const struct profile *a, const struct profile 
 	return err;
 }
 
-static bool has_run(const struct profile *profile, const struct run *run)
+static int compare_runs(const void *left, const void *right)
 {
-	vec_for_each(each, &profile->runs)
-		if (each->unix_ns == run->unix_ns && !memcmp(each->id, run->id, sizeof(run->id)))
-			return true;
-	return false;
+	const struct run *a = *(const struct run *const *)left;
+	const struct run *b = *(const struct run *const *)right;
+
+	return COMPARE(a->unix_ns, b->unix_ns) ?: memcmp(a->id, b->id, sizeof(a->id));
+}
+
+/* The first run of from that to has too, or NULL. Only from is sorted, as to grows by the file. */
+static const struct run *find_repeated_run(const struct profile *to, const struct profile *from)
+{
+	const struct run **sorted = xcalloc(from->runs.count, sizeof(*sorted)), *first = NULL;
+
+	for (size_t i = 0; i < from->runs.count; i++)
+		sorted[i] = &from->runs.items[i];
+	qsort(sorted, from->runs.count, sizeof(*sorted), compare_runs);
+	vec_for_each(run, &to->runs) {
+		const struct run *wanted = run;
+		const struct run **found =
+			bsearch(&wanted, sorted, from->runs.count, sizeof(*sorted), compare_runs);
+
+		if (found && (!first || *found < first))
+			first = *found;
+	}
+	free(sorted);
+	return first;
 }
 
 struct error *profile_merge(struct profile *to, const struct profile *from)
 {
+	const struct run *run;
 	struct error *err;
 
 	if (from->format == FORMAT_CLASSIC)
@@ -194,11 +216,11 @@ struct error *profile_merge(struct profile *to, const struct profile *from)
 	err = profile_check_units(to, from);
 	if (err)
 		return err;
-	vec_for_each(run, &from->runs)
-		if (has_run(to, run))
-			return error_new(
-				"%s has a run of %s that an earlier file has too, so its samples would count twice; give only the later copy",
-				from->origin, *run->host ? run->host : "a nameless host");
+	run = find_repeated_run(to, from);
+	if (run)
+		return error_new(
+			"%s has a run of %s that an earlier file has too, so its samples would count twice; give only the later copy",
+			from->origin, *run->host ? run->host : "a nameless host");
 	profile_append(to, from);
 	return NULL;
 }
