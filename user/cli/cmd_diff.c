@@ -343,6 +343,9 @@ const struct subcommand diff_command = {
 	.example = "kprof diff old1.data old2.data --vs new1.data new2.data --fail-above 2",
 	.options = { OPT_BY, OPT_WHERE, OPT_LIMIT, OPT_VS, OPT_CPUS_A, OPT_CPUS_B, OPT_MIN_CHANGE,
 		     OPT_FAIL_ABOVE, OPT_HTML, NAMING_OPTIONS, TABLE_OPTIONS },
+	.help = {
+		[OPT_MAP] = "a System.map, kallsyms or vmlinux; one for each kernel",
+	},
 	.least_operands = 1,
 	.most_operands = SIZE_MAX,
 	.run = run,

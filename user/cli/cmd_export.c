@@ -154,6 +154,9 @@ const struct subcommand export_command = {
 	.summary = "Write a web page, a flame graph or folded stacks",
 	.example = "kprof record -g -d 10 && kprof export -o profile.html",
 	.options = { OPT_OUTPUT, OPT_FORMAT, OPT_WHERE, OPT_WAITS, OPT_CPUS, NAMING_OPTIONS },
+	.help = {
+		[OPT_WAITS] = "draw time off the CPU, in place of samples",
+	},
 	.most_operands = 1,
 	.run = run,
 };

@@ -279,6 +279,9 @@ const struct subcommand record_command = {
 	.example = "kprof record -g -- make && kprof report --by process,image",
 	.options = { OPT_OUTPUT, OPT_DURATION, OPT_EVERY, OPT_KEEP, OPT_PID, OPT_STACKS, OPT_WALL,
 		     SAMPLING_OPTIONS, OPT_SYMBOLS },
+	.help = {
+		[OPT_SYMBOLS] = "look here for user code's debug files; may be repeated",
+	},
 	.most_operands = SIZE_MAX,
 	.takes_command = true,
 	.run = run,

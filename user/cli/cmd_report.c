@@ -273,6 +273,9 @@ const struct subcommand report_command = {
 	.example = "kprof report --by process,image --where context!=idle",
 	.options = { OPT_BY, OPT_WHERE, OPT_TREE, OPT_WAITS, OPT_PER_CPU, OPT_LIMIT, OPT_RULES,
 		     OPT_PRINT_RULES, OPT_CPUS, NAMING_OPTIONS, TABLE_OPTIONS },
+	.help = {
+		[OPT_LIMIT] = "only the first N rows, or functions of a tree",
+	},
 	.most_operands = 1,
 	.run = run,
 };

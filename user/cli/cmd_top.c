@@ -238,5 +238,11 @@ const struct subcommand top_command = {
 	.example = "kprof top --source nmi",
 	.options = { OPT_OUTPUT, OPT_DURATION, OPT_INTERVAL, OPT_PID, OPT_STACKS, OPT_LIMIT,
 		     SAMPLING_OPTIONS, NAMING_OPTIONS },
+	.help = {
+		[OPT_OUTPUT] = "the file that the w key saves to",
+		[OPT_LIMIT] = "rows for each interval in plain text (default 20)",
+		[OPT_MAP] = "a vmlinux, to show the kernel's instructions",
+		[OPT_SYMBOLS] = "look here for code and debug files; may be repeated",
+	},
 	.run = run,
 };

@@ -80,6 +80,11 @@ const struct subcommand wall_command = {
 	.example = "kprof record --wall -d 10 && kprof wall --by thread --where process=nginx",
 	.options = { OPT_BY, OPT_WHERE, OPT_LIMIT, OPT_KERNEL_THREADS, NAMING_OPTIONS,
 		     TABLE_OPTIONS },
+	.help = {
+		[OPT_BY] = "split each process by host, pid or thread",
+		[OPT_WHERE] = "only this host, process, pid or thread; or KEY!=GLOB",
+		[OPT_LIMIT] = "only the first N programs, or pids or threads",
+	},
 	.most_operands = 1,
 	.run = run,
 };

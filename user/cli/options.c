@@ -83,7 +83,7 @@ void print_subcommand_help(const struct subcommand *subcommand)
 			continue;
 		width = flag->letter ? printf(" -%c, ", flag->letter) : printf("     ");
 		width += printf("--%s %s", flag->name, flag->value ?: "");
-		printf("%*s%s\n", MAX(24 - width, 1), "", flag->help);
+		printf("%*s%s\n", MAX(24 - width, 1), "", subcommand->help[id] ?: flag->help);
 	}
 	printf("\nExample:\n %s\n\nSee kprof(8) for more.\n", subcommand->example);
 }

@@ -71,6 +71,7 @@ struct subcommand {
 	const char *summary;
 	const char *example;
 	enum option_id options[NR_OPTIONS];
+	const char *help[NR_OPTIONS]; /* for a flag whose usual line is not true here */
 	size_t least_operands, most_operands;
 	bool takes_command; /* so flags end at the first operand */
 	struct error *(*run)(struct options *options);
