@@ -62,28 +62,43 @@ static __always_inline enum kprof_kind take(struct ticker *ticker, u64 due, u64 
 
 /*
  * On a slow machine, a tick can last until the next is due, and nothing else runs. Such ticks
- * are all delayed. So are those after masked code, but those are quick and, at an ordinary rate,
- * far apart. When most ticks are crowded, the timer rests for as long as that has gone on.
+ * are all delayed. So are those after masked code or a deep sleep, but they are quick and far
+ * apart. Most of a tick is outside this callback, so its length stands in for the whole.
  */
-static noinline void note_delayed_tick(struct ticker *ticker, u64 began)
+static bool is_crowded(const struct ticker *ticker, u64 began, u64 now)
 {
 	u32 period = ticker->pace.period_ns;
-	u64 now = ktime_get_ns(), rested;
 
-	if (period >= SHORT_PERIOD_NS && now - began < period / 4) {
+	if (is_idle_task(current) && !in_serving_softirq() && !need_resched())
+		return false;
+	if (period >= SHORT_PERIOD_NS)
+		return now - began >= period / 4;
+	return began - ticker->last_ns < period + 8 * (now - began);
+}
+
+/* When most ticks are crowded, the timer rests for as long as that has gone on. */
+static noinline void note_delayed_tick(struct ticker *ticker, u64 began)
+{
+	u64 now = ktime_get_ns();
+
+	if (!is_crowded(ticker, began, now))
 		ticker->crowding -= !!ticker->crowding;
-		return;
-	}
-	if (!ticker->crowding++)
+	else if (!ticker->crowding++)
 		ticker->crowded_ns = began;
+	ticker->last_ns = now;
 	if (ticker->crowding < CROWDING_LIMIT)
 		return;
 	ticker->crowding = 0;
-	rested = pace_advance(&ticker->pace,
-			      now + min_t(u64, now - ticker->crowded_ns, LONGEST_REST_NS));
-	ticker->unsent += rested;
+	ticker->rested = pace_advance(&ticker->pace,
+				      now + min_t(u64, now - ticker->crowded_ns, LONGEST_REST_NS));
+}
+
+static noinline void end_rest(struct ticker *ticker)
+{
 	if (__this_cpu_read(kprof_sampler.bank))
-		sample_miss(KPROF_MISS_RESTED, rested);
+		sample_miss(KPROF_MISS_RESTED, ticker->rested);
+	ticker->unsent += ticker->rested;
+	ticker->rested = 0;
 }
 
 static enum hrtimer_restart timer_tick(struct hrtimer *timer)
@@ -94,6 +109,8 @@ static enum hrtimer_restart timer_tick(struct hrtimer *timer)
 	u64 delay = now - ticker->pace.due_ns;
 	u64 due = pace_advance(&ticker->pace, now);
 
+	if (unlikely(ticker->rested))
+		end_rest(ticker);
 	if (unlikely(ticker->overdue)) {
 		due += ticker->overdue;
 		delay = now - ticker->overdue_ns;
@@ -105,10 +122,12 @@ static enum hrtimer_restart timer_tick(struct hrtimer *timer)
 		ticker->relay(ticker->unsent ? KPROF_KIND_LATE : kind, due + ticker->unsent);
 		ticker->unsent = 0;
 	}
-	if (unlikely(due && delay >= ticker->pace.period_ns / 2))
+	if (unlikely(due && delay >= ticker->pace.period_ns / 2)) {
 		note_delayed_tick(ticker, now);
-	else if (unlikely(ticker->crowding))
-		ticker->crowding--;
+	} else {
+		ticker->crowding -= !!ticker->crowding;
+		ticker->last_ns = now;
+	}
 	hrtimer_set_expires(timer, ticker->pace.due_ns);
 	return HRTIMER_RESTART;
 }

@@ -23,6 +23,8 @@ struct ticker {
 	u64 unsent; /* periods since the last tick that were charged, or spent resting */
 	u32 usual_delay_ns;
 	u32 crowding; /* how many more of the recent ticks were crowded than were not */
+	u64 last_ns; /* in the last tick */
+	u64 rested; /* periods of the present rest, to be counted when it ends */
 	u64 crowded_ns; /* when that left 0 */
 	timer_relay *relay;
 	struct hrtimer timer;

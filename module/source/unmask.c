@@ -5,6 +5,7 @@
  * interrupt arrives just after the instruction that turns interrupts back on.
  */
 #include <linux/pgtable.h>
+#include <linux/string.h>
 #include <linux/uaccess.h>
 
 #include "source/unmask.h"
@@ -68,10 +69,16 @@ static unsigned int length_of(const u8 *start)
 	return 0;
 }
 
-/* The same byte is a ModRM, as in mov %rdi,%rbx. */
+/* The same byte is a ModRM, as in mov %rdi,%rbx or movzbl %bl,%edi. */
 static bool is_sti(const u8 *at)
 {
-	return *at == X86_STI && !has_plain_operands(at[-1]) && !has_byte_immediate(at[-1]);
+	static const u8 others[] = { 0x63, 0x81, 0xb6, 0xb7, 0xbe, 0xbf, 0xc1, 0xd1, 0xf7 };
+
+	/* Most displacements end in a zero, and no compiler writes add %bh,%bl. */
+	if (*at != X86_STI || !at[-1])
+		return *at == X86_STI;
+	return !has_plain_operands(at[-1]) && !has_byte_immediate(at[-1]) &&
+	       !memchr(others, at[-1], sizeof(others));
 }
 
 /* The address of the call that has just been made, if that follows an sti; otherwise 0. */
@@ -79,7 +86,7 @@ static unsigned long call_after_sti(struct pt_regs *regs)
 {
 	unsigned long next;
 	struct {
-		u8 sti, call;
+		u8 before[2], call;
 		s32 distance;
 	} __packed code;
 
@@ -88,7 +95,7 @@ static unsigned long call_after_sti(struct pt_regs *regs)
 	    next < __START_KERNEL_map + sizeof(code) || next >= MODULES_END ||
 	    copy_from_kernel_nofault(&code, (void *)(next - sizeof(code)), sizeof(code)))
 		return 0;
-	if (code.sti != X86_STI || code.call != X86_CALL || next + code.distance != regs->ip)
+	if (!is_sti(code.before + 1) || code.call != X86_CALL || next + code.distance != regs->ip)
 		return 0;
 	return next - CALL_LENGTH;
 }
