@@ -57,15 +57,21 @@ const char *miss_cause_name(unsigned int cause)
 
 static void add_up(struct totals *totals, const struct profile *profile)
 {
+	struct intern places = {}; /* a series of runs has the same CPUs again and again */
+
 	vec_for_each(sample, &profile->samples) {
 		totals->samples += sample->count;
 		totals->contexts[sample->context] += sample->count;
 	}
 	vec_for_each(run, &profile->runs) {
-		totals->nr_cpus += run->cpus.count;
-		vec_for_each(cpu, &run->cpus)
+		vec_for_each(cpu, &run->cpus) {
+			intern_bytes(&places, (uintptr_t[]){ (uintptr_t)run->host, cpu->cpu },
+				     2 * sizeof(uintptr_t));
 			cpu_audit_add(&totals->cpus, cpu);
+		}
 	}
+	totals->nr_cpus = places.keys.count;
+	intern_free(&places);
 }
 
 uint64_t sum_causes(const uint64_t *counts)

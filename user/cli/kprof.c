@@ -20,7 +20,7 @@ static void print_help(void)
 	for (size_t i = 0; i < ARRAY_SIZE(subcommands); i++)
 		printf(" %-9s %s\n", subcommands[i]->name, subcommands[i]->summary);
 	puts("\nExamples:\n kprof record -g -- make && kprof report --by process,image\n"
-	     " kprof reset; sleep 10; kprof irq");
+	     " kprof reset; sleep 10; kprof irq /dev/kprof");
 	puts("\nSee 'kprof COMMAND --help' and kprof(8) for more.");
 }
 
