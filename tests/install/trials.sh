@@ -35,7 +35,7 @@ test_the_readme_is_enough_in_a_new_root() {
 	new_root git,make --customize-hook='cp -a kprof.git "$1/srv"' \
 		--customize-hook='chroot "$1" env -i HOME=/root PATH=/usr/sbin:/usr/bin sh -ec "cd
 			git clone -q file:///srv/kprof.git; cd kprof; make demo; make check" >log 2>&1' ||
-		fail "$(grep -A 12 ^FAIL log; tail -n 20 log)"
+		fail "$(grep -A 12 ^FAIL log || :; tail -n 20 log)"
 	assert_has log 'nvme:nvme_irq'
 	assert_has log '^[0-9]+ passed, 0 failed'
 	echo "figure: $(tail -n 1 log)"
