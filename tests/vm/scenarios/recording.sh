@@ -56,7 +56,8 @@ test_a_killed_recorder_leaves_a_checkpoint_and_frees_the_sampler() {
 test_ctrl_c_ends_it_cleanly_and_a_terminal_shows_progress() {
 	mount_terminals
 	load kprof
-	{ wait_for test -s kprof.data && printf '\003' && sleep 1; } | script -qec 'exec kprof record' /dev/null >screen
+	{ wait_for test -s kprof.data && printf '\003' && sleep 1; } |
+		timeout -s KILL 120 script -qec 'exec kprof record' /dev/null >screen
 	assert_has screen 'recording: [0-9]+ s'
 	assert_has screen 'wrote kprof.data'
 	kprofread -p kprof.data >rows
