@@ -3,7 +3,7 @@
 obj-m := kprof.o
 kprof-y := $(addprefix module/,main.o device.o control.o run.o bank.o snapshot.o store.o names.o \
 	modules.o irqs.o sample.o tasks.o stacks.o waits.o wait_stacks.o slots.o histogram.o \
-	source/timer.o source/unmask.o)
+	memory.o source/timer.o source/unmask.o)
 kprof-$(if $(CONFIG_X86),$(CONFIG_UNWINDER_ORC)) += module/orc.o
 kprof-$(CONFIG_TRACEPOINTS) += module/probes.o
 kprof-$(CONFIG_PERF_EVENTS) += module/source/pmu.o

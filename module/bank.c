@@ -7,53 +7,63 @@
 #include "irqs.h"
 #include "waits.h"
 
-/* Old kernels cannot allocate on the node of a CPU that has never been online. */
-static int node_of(unsigned int cpu)
+/* A recording's keys are larger, so that a table holds about as many. */
+static size_t table_bytes(const struct bank_setup *setup)
 {
-	return node_online(cpu_to_node(cpu)) ? cpu_to_node(cpu) : NUMA_NO_NODE;
+	if (!setup->namespace)
+		return setup->table_bytes;
+	return setup->table_bytes * (setup->flags & KPROF_CONFIG_STACKS ? 8 : 2);
 }
 
-static int init_table(struct histogram *table, unsigned int cpu, size_t bytes, size_t value_bytes)
+size_t bank_bytes(const struct bank_setup *setup)
 {
-	void *memory = kvmalloc_node(bytes, GFP_QUIET, node_of(cpu));
-
-	if (!memory)
-		return -ENOMEM;
-	histogram_init(table, memory, bytes, WORDS(value_bytes));
-	return 0;
+	return sizeof(struct bank) + IRQ_TABLE_BYTES +
+	       table_bytes(setup) * (setup->flags & KPROF_CONFIG_WALL ? 2 : 1) +
+	       (setup->namespace ? BANK_MOMENTS * sizeof(struct moment) : 0) +
+	       (ORC_CACHED && setup->flags & KPROF_CONFIG_STACKS ? sizeof(struct orc_cache) : 0);
 }
 
-int bank_create(struct bank **slot, unsigned int cpu, size_t table_bytes, u32 flags,
-		struct pid_namespace *namespace)
+static bool init_table(struct histogram *table, int node, size_t bytes, size_t value_bytes)
 {
-	struct bank *bank = kzalloc_node(L1_CACHE_ALIGN(sizeof(*bank)), GFP_QUIET, node_of(cpu));
+	void *memory = memory_alloc(bytes, 0, node);
 
-	*slot = bank;
-	if (!bank)
-		return -ENOMEM;
-	bank->namespace = namespace;
-	bank->stacks = flags & KPROF_CONFIG_STACKS;
+	if (memory)
+		histogram_init(table, memory, bytes, WORDS(value_bytes));
+	return memory;
+}
 
-	/* A recording's keys are larger, so that a table holds about as many. */
-	if (namespace)
-		table_bytes *= bank->stacks ? 8 : 2;
-	if (namespace) {
-		bank->moments = kvzalloc_node(BANK_MOMENTS * sizeof(struct moment), GFP_QUIET,
-					      node_of(cpu));
+static bool init_bank(struct bank *bank, const struct bank_setup *setup, int node)
+{
+	bank->namespace = setup->namespace;
+	bank->stacks = setup->flags & KPROF_CONFIG_STACKS;
+	if (setup->namespace) {
+		bank->moments =
+			memory_alloc(BANK_MOMENTS * sizeof(struct moment), __GFP_ZERO, node);
 		bank->moment = bank->moments;
 		if (!bank->moments)
-			return -ENOMEM;
+			return false;
 	}
 	if (ORC_CACHED && bank->stacks) {
-		bank->orc = kvzalloc_node(sizeof(*bank->orc), GFP_QUIET, node_of(cpu));
+		bank->orc = memory_alloc(sizeof(*bank->orc), __GFP_ZERO, node);
 		if (!bank->orc)
-			return -ENOMEM;
+			return false;
 	}
-	if (flags & KPROF_CONFIG_WALL &&
-	    init_table(&bank->waits, cpu, table_bytes, sizeof(struct wait_value)))
-		return -ENOMEM;
-	return init_table(&bank->samples, cpu, table_bytes, sizeof(struct sample_value)) ?:
-		       init_table(&bank->irqs, cpu, IRQ_TABLE_BYTES, sizeof(struct irq_value));
+	if (setup->flags & KPROF_CONFIG_WALL &&
+	    !init_table(&bank->waits, node, table_bytes(setup), sizeof(struct wait_value)))
+		return false;
+	return init_table(&bank->samples, node, table_bytes(setup), sizeof(struct sample_value)) &&
+	       init_table(&bank->irqs, node, IRQ_TABLE_BYTES, sizeof(struct irq_value));
+}
+
+struct bank *bank_create(const struct bank_setup *setup, unsigned int cpu)
+{
+	int node = cpu_to_mem(cpu);
+	struct bank *bank = memory_alloc(L1_CACHE_ALIGN(sizeof(*bank)), __GFP_ZERO, node);
+
+	if (bank && init_bank(bank, setup, node))
+		return bank;
+	bank_destroy(bank);
+	return NULL;
 }
 
 void bank_clear(struct bank *bank)
@@ -82,5 +92,5 @@ void bank_destroy(struct bank *bank)
 	kvfree(bank->waits.words);
 	kvfree(bank->moments);
 	kvfree(bank->orc);
-	kfree(bank);
+	kvfree(bank);
 }

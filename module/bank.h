@@ -5,12 +5,18 @@
 
 #include "sample.h"
 
-/*
- * flags are the configuration's. The namespace is NULL unless the bank is a recording's.
- * The caller destroys *slot, which may be NULL, after a failure too.
- */
-int bank_create(struct bank **slot, unsigned int cpu, size_t table_bytes, u32 flags,
-		struct pid_namespace *namespace);
+struct bank_setup {
+	size_t table_bytes; /* of the load-time run's samples */
+	u32 flags; /* the configuration's */
+	struct pid_namespace *namespace; /* NULL unless it is a recording's */
+};
+
+size_t bank_bytes(const struct bank_setup *setup);
+
+/* NULL if memory is short. */
+struct bank *bank_create(const struct bank_setup *setup, unsigned int cpu);
+
+/* The bank may be NULL. */
 void bank_destroy(struct bank *bank);
 
 void bank_clear(struct bank *bank);

@@ -7,7 +7,9 @@
 #include <linux/hrtimer.h>
 #include <linux/irq_work.h>
 #include <linux/module.h>
+#include <linux/ptrace.h>
 #include <linux/sched.h>
+#include <linux/sched/isolation.h>
 #include <linux/stacktrace.h>
 
 #ifndef HAVE_HRTIMER_SETUP
@@ -66,12 +68,37 @@ static __always_inline unsigned int compat_stack_trace_save(unsigned long *addre
 #define compat_unwind_at_entry(state) false
 #endif
 
-/* On x86, how many NMIs this CPU has had, the present one included. */
+/* On x86, how many NMIs this CPU has had, the present one included; and hypervisor callbacks. */
 #ifdef HAVE_IRQ_COUNTS
 #define compat_nmi_count() this_cpu_read(irq_stat.counts[IRQ_COUNT_NMI])
+#define compat_hypervisor_irq_count() this_cpu_read(irq_stat.counts[IRQ_COUNT_HYPERVISOR_CALLBACK])
 #else
 #define compat_nmi_count() this_cpu_read(irq_stat.__nmi_count)
+#define compat_hypervisor_irq_count() this_cpu_read(irq_stat.irq_hv_callback_count)
 #endif
+
+/* On arm64. */
+#ifdef interrupts_enabled
+#define compat_regs_irqs_enabled(regs) interrupts_enabled(regs)
+#else
+#define compat_regs_irqs_enabled(regs) (!regs_irqs_disabled(regs))
+#endif
+
+/* Whether isolcpus= or nohz_full= keeps the kernel's own work off that CPU. */
+static inline bool compat_cpu_isolated(unsigned int cpu)
+{
+	bool shared;
+
+	/* In new kernels, a change of cpusets replaces the mask. */
+	rcu_read_lock();
+#ifdef HAVE_HK_TYPE
+	shared = housekeeping_cpu(cpu, HK_TYPE_DOMAIN) && housekeeping_cpu(cpu, HK_TYPE_TICK);
+#else
+	shared = housekeeping_cpu(cpu, HK_FLAG_DOMAIN) && housekeeping_cpu(cpu, HK_FLAG_TICK);
+#endif
+	rcu_read_unlock();
+	return !shared;
+}
 
 #ifndef PF_USER_WORKER
 #define PF_USER_WORKER 0

@@ -205,13 +205,22 @@ static int replace(struct slot *slot, struct slot *other)
 	return err;
 }
 
+/* The caller may ask for the refusal next, and must not get an older one. */
+static int fail_without_refusal(int err)
+{
+	mutex_lock(&control_lock);
+	memset(refusal, 0, sizeof(refusal));
+	mutex_unlock(&control_lock);
+	return err;
+}
+
 int control_set_config(const struct kprof_config *config)
 {
 	struct slot other = { .run = run_create(config, &limits, false) };
 	int err;
 
 	if (IS_ERR(other.run))
-		return PTR_ERR(other.run);
+		return fail_without_refusal(PTR_ERR(other.run));
 
 	mutex_lock(&control_lock);
 	other.started = load_time.started || config->flags & KPROF_CONFIG_START;
@@ -227,7 +236,7 @@ int control_record(const void *client, const struct kprof_config *config)
 	int err;
 
 	if (IS_ERR(other.run))
-		return PTR_ERR(other.run);
+		return fail_without_refusal(PTR_ERR(other.run));
 
 	mutex_lock(&control_lock);
 	err = replace(&recording, &other);
@@ -301,7 +310,7 @@ int control_snapshot(const void *client, struct snapshot *snapshot, bool reset)
 	if (!err && reset)
 		run_clear(slot->run);
 	mutex_unlock(&control_lock);
-	return err;
+	return err == -ENOMEM ? fail_without_refusal(err) : err;
 }
 
 int control_reset(const void *client)

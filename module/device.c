@@ -3,6 +3,7 @@
 #include <linux/capability.h>
 #include <linux/compat.h>
 #include <linux/fs.h>
+#include <linux/ktime.h>
 #include <linux/miscdevice.h>
 #include <linux/mm.h>
 #include <linux/module.h>
@@ -31,7 +32,6 @@ static int argument_size(const void __user *arg, size_t least, u32 *size)
 	return *size < least ? -EINVAL : 0;
 }
 
-/* When a struct grows, its first released size becomes the least that these two accept. */
 static int copy_in(void *to, size_t size, const void __user *arg)
 {
 	u32 user_size;
@@ -40,13 +40,15 @@ static int copy_in(void *to, size_t size, const void __user *arg)
 						      copy_struct_from_user(to, size, arg, user_size);
 }
 
-static int copy_out(void __user *arg, void *from, size_t size)
+/* least is the size of the struct's first release. */
+static int copy_out(void __user *arg, void *from, size_t size, size_t least)
 {
 	u32 user_size;
-	int err = argument_size(arg, size, &user_size);
+	int err = argument_size(arg, least, &user_size);
 
 	if (err)
 		return err;
+	size = min_t(size_t, size, user_size);
 	*(u32 *)from = size;
 	if (copy_to_user(arg, from, size) ||
 	    clear_user((char __user *)arg + size, user_size - size))
@@ -66,7 +68,8 @@ static int get_state(void __user *arg)
 	struct kprof_state state = {};
 
 	control_get_state(&state);
-	return copy_out(arg, &state, sizeof(state));
+	state.now_ns = ktime_get_ns();
+	return copy_out(arg, &state, sizeof(state), offsetofend(struct kprof_state, refusal));
 }
 
 static int exchange_config(struct client *client, unsigned int command, void __user *arg)
@@ -78,7 +81,7 @@ static int exchange_config(struct client *client, unsigned int command, void __u
 		return -ENOMEM;
 	if (command == KPROF_IOC_GET_CONFIG) {
 		control_get_config(config);
-		err = copy_out(arg, config, sizeof(*config));
+		err = copy_out(arg, config, sizeof(*config), sizeof(*config));
 	} else {
 		err = copy_in(config, sizeof(*config), arg);
 	}

@@ -101,10 +101,9 @@ static __always_inline bool histogram_same(const u64 *a, const u64 *b, u32 words
 	return true;
 }
 
-/* The key's value, all zero if the key is new; NULL if it is new and there is no room. */
-static __always_inline void *histogram_get(struct histogram *h, const u64 *key, u32 key_words)
+static __always_inline void *histogram_search(const struct histogram *h, const u32 *bucket,
+					      const u64 *key, u32 key_words)
 {
-	u32 *bucket = histogram_bucket(h, key, key_words);
 	struct histogram_entry *entry;
 	u32 offset;
 
@@ -113,7 +112,22 @@ static __always_inline void *histogram_get(struct histogram *h, const u64 *key, 
 		if (entry->key_words == key_words && histogram_same(entry->key, key, key_words))
 			return entry->key + key_words;
 	}
-	return histogram_add(h, bucket, key, key_words);
+	return NULL;
+}
+
+/* The key's value, or NULL. */
+static inline void *histogram_find(const struct histogram *h, const u64 *key, u32 key_words)
+{
+	return histogram_search(h, histogram_bucket(h, key, key_words), key, key_words);
+}
+
+/* The key's value, all zero if the key is new; NULL if it is new and there is no room. */
+static __always_inline void *histogram_get(struct histogram *h, const u64 *key, u32 key_words)
+{
+	u32 *bucket = histogram_bucket(h, key, key_words);
+
+	return histogram_search(h, bucket, key, key_words) ?:
+							     histogram_add(h, bucket, key, key_words);
 }
 
 #endif

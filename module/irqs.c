@@ -5,6 +5,7 @@
  * with interrupts off and skip NMIs, so the IRQ table has one writer at a time.
  */
 #include <linux/interrupt.h>
+#include <linux/irq.h>
 #include <linux/kthread.h>
 #include <linux/ktime.h>
 #include <trace/events/irq.h>
@@ -29,6 +30,17 @@ struct hard_frame {
 	unsigned int irq;
 };
 
+/* IRQTF_RUNTHREAD, which is private to the kernel: the thread has a run still to begin. */
+#define THREAD_IS_DUE 0
+
+/* A handler thread's run, and any that follow it with no sleep in between. */
+struct thread_run {
+	const struct task_struct *task; /* or NULL; only compared */
+	u64 ns;
+	bool guessed; /* its start was not seen */
+	atomic_t queued; /* runs that have been asked for since it began; any CPU adds to it */
+};
+
 struct irq_state {
 	struct hard_frame inner; /* with no action outside a handler */
 	u64 resumed_ns; /* when it last got the CPU */
@@ -39,10 +51,9 @@ struct irq_state {
 	const struct task_struct *soft_task; /* the one in a softirq, or NULL */
 	u64 soft_since, soft_own_ns;
 
-	const struct task_struct *thread; /* the handler thread on this CPU, or NULL */
+	struct thread_run thread; /* on this CPU */
 	u64 thread_since;
-	const struct task_struct *paused_thread; /* the last to leave in mid-run; only compared */
-	u64 paused_ns;
+	struct thread_run paused; /* the last to leave in mid-run */
 };
 
 static DEFINE_PER_CPU(struct irq_state, kprof_irq_state);
@@ -103,20 +114,27 @@ static __always_inline struct irq_value *find_hard_value(struct bank *bank, unsi
 	return *recent;
 }
 
-/* A run has ended. It took run_ns, of which new_ns is not yet in the total. */
-static __always_inline void count_run(struct bank *bank, struct irq_value *value, u64 run_ns,
-				      u64 new_ns)
+/* So many runs have ended, and each took that long. The caller adds them to the total. */
+static __always_inline void count_runs(struct bank *bank, struct irq_value *value,
+				       unsigned int runs, u64 ns)
 {
 	if (unlikely(!value)) {
-		bank->tally.irqs_dropped++;
+		bank->tally.irqs_dropped += runs;
 		return;
 	}
-	value->totals.total_ns += new_ns;
-	if (unlikely(run_ns > value->totals.max_ns))
-		value->totals.max_ns = run_ns;
-	value->buckets[bucket_of(run_ns)]++;
-	if (unlikely(++value->totals.count == FOLD_AT_COUNT))
+	if (unlikely(ns > value->totals.max_ns))
+		value->totals.max_ns = ns;
+	value->buckets[bucket_of(ns)] += runs;
+	value->totals.count += runs;
+	if (unlikely(value->totals.count >= FOLD_AT_COUNT))
 		sample_request_fold(bank);
+}
+
+static __always_inline void count_run(struct bank *bank, struct irq_value *value, u64 ns)
+{
+	if (likely(value))
+		value->totals.total_ns += ns;
+	count_runs(bank, value, 1, ns);
 }
 
 /* The innermost handler has had the CPU until now. Returns all of its own time so far. */
@@ -161,12 +179,72 @@ static noinline void pop_frame(struct irq_state *state)
 	__this_cpu_write(kprof_sampler.irq[KPROF_CONTEXT_HARDIRQ], state->inner.irq + 1);
 }
 
-static noinline void thread_woken(const struct irqaction *action)
+/* A clock that runs only while a thread itself has the CPU. */
+static u64 thread_clock(const struct irq_state *state, u64 now)
 {
-	if (READ_ONCE(irq_thread_function) || !action->thread)
+	return (state->soft_task == current ? state->soft_since : now - state->hard_ns) -
+	       state->soft_ns;
+}
+
+/* The runs that have ended share the time equally. exact: the last is known to end now. */
+static void count_thread_runs(struct irq_state *state, struct thread_run *run,
+			      const struct irqaction *action, u64 now, bool finished, bool exact)
+{
+	struct bank *bank = __this_cpu_read(kprof_sampler.bank);
+	struct irq_value *value = find_value(bank, KPROF_IRQ_THREAD, action->irq,
+					     function_address(action->thread_fn), action->name);
+	unsigned int runs = atomic_xchg(&run->queued, 0) + finished;
+	u64 new_ns = 0, each_ns;
+
+	if (run == &state->thread) {
+		new_ns = thread_clock(state, now) - state->thread_since;
+		state->thread_since += new_ns;
+		run->ns += new_ns;
+	}
+	if (value)
+		value->totals.total_ns += new_ns;
+	if (!runs)
 		return;
-	WRITE_ONCE(irq_thread_function, kthread_func(action->thread));
-	sample_request_fold(__this_cpu_read(kprof_sampler.bank));
+	each_ns = div_u64(run->ns, runs);
+	run->ns = 0;
+	if (value && (runs > 1 || !exact || run->guessed))
+		value->totals.estimated += runs;
+	run->guessed = !exact;
+	count_runs(bank, value, runs, each_ns);
+}
+
+/* The flow handlers of edge-triggered lines ignore IRQF_ONESHOT. */
+static bool is_masked_while_thread_runs(const struct irqaction *action)
+{
+	struct irq_data *line = action->flags & IRQF_ONESHOT ? irq_get_irq_data(action->irq) : NULL;
+
+	return line && irqd_is_level_type(line);
+}
+
+/*
+ * A thread that is woken in mid-run goes round again with no switch, and no tracepoint marks the
+ * turn. So the run is cut here. That is right for a line that is masked until then.
+ */
+static noinline void thread_woken(struct irq_state *state, const struct irqaction *action)
+{
+	struct irq_state *home;
+	struct thread_run *run;
+
+	if (!action->thread)
+		return;
+	if (!READ_ONCE(irq_thread_function)) {
+		WRITE_ONCE(irq_thread_function, kthread_func(action->thread));
+		sample_request_fold(__this_cpu_read(kprof_sampler.bank));
+	}
+	home = per_cpu_ptr(&kprof_irq_state, task_cpu(action->thread));
+	run = READ_ONCE(home->thread.task) == action->thread ? &home->thread : &home->paused;
+	if (READ_ONCE(run->task) != action->thread ||
+	    test_bit(THREAD_IS_DUE, &action->thread_flags))
+		return;
+	atomic_inc(&run->queued);
+	if (home == state)
+		count_thread_runs(state, run, action, state->resumed_ns, false,
+				  is_masked_while_thread_runs(action));
 }
 
 static __always_inline void end_handler(int irq, const struct irqaction *action, int result)
@@ -177,12 +255,11 @@ static __always_inline void end_handler(int irq, const struct irqaction *action,
 
 	if (unlikely(state->inner.action != action))
 		return;
-	if (unlikely(result == IRQ_WAKE_THREAD))
-		thread_woken(action);
-
 	ns = settle(state, ktime_get_ns());
+	if (unlikely(result == IRQ_WAKE_THREAD))
+		thread_woken(state, action);
 	bank = __this_cpu_read(kprof_sampler.bank);
-	count_run(bank, find_hard_value(bank, irq, action), ns, ns);
+	count_run(bank, find_hard_value(bank, irq, action), ns);
 	state->inner.action = NULL;
 	__this_cpu_write(kprof_sampler.irq[KPROF_CONTEXT_HARDIRQ], 0);
 	if (unlikely(state->nr_outer))
@@ -208,6 +285,23 @@ static void handler_exit(void *data, int irq, struct irqaction *action, int resu
 static u64 soft_clock(const struct irq_state *state)
 {
 	return ktime_get_ns() - state->hard_ns;
+}
+
+/*
+ * The softirq loop turns interrupts on before its first handler, so ticks that were held off on the
+ * way in land there. Outside a handler, samples go to the softirq that is next, or else the last.
+ */
+static __always_inline void expect_softirq(u32 pending)
+{
+	if (pending)
+		__this_cpu_write(kprof_sampler.irq[KPROF_CONTEXT_SOFTIRQ], __ffs(pending) + 1);
+}
+
+/* Softirqs are raised with interrupts off. */
+static void softirq_raised(void *data, unsigned int number)
+{
+	if (!__this_cpu_read(kprof_irq_state.soft_task))
+		expect_softirq(local_softirq_pending() | 1U << number);
 }
 
 static void softirq_entry(void *data, unsigned int number)
@@ -249,9 +343,9 @@ static void softirq_exit(void *data, unsigned int number)
 
 		pause_softirq(state);
 		state->soft_task = NULL;
-		__this_cpu_write(kprof_sampler.irq[KPROF_CONTEXT_SOFTIRQ], 0);
+		expect_softirq(local_softirq_pending());
 		count_run(bank, find_value(bank, KPROF_IRQ_SOFT, number, 0, softirq_names[number]),
-			  state->soft_own_ns, state->soft_own_ns);
+			  state->soft_own_ns);
 	}
 	local_irq_restore(flags);
 }
@@ -265,32 +359,37 @@ static const struct irqaction *action_of(struct task_struct *task)
 	return kthread_func(task) == READ_ONCE(irq_thread_function) ? kthread_data(task) : NULL;
 }
 
+static void move_run(struct thread_run *to, struct thread_run *from)
+{
+	to->ns = from->ns;
+	to->guessed = from->guessed;
+	atomic_set(&to->queued, atomic_xchg(&from->queued, 0));
+	WRITE_ONCE(to->task, from->task);
+	WRITE_ONCE(from->task, NULL);
+}
+
 /* A thread waits for its next interrupt interruptibly. Any other switch is in mid-run. */
 static void thread_leaves(struct irq_state *state, struct task_struct *task,
 			  unsigned int task_state)
 {
 	const struct irqaction *action = action_of(task);
-	u64 ns = soft_clock(state) - state->soft_ns - state->thread_since;
-	u64 run_ns = ns + (task == state->paused_thread ? state->paused_ns : 0);
 	bool finished = task_state == TASK_INTERRUPTIBLE;
 
-	if (action) {
-		struct bank *bank = __this_cpu_read(kprof_sampler.bank);
-		struct irq_value *value =
-			find_value(bank, KPROF_IRQ_THREAD, action->irq,
-				   function_address(action->thread_fn), action->name);
-
-		if (finished)
-			count_run(bank, value, run_ns, ns);
-		else if (value)
-			value->totals.total_ns += ns;
-	}
-	if (!finished || task == state->paused_thread) {
-		state->paused_thread = finished ? NULL : task;
-		state->paused_ns = run_ns;
-	}
-	state->thread = NULL;
+	if (action)
+		count_thread_runs(state, &state->thread, action, ktime_get_ns(), finished,
+				  finished);
+	if (action && !finished)
+		move_run(&state->paused, &state->thread);
+	WRITE_ONCE(state->thread.task, NULL);
 	__this_cpu_write(kprof_sampler.irq[KPROF_CONTEXT_KERNEL], 0);
+}
+
+static void thread_arrives(struct irq_state *state, struct task_struct *task, unsigned int irq)
+{
+	move_run(&state->thread, task == state->paused.task ? &state->paused :
+							      &(struct thread_run){ .task = task });
+	state->thread_since = soft_clock(state) - state->soft_ns;
+	__this_cpu_write(kprof_sampler.irq[KPROF_CONTEXT_KERNEL], irq + 1);
 }
 
 /* The scheduler calls this with interrupts off. Only PREEMPT_RT switches inside a softirq. */
@@ -299,27 +398,23 @@ static void task_switch(SWITCH_PARAMETERS)
 	struct irq_state *state = this_cpu_ptr(&kprof_irq_state);
 	const struct irqaction *action;
 
+	if (prev == state->thread.task)
+		thread_leaves(state, prev, SWITCH_PREV_STATE);
 	if (prev == state->soft_task)
 		pause_softirq(state);
-	if (next == state->soft_task)
-		state->soft_since = soft_clock(state);
-	if (prev == state->thread)
-		thread_leaves(state, prev, SWITCH_PREV_STATE);
 
 	action = action_of(next);
-	if (action && __this_cpu_read(kprof_sampler.bank)) {
-		state->thread = next;
-		state->thread_since = soft_clock(state) - state->soft_ns;
-		__this_cpu_write(kprof_sampler.irq[KPROF_CONTEXT_KERNEL], action->irq + 1);
-	}
+	if (action && __this_cpu_read(kprof_sampler.bank))
+		thread_arrives(state, next, action->irq);
+	if (next == state->soft_task)
+		state->soft_since = soft_clock(state);
 }
 
 /* Exits first, so that no entry is seen without its exit. */
 static struct probe probes[] = {
-	PROBE(irq_handler_exit, handler_exit),
-	PROBE(irq_handler_entry, handler_entry),
-	PROBE(softirq_exit, softirq_exit),
-	PROBE(softirq_entry, softirq_entry),
+	PROBE(irq_handler_exit, handler_exit), PROBE(irq_handler_entry, handler_entry),
+	PROBE(softirq_exit, softirq_exit),     PROBE(softirq_entry, softirq_entry),
+	PROBE(softirq_raise, softirq_raised),
 };
 
 static struct probe switch_probe = PROBE(sched_switch, task_switch);

@@ -22,6 +22,7 @@ struct irq_totals {
 	u64 count;
 	u64 total_ns;
 	u64 max_ns;
+	u64 estimated; /* as in struct kprof_irq_record */
 };
 
 struct irq_value {

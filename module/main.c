@@ -19,7 +19,9 @@ MODULE_PARM_DESC(source, "What makes the ticks: timer (default), pmu or nmi");
 
 static int nmi_sender = -1;
 module_param(nmi_sender, int, 0444);
-MODULE_PARM_DESC(nmi_sender, "CPU that sends the NMIs; keep it idle (default the highest online)");
+MODULE_PARM_DESC(
+	nmi_sender,
+	"CPU that sends the NMIs; keep it idle (default the highest that is not isolated)");
 
 static char *event = "cycles";
 module_param(event, charp, 0444);
@@ -43,9 +45,10 @@ static unsigned int table_kb = 256;
 module_param(table_kb, uint, 0444);
 MODULE_PARM_DESC(table_kb, "KiB in each of a CPU's two sample tables (default 256)");
 
-static unsigned int store_mb = 64;
-module_param(store_mb, uint, 0444);
-MODULE_PARM_DESC(store_mb, "Most MiB that a run's folded samples may take (default 64)");
+static int store_mb = -1;
+module_param(store_mb, int, 0444);
+MODULE_PARM_DESC(store_mb,
+		 "Most MiB that a run's folded samples may take (default 1 a CPU, from 64 to 240)");
 
 static unsigned int max_threads = 16384;
 module_param(max_threads, uint, 0444);
@@ -118,13 +121,13 @@ static int __init parse_parameters(struct kprof_config *config, struct run_limit
 {
 	if (parse_source(config) || check_range("hz", hz, 1, KPROF_MAX_HZ) ||
 	    check_range("table_kb", table_kb, 1, 65536) ||
-	    check_range("store_mb", store_mb, 1, 256) ||
+	    (store_mb != -1 && check_range("store_mb", store_mb, 1, 256)) ||
 	    check_range("max_threads", max_threads, 16, SZ_1M))
 		return -EINVAL;
 
 	config->hz = hz;
 	limits->table_bytes = (size_t)table_kb * SZ_1K;
-	limits->store_bytes = (size_t)store_mb * SZ_1M;
+	limits->store_bytes = store_mb == -1 ? 0 : (size_t)store_mb * SZ_1M;
 	limits->max_threads = max_threads;
 	return parse_cpus(config);
 }

@@ -44,13 +44,8 @@ static void remove_text(const struct module *mod, bool only_init)
 	}
 }
 
-/*
- * The state changes before the notifier runs, and the notifier waits for our lock.
- * So whatever a state seen here implies, the notification that ends it is still to come.
- */
-static int add_module(struct module *mod, gfp_t gfp)
+static int add_module(struct module *mod, enum module_state state, gfp_t gfp)
 {
-	enum module_state state = READ_ONCE(mod->state);
 	int err = 0;
 
 	if (state == MODULE_STATE_COMING)
@@ -60,6 +55,10 @@ static int add_module(struct module *mod, gfp_t gfp)
 	return err;
 }
 
+/*
+ * For a module that is in sysfs, the state changes before the notifier runs, and that waits for
+ * our lock. So whatever a state seen here implies, the notification that ends it is still to come.
+ */
 int modules_scan(void)
 {
 	struct kset *kset = THIS_MODULE->mkobj.kobj.kset;
@@ -68,12 +67,12 @@ int modules_scan(void)
 
 	/* Without sysfs, earlier modules cannot be reached, and their samples stay unnamed. */
 	if (!kset)
-		return add_module(THIS_MODULE, GFP_KERNEL);
+		return add_module(THIS_MODULE, THIS_MODULE->state, GFP_KERNEL);
 
 	spin_lock(&kset->list_lock);
 	list_for_each_entry(entry, &kset->list, kobj.entry)
 		if (entry->mod && !err)
-			err = add_module(entry->mod, GFP_ATOMIC);
+			err = add_module(entry->mod, READ_ONCE(entry->mod->state), GFP_ATOMIC);
 	spin_unlock(&kset->list_lock);
 	return err;
 }
@@ -89,8 +88,11 @@ void modules_update(struct module *mod, enum module_state state)
 	if (state != MODULE_STATE_COMING)
 		remove_text(mod, state == MODULE_STATE_LIVE);
 
-	/* At LIVE too: one that was loading during the scan was not yet in sysfs. */
-	if (add_module(mod, GFP_KERNEL))
+	/*
+	 * At LIVE too: one that was loading during the scan was not yet in sysfs. Go by the
+	 * notification: a module that another notifier refuses is still COMING when it goes.
+	 */
+	if (add_module(mod, state, GFP_KERNEL))
 		pr_notice("out of memory: samples in %s will have no names\n", mod->name);
 }
 

@@ -13,6 +13,10 @@
 
 #define LARGEST_FRAME_WORDS 1024
 
+#ifdef KPROF_SELF_CHECK
+MODULE_INFO(self_check, "checks cached steps against the unwinder");
+#endif
+
 static __always_inline struct orc_step *place_of(struct orc_cache *cache, unsigned long ip)
 {
 	return &cache->steps[hash_long(ip, ORC_CACHE_BITS)];

@@ -9,11 +9,11 @@
 #include <linux/mm.h>
 #include <linux/pid_namespace.h>
 #include <linux/random.h>
+#include <linux/sizes.h>
 #include <linux/slab.h>
 #include <linux/smp.h>
 #include <linux/ktime.h>
 
-#include "bank.h"
 #include "run.h"
 
 static const struct source *const sources[KPROF_NR_SOURCES] = {
@@ -35,6 +35,7 @@ static const char *const source_needs[KPROF_NR_SOURCES] = {
 static struct run *running;
 static struct cpumask started_cpus;
 static int hotplug_state;
+static u64 hotplugs = 1; /* under the hotplug lock */
 
 static int check_config(const struct kprof_config *config, bool recording)
 {
@@ -78,30 +79,31 @@ static void init_setup(struct source_setup *setup, const struct kprof_config *co
 	setup->period_ns = NSEC_PER_SEC / setup->hz;
 }
 
+/* A snapshot is about as large as the store, and readers take none over 256 MiB. */
+static size_t store_cap(const struct run *run, unsigned int cpus)
+{
+	return run->limits.store_bytes ?: clamp(cpus, 64U, 240U) * (size_t)SZ_1M;
+}
+
 struct run *run_create(const struct kprof_config *config, const struct run_limits *limits,
 		       bool recording)
 {
 	int err = check_config(config, recording);
-	unsigned int cpu, i;
 	struct run *run;
 
 	if (err)
 		return ERR_PTR(err);
-	run = kvzalloc(struct_size(run, cpus, nr_cpu_ids), GFP_QUIET);
+	run = memory_alloc(struct_size(run, cpus, nr_cpu_ids), __GFP_ZERO, NUMA_NO_NODE);
 	if (!run)
 		return ERR_PTR(-ENOMEM);
 	init_setup(&run->setup, config);
 	run->source = sources[config->source];
-	run->max_threads = limits->max_threads;
+	run->limits = *limits;
+	run->hotplugs = 1;
 	if (recording)
 		run->namespace = get_pid_ns(task_active_pid_ns(current));
 
-	/* Offline CPUs too, since a hotplug callback must not fail. */
-	err = store_init(&run->store, limits->store_bytes);
-	for_each_possible_cpu(cpu)
-		for (i = 0; i < 2 && !err && config_has_cpu(config, cpu); i++)
-			err = bank_create(&run->cpus[cpu].banks[i], cpu, limits->table_bytes,
-					  config->flags, run->namespace);
+	err = store_init(&run->store, store_cap(run, 1));
 	if (err) {
 		run_destroy(run);
 		return ERR_PTR(err);
@@ -131,6 +133,67 @@ static void set_first_or_no_bank(void *bank)
 	sample_set_bank(bank);
 }
 
+static struct bank_setup bank_setup_of(const struct run *run)
+{
+	return (struct bank_setup){ run->limits.table_bytes, run->setup.config.flags,
+				    run->namespace };
+}
+
+static bool lacks_banks(const struct run *run, unsigned int cpu)
+{
+	return config_has_cpu(&run->setup.config, cpu) && !run->cpus[cpu].banks[0];
+}
+
+static int add_banks(struct run *run, unsigned int cpu)
+{
+	const struct bank_setup setup = bank_setup_of(run);
+	struct bank *first, *second;
+
+	if (!lacks_banks(run, cpu))
+		return 0;
+	first = 2 * bank_bytes(&setup) <= memory_allowance() ? bank_create(&setup, cpu) : NULL;
+	second = first ? bank_create(&setup, cpu) : NULL;
+	if (!second) {
+		bank_destroy(first);
+		return -ENOMEM;
+	}
+	run->cpus[cpu].banks[0] = first;
+	run->cpus[cpu].banks[1] = second;
+	run->cpus[cpu].flags &= ~KPROF_CPU_NO_MEMORY;
+	return 0;
+}
+
+/* One that came online while memory was short must not keep the others from starting again. */
+static bool is_optional(const struct run *run, unsigned int cpu)
+{
+	return run->cpus[cpu].flags & KPROF_CPU_NO_MEMORY;
+}
+
+/* Refuses before it allocates anything, so that a start cannot squeeze other programs. */
+static int check_memory(struct run *run)
+{
+	const struct bank_setup setup = bank_setup_of(run);
+	u64 allowance = memory_allowance(), bytes = 0;
+	unsigned int cpu;
+
+	cpus_read_lock();
+	for_each_online_cpu(cpu)
+		bytes += lacks_banks(run, cpu) && !is_optional(run, cpu) ? 2 * bank_bytes(&setup) :
+									   0;
+	cpus_read_unlock();
+	if (has_waits(run))
+		bytes += waits_bytes(run->limits.max_threads, setup.flags & KPROF_CONFIG_STACKS);
+	if (bytes <= allowance)
+		return 0;
+	scnprintf(
+		run->setup.refusal, sizeof(run->setup.refusal),
+		"its tables need %llu MiB, over half of the %llu MiB of memory that is available; sample fewer CPUs, or load the module with a smaller table_kb%s",
+		(bytes + SZ_1M - 1) / SZ_1M, 2 * allowance / SZ_1M,
+		has_waits(run) ? " or max_threads" : "");
+	return -ENOMEM;
+}
+
+/* A CPU with no banks is not sampled, but may still serve its source. */
 static int start_cpu(struct run *run, unsigned int cpu)
 {
 	struct sampler *sampler = per_cpu_ptr(&kprof_sampler, cpu);
@@ -149,7 +212,7 @@ static void stop_cpu(struct run *run, unsigned int cpu)
 	if (!cpumask_test_and_clear_cpu(cpu, &started_cpus))
 		return;
 	run->source->cpu_stop(&run->setup, cpu);
-	if (per_cpu(kprof_sampler, cpu).bank)
+	if (cpu_is_sampled(cpu))
 		smp_call_function_single(cpu, set_first_or_no_bank, NULL, true);
 }
 
@@ -164,12 +227,20 @@ static void poll_cpu(struct run *run, unsigned int cpu)
 	if (run->source->poll)
 		run->source->poll(&run->setup, cpu);
 	totals->source = sampler->source;
-	totals->flags = (totals->flags & KPROF_CPU_DEAD) | sampler->flags;
+	totals->flags = (totals->flags & (KPROF_CPU_DEAD | KPROF_CPU_NO_MEMORY)) | sampler->flags |
+			(compat_cpu_isolated(cpu) ? KPROF_CPU_ISOLATED : 0);
 }
 
 static int cpu_came(unsigned int cpu)
 {
-	if (running && start_cpu(running, cpu))
+	hotplugs++;
+	if (!running)
+		return 0;
+	if (add_banks(running, cpu)) {
+		running->cpus[cpu].flags |= KPROF_CPU_NO_MEMORY;
+		pr_notice("CPU %u is not sampled: memory is short\n", cpu);
+	}
+	if (start_cpu(running, cpu))
 		pr_notice("CPU %u is not sampled: %s\n", cpu, running->setup.refusal);
 	return 0;
 }
@@ -207,11 +278,11 @@ static int start_cpus(struct run *run)
 	int err = 0;
 
 	/* A CPU that is online but not active has yet to pass the hotplug callback. */
-	for_each_cpu(cpu, cpu_active_mask) {
-		err = start_cpu(run, cpu);
-		if (err)
-			break;
-	}
+	for_each_cpu(cpu, cpu_active_mask)
+		if (!err && add_banks(run, cpu) && !is_optional(run, cpu))
+			err = -ENOMEM;
+	for_each_cpu(cpu, cpu_active_mask)
+		err = err ?: start_cpu(run, cpu);
 	if (!err)
 		return 0;
 	for_each_online_cpu(cpu) {
@@ -227,7 +298,7 @@ static int start_cpus(struct run *run)
 static int attach_waits(struct run *run)
 {
 	const struct waits_setup waits = {
-		.max_tasks = run->max_threads,
+		.max_tasks = run->limits.max_threads,
 		.namespace = run->namespace,
 		.stacks = run->setup.config.flags & KPROF_CONFIG_STACKS,
 		.period_ns = run->setup.period_ns,
@@ -241,7 +312,7 @@ static int attach_waits(struct run *run)
 		return -EOPNOTSUPP;
 	}
 	for_each_possible_cpu(cpu)
-		if (!run->cpus[cpu].banks[0] || !waits.period_ns)
+		if (!config_has_cpu(&run->setup.config, cpu) || !waits.period_ns)
 			return -EINVAL;
 	return waits_start(&waits);
 }
@@ -285,7 +356,7 @@ int run_start(struct run *run)
 	if (!run->source)
 		return source_refuse(&run->setup, -EOPNOTSUPP, "that source needs %s",
 				     source_needs[run->setup.config.source]);
-	err = attach(run);
+	err = check_memory(run) ?: attach(run);
 	if (err)
 		return err;
 
@@ -302,7 +373,7 @@ int run_start(struct run *run)
 
 static bool cpu_is_sampling(int cpu, void *unused)
 {
-	return per_cpu(kprof_sampler, cpu).bank;
+	return cpu_is_sampled(cpu);
 }
 
 static void take_live_bank(void *data)
@@ -319,19 +390,26 @@ static void take_live_bank(void *data)
  */
 static void swap_banks(struct run *run)
 {
-	unsigned int cpu;
+	unsigned int cpu, count = 0;
 	u64 now;
 
 	cpus_read_lock();
 	for_each_possible_cpu(cpu) {
+		struct run_cpu *totals = &run->cpus[cpu];
+
 		poll_cpu(run, cpu);
-		run->cpus[cpu].sampling = cpu_is_sampling(cpu, NULL);
+		totals->sampling = cpu_is_sampled(cpu);
+		totals->left_out = totals->flags & KPROF_CPU_NO_MEMORY;
+		totals->full = totals->banks[run->live];
+		count += !!totals->full;
 	}
+	run->hotplugs = hotplugs;
 	run->live ^= 1;
 	on_each_cpu_cond(cpu_is_sampling, take_live_bank, run, true);
 	now = ktime_get_ns();
 	cpus_read_unlock();
 
+	store_raise_cap(&run->store, store_cap(run, count));
 	run->duration_ns += now - run->folded_ns;
 	run->folded_ns = now;
 }
@@ -346,7 +424,11 @@ static void fold_tally(struct tally *to, const struct tally *from)
 		to->dropped[i] += from->dropped[i];
 	for (i = 0; i < KPROF_NR_MISSES; i++)
 		to->missed[i] += from->missed[i];
+	to->paused += from->paused;
+	to->stall_squares += from->stall_squares;
+	to->steal_ns += from->steal_ns;
 	to->events += from->events;
+	to->irqs_untraced += from->irqs_untraced;
 	to->irqs_dropped += from->irqs_dropped;
 }
 
@@ -406,8 +488,8 @@ static void fold(struct run *run)
 	swap_banks(run);
 	store_begin_fold(&run->store);
 	for_each_possible_cpu(cpu)
-		if (run->cpus[cpu].banks[0])
-			fold_bank(run, cpu, run->cpus[cpu].banks[!run->live]);
+		if (run->cpus[cpu].full)
+			fold_bank(run, cpu, run->cpus[cpu].full);
 }
 
 void run_fold(struct run *run)

@@ -6,23 +6,23 @@
 #ifndef KPROF_RUN_H
 #define KPROF_RUN_H
 
-#include "sample.h"
+#include "bank.h"
 #include "source/source.h"
 #include "store.h"
 
 struct run_limits {
 	size_t table_bytes; /* of one bank's samples */
-	size_t store_bytes;
+	size_t store_bytes; /* or 0, to follow the number of CPUs */
 	unsigned int max_threads; /* whose waits can be followed at once */
 };
 
 struct run_cpu {
-	struct bank *banks[2]; /* NULL if the configuration leaves this CPU out */
+	struct bank *banks[2]; /* NULL until it is first sampled; under the hotplug lock */
+	struct bank *full; /* the one that the last swap took from it, or NULL */
 	struct tally folded;
 	u64 recorded;
-	u16 source; /* these two as in struct kprof_cpu_record */
-	u16 flags; /* hotplug changes these two without the control lock */
-	bool sampling; /* at the last fold */
+	u16 source, flags; /* as in struct kprof_cpu_record; under the hotplug lock */
+	bool sampling, left_out; /* at the last fold; left out for lack of memory */
 };
 
 struct run {
@@ -36,7 +36,8 @@ struct run {
 	u64 duration_ns; /* these two as of the last fold */
 	u64 folded_ns;
 	u64 threads_dropped, waits_dropped;
-	unsigned int max_threads;
+	struct run_limits limits;
+	u64 hotplugs; /* as in struct kprof_run_record, at the last fold */
 	unsigned int live; /* which of its banks each CPU writes to */
 	struct run_cpu cpus[]; /* nr_cpu_ids of them */
 };

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Turns an interrupted register set into a key, and counts it. */
+#include <linux/kernel_stat.h>
 #include <linux/ktime.h>
 
 #include "compat.h"
@@ -29,11 +30,20 @@ void sample_exit(void)
 void sample_set_bank(struct bank *bank)
 {
 	struct sampler *sampler = this_cpu_ptr(&kprof_sampler);
+	u64 steal_ns = kcpustat_this_cpu->cpustat[CPUTIME_STEAL];
+	unsigned int untraced = arch_untraced_irqs();
 	u64 now = ktime_get_ns();
 
-	if (sampler->bank)
-		sampler->bank->tally.active_ns += now - sampler->since_ns;
+	if (sampler->bank) {
+		struct tally *tally = &sampler->bank->tally;
+
+		tally->active_ns += now - sampler->since_ns;
+		tally->steal_ns += steal_ns - sampler->steal_ns;
+		tally->irqs_untraced += untraced - sampler->irqs_untraced;
+	}
 	sampler->since_ns = now;
+	sampler->steal_ns = steal_ns;
+	sampler->irqs_untraced = untraced;
 	WRITE_ONCE(sampler->bank, bank);
 }
 
@@ -86,9 +96,9 @@ static noinline void record(struct bank *bank, union sample_head head, unsigned 
 	count_moment(bank, head.context, count, now);
 	key->head = head;
 	key->frames[0] = address;
-	if (head.context == KPROF_CONTEXT_USER)
+	if (head.context == KPROF_CONTEXT_USER && !(head.flags & KPROF_SAMPLE_GUEST))
 		key->head.user_depth = 1;
-	if (bank->stacks && regs)
+	if (bank->stacks && regs && !(head.flags & KPROF_SAMPLE_GUEST))
 		stack_walk(key, regs, bank->orc);
 	identify_task(&key->origin.task, current, bank->namespace);
 	activity_of(&key->origin.activity, current, head.context == KPROF_CONTEXT_KERNEL);
@@ -132,6 +142,8 @@ void sample_take(struct pt_regs *regs, enum kprof_kind kind, u64 count, u64 now)
 	if (head.context != KPROF_CONTEXT_USER) {
 		head.irq = this_cpu_read(kprof_sampler.irq[head.context]);
 		head.kernel_depth = 1;
+	} else if (unlikely(!user_mode(regs))) {
+		head.flags = KPROF_SAMPLE_GUEST;
 	}
 	count_address(bank, head, instruction_pointer(regs), regs, count, now);
 }

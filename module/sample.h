@@ -13,12 +13,11 @@
 #include <linux/ptrace.h>
 #include <linux/sched.h>
 
+#include "arch/irq.h"
 #include "histogram.h"
+#include "memory.h"
 #include "orc.h"
 #include "tasks.h"
-
-/* A failure gives its caller an error, so the kernel need not log it. */
-#define GFP_QUIET (GFP_KERNEL | __GFP_NOWARN)
 
 /* A sample's key is this word, in a recording a struct sample_origin, and then its addresses. */
 union sample_head {
@@ -64,8 +63,9 @@ struct tally {
 	u64 taken;
 	u64 dropped[KPROF_NR_DROPS];
 	u64 missed[KPROF_NR_MISSES];
+	u64 paused, stall_squares, steal_ns; /* as in struct kprof_cpu_record */
 	u64 events; /* that the PMU counted */
-	u64 irqs_dropped;
+	u64 irqs_dropped, irqs_untraced;
 	u64 waits_dropped;
 };
 
@@ -89,6 +89,8 @@ struct bank {
 struct sampler {
 	struct bank *bank; /* NULL while this CPU is not sampled */
 	u64 since_ns; /* when it got that bank */
+	u64 steal_ns; /* the kernel's count at since_ns */
+	unsigned int irqs_untraced; /* likewise */
 	u32 irq[KPROF_NR_CONTEXTS]; /* what each context is serving, for sample_head.irq */
 	u16 source; /* these two are the source's to set, for the audit */
 	u16 flags;
@@ -96,6 +98,12 @@ struct sampler {
 };
 
 DECLARE_PER_CPU_ALIGNED(struct sampler, kprof_sampler);
+
+/* Under the hotplug lock. */
+static inline bool cpu_is_sampled(unsigned int cpu)
+{
+	return per_cpu(kprof_sampler, cpu).bank;
+}
 
 /* request_fold is called, maybe in an interrupt, when a bank is filling up. */
 void sample_init(void (*request_fold)(struct irq_work *work));
@@ -118,15 +126,17 @@ void sample_charge(unsigned int irq, void *handler, u64 count, u64 now);
 /* Asks for a fold soon, once for each bank. */
 void sample_request_fold(struct bank *bank);
 
-/* The tick itself holds one level of the hardirq count, as an interrupt and as an NMI. */
+/* For a tick. A virtual machine's time is user time, as it is in /proc/stat. */
 static inline enum kprof_context sample_context(struct pt_regs *regs)
 {
 	if (user_mode(regs))
 		return KPROF_CONTEXT_USER;
-	if (hardirq_count() > HARDIRQ_OFFSET)
+	if (arch_interrupted_hardirq(regs))
 		return KPROF_CONTEXT_HARDIRQ;
 	if (in_serving_softirq())
 		return KPROF_CONTEXT_SOFTIRQ;
+	if (unlikely(current->flags & PF_VCPU))
+		return KPROF_CONTEXT_USER;
 	return is_idle_task(current) ? KPROF_CONTEXT_IDLE : KPROF_CONTEXT_KERNEL;
 }
 

@@ -7,16 +7,26 @@
 
 #include "slots.h"
 
+static size_t slot_bytes(unsigned int depth)
+{
+	return L1_CACHE_ALIGN(sizeof(struct slot) + offsetof(struct recorded_key, frames) +
+			      depth * sizeof(u64));
+}
+
+size_t slots_bytes(unsigned int count, unsigned int depth)
+{
+	return count * slot_bytes(depth) + (sizeof(struct slot_bucket) << order_base_2(count));
+}
+
 int slots_init(struct slots *slots, unsigned int count, unsigned int depth)
 {
-	size_t bytes =
-		sizeof(struct slot) + offsetof(struct recorded_key, frames) + depth * sizeof(u64);
+	size_t bytes = slot_bytes(depth);
 	unsigned int i;
 
-	bytes = L1_CACHE_ALIGN(bytes);
 	*slots = (struct slots){ .bits = order_base_2(count) };
-	slots->buckets = kvcalloc(1UL << slots->bits, sizeof(*slots->buckets), GFP_QUIET);
-	slots->memory = kvmalloc_array(count, bytes, GFP_QUIET);
+	slots->buckets =
+		memory_alloc(sizeof(*slots->buckets) << slots->bits, __GFP_ZERO, NUMA_NO_NODE);
+	slots->memory = memory_alloc(count * bytes, 0, NUMA_NO_NODE);
 	if (!slots->buckets || !slots->memory) {
 		slots_deinit(slots);
 		return -ENOMEM;

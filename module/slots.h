@@ -51,6 +51,8 @@ static inline struct recorded_key *slot_key(struct slot *slot)
 	return (struct recorded_key *)slot->key;
 }
 
+size_t slots_bytes(unsigned int count, unsigned int depth);
+
 /* These two are for process context. */
 int slots_init(struct slots *slots, unsigned int count, unsigned int depth);
 void slots_deinit(struct slots *slots);

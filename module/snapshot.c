@@ -58,6 +58,7 @@ static void put_run(struct snapshot *out, const struct run *run)
 {
 	const struct source_setup *setup = &run->setup;
 	struct kprof_run_record record = {
+		.flags = KPROF_RUN_STALLS | READ_ONCE(setup->run_flags),
 		.source = setup->config.source,
 		.hz = setup->hz,
 		.event = setup->config.event,
@@ -68,6 +69,7 @@ static void put_run(struct snapshot *out, const struct run *run)
 		.duration_ns = run->duration_ns,
 		.threads_dropped = run->threads_dropped,
 		.waits_dropped = run->waits_dropped,
+		.hotplugs = run->hotplugs,
 	};
 
 	if (run_is_running(run))
@@ -110,6 +112,10 @@ static void put_audit(struct snapshot *out, const struct run *run, unsigned int 
 		.taken = totals->folded.taken,
 		.recorded = totals->recorded,
 		.irqs_dropped = totals->folded.irqs_dropped,
+		.irqs_untraced = totals->folded.irqs_untraced,
+		.steal_ns = totals->folded.steal_ns,
+		.paused = totals->folded.paused,
+		.stall_squares = totals->folded.stall_squares,
 	};
 
 	memcpy(record.dropped, totals->folded.dropped, sizeof(totals->folded.dropped));
@@ -248,6 +254,7 @@ static void put_irq(struct snapshot *out, struct histogram_entry *entry)
 		.count = value->totals.count,
 		.total_ns = value->totals.total_ns,
 		.max_ns = value->totals.max_ns,
+		.estimated = value->totals.estimated,
 	};
 	unsigned int end = KPROF_IRQ_BUCKETS;
 
@@ -286,7 +293,8 @@ static void put_snapshot(struct snapshot *out, const struct run *run)
 	put_header(out, run);
 	put_run(out, run);
 	for_each_possible_cpu(cpu)
-		if (run->cpus[cpu].sampling || run->cpus[cpu].folded.active_ns)
+		if (run->cpus[cpu].sampling || run->cpus[cpu].left_out ||
+		    run->cpus[cpu].folded.active_ns)
 			put_audit(out, run, cpu);
 	put_anchors(out);
 	for (i = 0; i < NR_STORE_TABLES; i++) {
@@ -303,7 +311,7 @@ int snapshot_create(struct snapshot *snapshot, const struct run *run)
 	struct snapshot out = {};
 
 	put_snapshot(&out, run);
-	out.data = kvzalloc(out.size, GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
+	out.data = memory_alloc(out.size, __GFP_ZERO | __GFP_ACCOUNT, NUMA_NO_NODE);
 	if (!out.data)
 		return -ENOMEM;
 	put_snapshot(&out, run);

@@ -34,6 +34,8 @@ static bool walk_kernel(struct recorded_key *key, struct pt_regs *regs, struct o
 	     next_frame(&state, key, cache)) {
 		struct pt_regs *interrupted = unwind_get_entry_regs(&state, NULL);
 
+		/* ORC sets this after a step by the frame pointer, as out of BPF code, and goes on. */
+		state.error = false;
 		if (interrupted && user_mode(interrupted))
 			break;
 		address = unwind_get_return_address(&state);
@@ -74,9 +76,20 @@ static bool walk_kernel(struct recorded_key *key, struct pt_regs *regs, struct o
 	return count < KPROF_MAX_DEPTH;
 }
 
-static bool read_user(void *to, unsigned long from, size_t size)
+/*
+ * The size must be a constant. Otherwise hardened usercopy looks the buffer up, which in a
+ * vmalloc'ed stack takes a lock that the interrupted code may hold.
+ */
+static __always_inline bool read_user(void *to, unsigned long from, size_t size)
 {
-	return !copy_from_user_nofault(to, (void __user *)from, size);
+	bool read;
+
+	if (from >= TASK_SIZE - size || !access_ok((void __user *)from, size))
+		return false;
+	pagefault_disable();
+	read = !__copy_from_user_inatomic(to, (void __user *)from, size);
+	pagefault_enable();
+	return read;
 }
 
 #define has_small_frames(regs) false

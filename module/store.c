@@ -4,7 +4,6 @@
 #include <linux/mm.h>
 #include <linux/sizes.h>
 #include <linux/slab.h>
-#include <linux/vmalloc.h>
 
 #include "modules.h"
 #include "store.h"
@@ -12,9 +11,6 @@
 #define FIRST_TABLE_BYTES SZ_16K
 
 #define TEXT_BLOCK 128
-
-/* When memory is short, it is better to drop samples and say so than to press for more. */
-#define STORE_GFP (GFP_QUIET | __GFP_NORETRY)
 
 static const u32 value_words[NR_STORE_TABLES] = {
 	[STORE_IMAGES] = WORDS(sizeof(struct numbered_value)),
@@ -32,7 +28,7 @@ int store_init(struct store *store, size_t cap)
 	int i;
 
 	for (i = 0; i < NR_STORE_TABLES; i++) {
-		void *memory = kvmalloc(FIRST_TABLE_BYTES, GFP_QUIET);
+		void *memory = memory_alloc(FIRST_TABLE_BYTES, 0, NUMA_NO_NODE);
 
 		if (!memory)
 			return -ENOMEM;
@@ -41,6 +37,14 @@ int store_init(struct store *store, size_t cap)
 	store->cap = cap;
 	store->room = cap - NR_STORE_TABLES * FIRST_TABLE_BYTES;
 	return 0;
+}
+
+void store_raise_cap(struct store *store, size_t cap)
+{
+	if (cap <= store->cap)
+		return;
+	store->room += cap - store->cap;
+	store->cap = cap;
 }
 
 void store_deinit(struct store *store)
@@ -55,7 +59,7 @@ void store_deinit(struct store *store)
 static void shrink(struct store *store, struct histogram *table)
 {
 	size_t surplus = (size_t)table->capacity * sizeof(u64) - FIRST_TABLE_BYTES;
-	void *memory = surplus ? kvmalloc(FIRST_TABLE_BYTES, GFP_QUIET) : NULL;
+	void *memory = surplus ? memory_alloc(FIRST_TABLE_BYTES, 0, NUMA_NO_NODE) : NULL;
 
 	if (!memory)
 		return;
@@ -89,7 +93,7 @@ static noinline bool grow(struct store *store, struct histogram *table)
 
 	if (!more || store->short_of_memory)
 		return false;
-	memory = __vmalloc(bytes + more, STORE_GFP);
+	memory = memory_alloc(bytes + more, 0, NUMA_NO_NODE);
 	if (!memory) {
 		store->short_of_memory = true;
 		return false;
@@ -173,6 +177,7 @@ static bool name_kernel_location(struct store *store, struct numbered_value *loc
 			*known_at(store, function->start + offset) = *known;
 	}
 	location->symbol = known->symbol;
+	location->offset = address - known->start;
 	return true;
 }
 
@@ -187,15 +192,21 @@ static noinline bool name_location(struct store *store, struct numbered_value *l
 		return false;
 	if (!modules_find_function(text, address, &store->function))
 		return true;
+	location->offset = address - store->function.start;
 	location->symbol = symbol_number(store, location->image, &store->function);
 	return location->symbol;
+}
+
+/* NULL outside the modules. */
+static __always_inline const struct module_text *text_at(unsigned long address)
+{
+	return names_between_anchors(address) ? NULL : modules_find(address);
 }
 
 /* 0 if there is no room for the location or its name. */
 static __always_inline u32 location_number(struct store *store, unsigned long address)
 {
-	const struct module_text *text =
-		names_between_anchors(address) ? NULL : modules_find(address);
+	const struct module_text *text = text_at(address);
 	const struct location_key key = { .address = address, .text_id = text ? text->id : 0 };
 	struct numbered_value *location = get(store, STORE_LOCATIONS, &key, sizeof(key));
 
@@ -247,6 +258,47 @@ static bool convert_key(struct store *store, const u64 *words, bool recorded)
 	return true;
 }
 
+static size_t key_bytes(const struct stored_sample_key *key)
+{
+	return offsetof(struct stored_sample_key, frames) +
+	       (key->head.kernel_depth + key->head.user_depth) * sizeof(u64);
+}
+
+static bool is_half_full(const struct store *store)
+{
+	size_t words = 0;
+	int i;
+
+	for (i = 0; i < NR_STORE_TABLES; i++)
+		words += store->tables[i].used;
+	return words * sizeof(u64) >= store->cap / 2;
+}
+
+/*
+ * The load-time run may go unread for months, and each CPU would then need an entry for every
+ * instruction. So once the store is half full, a new one goes to the start of its function.
+ */
+static void coarsen(struct store *store, unsigned int cpu, union sample_head *head, u64 *address)
+{
+	const struct module_text *text = text_at(*address);
+	const struct location_key where = { *address, text ? text->id : 0 };
+	const struct numbered_value *known = histogram_find(&store->tables[STORE_LOCATIONS],
+							    &where.address, WORDS(sizeof(where)));
+	struct numbered_value location = known ? *known : (struct numbered_value){};
+	struct stored_sample_key *key = &store->sample_key;
+
+	key->cpu = cpu;
+	key->head = *head;
+	key->frames[0] = location.number;
+	if (histogram_find(&store->tables[STORE_SAMPLES], (const u64 *)key, WORDS(key_bytes(key))))
+		return;
+	if ((location.named || name_location(store, &location, text, *address)) &&
+	    location.symbol) {
+		head->flags |= KPROF_SAMPLE_COARSE;
+		*address -= location.offset;
+	}
+}
+
 /* Returns the value that it added to, or NULL. */
 static void *add_counts(struct store *store, enum store_table which, unsigned int cpu,
 			const u64 *words, bool recorded, const struct sample_value *from)
@@ -257,9 +309,7 @@ static void *add_counts(struct store *store, enum store_table which, unsigned in
 	key->cpu = cpu;
 	if (!convert_key(store, words, recorded))
 		return NULL;
-	to = get(store, which, key,
-		 offsetof(struct stored_sample_key, frames) +
-			 (key->head.kernel_depth + key->head.user_depth) * sizeof(u64));
+	to = get(store, which, key, key_bytes(key));
 	if (!to)
 		return NULL;
 	to->first_ns = min_not_zero(to->first_ns, from->first_ns);
@@ -271,7 +321,17 @@ static void *add_counts(struct store *store, enum store_table which, unsigned in
 bool store_add_sample(struct store *store, unsigned int cpu, struct histogram_entry *entry,
 		      bool recorded)
 {
-	return add_counts(store, STORE_SAMPLES, cpu, entry->key, recorded, histogram_value(entry));
+	union sample_head head = { .word = entry->key[0] };
+	u64 address;
+
+	if (recorded || !head.kernel_depth || head.kind == KPROF_KIND_CHARGED ||
+	    !is_half_full(store))
+		return add_counts(store, STORE_SAMPLES, cpu, entry->key, recorded,
+				  histogram_value(entry));
+	address = entry->key[1];
+	coarsen(store, cpu, &head, &address);
+	return add_counts(store, STORE_SAMPLES, cpu, (u64[]){ head.word, address }, false,
+			  histogram_value(entry));
 }
 
 bool store_add_wait(struct store *store, const struct recorded_key *key,
@@ -307,6 +367,7 @@ bool store_add_irq(struct store *store, unsigned int cpu, struct histogram_entry
 	if (!to)
 		return false;
 	to->totals.count += from->totals.count;
+	to->totals.estimated += from->totals.estimated;
 	to->totals.total_ns += from->totals.total_ns;
 	to->totals.max_ns = max(to->totals.max_ns, from->totals.max_ns);
 	for (i = 0; i < KPROF_IRQ_BUCKETS; i++)

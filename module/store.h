@@ -39,7 +39,8 @@ struct numbered_value {
 	u32 number;
 	u32 image; /* the rest is for locations alone */
 	u32 symbol;
-	bool named; /* image and symbol are final */
+	u32 offset : 31; /* in that symbol */
+	u32 named : 1; /* the other fields are final */
 };
 
 /* Its value is a struct sample_value, or a struct wait_value. */
@@ -111,6 +112,7 @@ struct store {
 /* The store must be zeroed first, and needs store_deinit() even after a failure. */
 int store_init(struct store *store, size_t cap);
 void store_deinit(struct store *store);
+void store_raise_cap(struct store *store, size_t cap);
 
 /* Naming an address is slow, so a recording keeps its names while there is room for them. */
 void store_clear(struct store *store, bool keep_names);

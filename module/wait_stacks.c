@@ -103,10 +103,15 @@ static noinline bool walk_kernel(struct recorded_key *key, struct task_struct *t
 		struct pt_regs *interrupted = unwind_get_entry_regs(&state, NULL);
 		unsigned long address = unwind_get_return_address(&state);
 
+		/* ORC sets this after a step by the frame pointer, as out of BPF code, and goes on. */
+		state.error = false;
+
 		/* The entry code's frame says nothing, and lies at a random distance from the others. */
-		if (!address || (interrupted && user_mode(interrupted)) ||
+		if ((interrupted && user_mode(interrupted)) ||
 		    (memo && compat_unwind_at_entry(&state)))
 			break;
+		if (!address)
+			return false;
 		add_frame(key, interrupted ? address + 1 : address, most);
 		if (memo && key->head.kernel_depth && !remember(&fresh, &state, address, base))
 			memo = NULL;

@@ -164,6 +164,9 @@ static struct slot *switch_in(struct task_struct *task)
 	now = ktime_get_ns();
 	slot = slot_find(bucket, task);
 	if (slot) {
+		/* No wake-up was seen, so it came before the thread had left the CPU. */
+		if (slot->phase == PHASE_BLOCKED)
+			slot->phase = PHASE_RUNNABLE;
 		enter_phase(slot, PHASE_RUNNING, now);
 		move_to_bank(slot);
 		slot->unstalled_ns = 0;
@@ -186,7 +189,10 @@ static void task_switch(SWITCH_PARAMETERS)
 		__this_cpu_write(kprof_running_slot, switch_in(next));
 }
 
-/* A thread that wakes itself may do so with interrupts on. */
+/*
+ * In the waker: sched_wakeup may fire only once the target CPU has left idle and taken an IPI.
+ * A thread that wakes itself may do so with interrupts on.
+ */
 static void task_woken(void *data, struct task_struct *task)
 {
 	struct slot_bucket *bucket = slots_bucket(&slots, task);
@@ -236,7 +242,7 @@ static void task_born(void *data, struct task_struct *task)
 
 /* Wake-ups first, so that no sleep is seen without its end. Births last, for the same reason. */
 static struct probe probes[] = {
-	PROBE(sched_wakeup, task_woken),
+	PROBE(sched_waking, task_woken),
 	PROBE(sched_switch, task_switch),
 	PROBE(sched_wakeup_new, task_born),
 };
@@ -249,6 +255,11 @@ static void find_running_slot(void *unused)
 	raw_spin_lock(&bucket->lock);
 	__this_cpu_write(kprof_running_slot, slot_find(bucket, current));
 	raw_spin_unlock(&bucket->lock);
+}
+
+size_t waits_bytes(unsigned int max_tasks, bool stacks)
+{
+	return slots_bytes(max_tasks, wait_stack_depth(stacks));
 }
 
 int waits_start(const struct waits_setup *new_setup)
@@ -302,6 +313,8 @@ static bool take_one(struct slot_bucket *bucket, u64 until, struct recorded_key 
 		u64 now = ktime_get_ns();
 
 		slot->settled_ns = until;
+		if (slot->phase == PHASE_BLOCKED && compat_task_state(slot->task) == TASK_RUNNING)
+			slot->phase = PHASE_RUNNABLE;
 		enter_phase(slot, slot->phase, now);
 		if (slot->phase == PHASE_RUNNING)
 			describe(slot, KPROF_WAIT_PREEMPTED, false, now);

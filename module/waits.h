@@ -25,6 +25,9 @@ struct waits_setup {
 /* Takes what a wait has come to so far. It may sleep. */
 typedef void wait_sink(void *context, struct recorded_key *key, const struct wait_value *value);
 
+/* The memory that waits_start() allocates. */
+size_t waits_bytes(unsigned int max_tasks, bool stacks);
+
 /* A thread's time stays in its slot while its CPU has no bank. */
 int waits_start(const struct waits_setup *setup);
 void waits_stop(void);

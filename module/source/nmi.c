@@ -38,6 +38,9 @@
  */
 #define LONGEST_REST_NS NSEC_PER_MSEC
 
+/* How long the sender waits for an xAPIC to pass on the last NMI. That takes about 1 us. */
+#define ICR_PATIENCE_NS (10 * NSEC_PER_USEC)
+
 enum mailbox_state {
 	MAILBOX_CLOSED,
 	MAILBOX_EMPTY,
@@ -69,33 +72,69 @@ static struct cpumask started; /* sampled or not */
 static struct cpumask recipients; /* the sender's scratch */
 static unsigned int sender = NO_SENDER;
 static u32 longest_rest;
+static bool is_xapic;
 
+/* The kernel would wait for a busy xAPIC in steps of 100 us, with interrupts off. */
+static bool apic_is_ready(void)
+{
+	u64 deadline = 0;
+
+	while (is_xapic && apic->read(APIC_ICR) & APIC_ICR_BUSY) {
+		deadline = deadline ?: ktime_get_ns() + ICR_PATIENCE_NS;
+		if (ktime_get_ns() > deadline)
+			return false;
+		cpu_relax();
+	}
+	return true;
+}
+
+/* Returns whether the target is due an NMI. */
+static bool request(struct mailbox *box, enum kprof_kind kind, u64 periods, bool *ready)
+{
+	/* Pairs with the releases in answer() and open_mailbox(). */
+	int state = smp_load_acquire(&box->state);
+
+	if (state == MAILBOX_CLOSED)
+		return false;
+	if (state == MAILBOX_REQUESTED || box->rest) {
+		box->unanswered += periods;
+		box->rest = state == MAILBOX_REQUESTED ?
+				    min_t(u64, box->rest + 2 * periods, longest_rest) :
+				    box->rest - min(box->rest, periods);
+		return false;
+	}
+	*ready = *ready && apic_is_ready();
+	if (!*ready) {
+		box->unanswered += periods;
+		return false;
+	}
+	box->kind = kind;
+	box->periods = periods;
+	box->missed = box->unanswered;
+	box->unanswered = 0;
+
+	/* Fully ordered; pairs with the acquire in handle_nmi(). It loses to close_mailbox(). */
+	return cmpxchg(&box->state, MAILBOX_EMPTY, MAILBOX_REQUESTED) == MAILBOX_EMPTY;
+}
+
+/* A round that a busy xAPIC cuts short leaves out different CPUs each time. */
 static void send_requests(enum kprof_kind kind, u64 periods)
 {
+	static unsigned int first;
+	bool ready = true;
 	unsigned int cpu;
 
+	first = cpumask_next(first, cpu_online_mask);
+	if (first >= nr_cpu_ids)
+		first = cpumask_first(cpu_online_mask);
 	cpumask_clear(&recipients);
-	for_each_online_cpu(cpu) {
-		struct mailbox *box = per_cpu_ptr(&kprof_mailbox, cpu);
-		/* Pairs with the releases in answer() and open_mailbox(). */
-		int state = smp_load_acquire(&box->state);
-
-		if (state == MAILBOX_CLOSED)
+	for_each_cpu_wrap(cpu, cpu_online_mask, first)
+	{
+		if (!request(per_cpu_ptr(&kprof_mailbox, cpu), kind, periods, &ready))
 			continue;
-		if (state == MAILBOX_REQUESTED || box->rest) {
-			box->unanswered += periods;
-			box->rest = state == MAILBOX_REQUESTED ?
-					    min_t(u64, box->rest + 2 * periods, longest_rest) :
-					    box->rest - min(box->rest, periods);
-			continue;
-		}
-		box->kind = kind;
-		box->periods = periods;
-		box->missed = box->unanswered;
-		box->unanswered = 0;
-
-		/* Fully ordered; pairs with the acquire in handle_nmi(). It loses to close_mailbox(). */
-		if (cmpxchg(&box->state, MAILBOX_EMPTY, MAILBOX_REQUESTED) == MAILBOX_EMPTY)
+		if (is_xapic)
+			apic->send_IPI_mask(cpumask_of(cpu), NMI_VECTOR);
+		else
 			__cpumask_set_cpu(cpu, &recipients);
 	}
 	if (!cpumask_empty(&recipients))
@@ -169,12 +208,12 @@ static void handler_ran(void *data, void *handler, s64 duration_ns, int handled)
 
 static struct probe handler_probe = PROBE(nmi_handler, handler_ran);
 
-static void open_mailbox(struct source_setup *setup, unsigned int cpu)
+static void open_mailbox(unsigned int cpu)
 {
 	struct sampler *sampler = per_cpu_ptr(&kprof_sampler, cpu);
 	struct mailbox *box = per_cpu_ptr(&kprof_mailbox, cpu);
 
-	if (!config_has_cpu(&setup->config, cpu))
+	if (!cpu_is_sampled(cpu))
 		return;
 	sampler->source = KPROF_SOURCE_NMI;
 	sampler->flags = KPROF_CPU_NMI;
@@ -224,11 +263,17 @@ static void close_mailbox(unsigned int cpu)
 	smp_call_function_single(cpu, finish_closing, NULL, true);
 }
 
+/* The one that was asked for; else the highest, and an isolated one only if all are. */
 static unsigned int choose_sender(const struct kprof_config *config)
 {
+	unsigned int cpu, best = NO_SENDER;
+
 	if (config->flags & KPROF_CONFIG_SENDER && cpumask_test_cpu(config->nmi_sender, &started))
 		return config->nmi_sender;
-	return cpumask_empty(&started) ? NO_SENDER : cpumask_last(&started);
+	for_each_cpu(cpu, &started)
+		if (best == NO_SENDER || compat_cpu_isolated(cpu) <= compat_cpu_isolated(best))
+			best = cpu;
+	return best;
 }
 
 static void hand_over(struct source_setup *setup, unsigned int next)
@@ -240,7 +285,7 @@ static void hand_over(struct source_setup *setup, unsigned int next)
 	if (sender != NO_SENDER) {
 		timer_stop_on(sender);
 		if (cpumask_test_cpu(sender, &started))
-			open_mailbox(setup, sender);
+			open_mailbox(sender);
 	}
 	sender = next;
 	if (next != NO_SENDER) {
@@ -258,7 +303,7 @@ static int nmi_cpu_start(struct source_setup *setup, unsigned int cpu)
 	if (cpumask_subset(cpu_active_mask, &started))
 		hand_over(setup, choose_sender(&setup->config));
 	if (cpu != sender)
-		open_mailbox(setup, cpu);
+		open_mailbox(cpu);
 	return 0;
 }
 
@@ -279,6 +324,7 @@ static int nmi_prepare(struct source_setup *setup)
 	if (!nmi_source_possible())
 		return source_refuse(setup, -ENODEV, "the nmi source needs two CPUs online");
 	longest_rest = LONGEST_REST_NS / setup->period_ns;
+	is_xapic = !x2apic_enabled();
 	err = probes_attach(&handler_probe, 1);
 	if (err)
 		return err;

@@ -3,6 +3,7 @@
  * The pmu source: a hardware counter on each CPU. A counter can open without error
  * and never fire, so each is made to fire before it is trusted, and watched afterwards.
  */
+#include <linux/cpufreq.h>
 #include <linux/perf_event.h>
 #include <linux/random.h>
 #include <linux/smp.h>
@@ -18,6 +19,10 @@
 #define PROOF_TRIES 20
 /* A hypervisor may be slow to pass on an overflow that has happened. */
 #define PATIENT_TRIES 400
+/* A stride that ends after a burst gives the burst's last events to other code, so grow it slowly. */
+#define QUICK_OVERFLOWS 32
+
+#define CALIBRATIONS 4
 #define BUSY_NS (250 * NSEC_PER_USEC)
 
 /* How many periods a counter may run past its last interrupt before it is called dead. */
@@ -32,7 +37,16 @@ struct counter {
 	u64 random;
 	atomic64_t due_at; /* the count at which the next overflow should come */
 	u64 at_poll;
+
+	/* How many periods the hardware is counting now, and how many it will count next. */
+	u32 stride, next_stride;
+	u32 quick; /* overflows in a row that came too close */
+	u64 last_ns; /* of the last overflow */
+	u64 shortest_ns; /* overflows that come closer than this lengthen the stride */
 };
+
+/* The PMU of the first CPU to start, or -1. */
+static int first_pmu_type;
 
 static DEFINE_PER_CPU(struct counter, kprof_counter);
 
@@ -49,25 +63,61 @@ static bool always_counts(enum kprof_event event)
 	return event == KPROF_EVENT_CYCLES || event == KPROF_EVENT_INSTRUCTIONS;
 }
 
-/* A fixed period: one that follows a frequency oversamples the code that runs on waking. */
-static struct perf_event *open_event(enum kprof_event which, u64 raw, unsigned int cpu, u64 period,
-				     perf_overflow_handler_t handler, void *context)
+/*
+ * A fixed period: one that follows a frequency oversamples the code that runs on waking.
+ * Some PMUs cannot count in guests, and others cannot leave them out.
+ */
+static struct perf_event *open_counter(struct source_setup *setup, u32 type, u64 config,
+				       unsigned int cpu, u64 period,
+				       perf_overflow_handler_t handler, void *context)
 {
 	struct perf_event_attr attr = {
 		.size = sizeof(attr),
-		.type = which == KPROF_EVENT_RAW ? PERF_TYPE_RAW : PERF_TYPE_HARDWARE,
-		.config = which == KPROF_EVENT_RAW ? raw : hardware_events[which],
+		.type = type,
+		.config = config,
 		.sample_period = period,
 		.pinned = 1,
 	};
 	struct perf_event *event =
 		perf_event_create_kernel_counter(&attr, cpu, NULL, handler, context);
 
+	if (event == ERR_PTR(-EOPNOTSUPP)) {
+		attr.exclude_guest = 1;
+		event = perf_event_create_kernel_counter(&attr, cpu, NULL, handler, context);
+		if (IS_ERR(event))
+			return ERR_PTR(-EOPNOTSUPP);
+		WRITE_ONCE(setup->run_flags, setup->run_flags | KPROF_RUN_NO_GUESTS);
+	}
 	if (!IS_ERR(event) && READ_ONCE(event->state) != PERF_EVENT_STATE_ACTIVE) {
 		perf_event_release_kernel(event);
 		return ERR_PTR(-EBUSY);
 	}
 	return event;
+}
+
+/* On a hybrid CPU, PERF_TYPE_RAW is the big cores' PMU. The one that counts cycles is this CPU's. */
+static u32 raw_type(struct source_setup *setup, unsigned int cpu)
+{
+	struct perf_event *cycles = open_counter(setup, PERF_TYPE_HARDWARE,
+						 PERF_COUNT_HW_CPU_CYCLES, cpu, 0, NULL, NULL);
+	u32 type;
+
+	if (IS_ERR(cycles))
+		return PERF_TYPE_RAW;
+	type = cycles->pmu->type;
+	perf_event_release_kernel(cycles);
+	return type;
+}
+
+static struct perf_event *open_event(struct source_setup *setup, enum kprof_event which,
+				     unsigned int cpu, u64 period, perf_overflow_handler_t handler,
+				     void *context)
+{
+	if (which == KPROF_EVENT_RAW)
+		return open_counter(setup, raw_type(setup, cpu), setup->config.raw_event, cpu,
+				    period, handler, context);
+	return open_counter(setup, PERF_TYPE_HARDWARE, hardware_events[which], cpu, period, handler,
+			    context);
 }
 
 static u64 read_event(struct perf_event *event)
@@ -125,8 +175,7 @@ static int try_event(struct source_setup *setup, enum kprof_event which, unsigne
 	int i;
 
 	*proof = (struct proof){};
-	event = open_event(which, setup->config.raw_event, cpu, PROOF_PERIOD, proof_overflow,
-			   proof);
+	event = open_event(setup, which, cpu, PROOF_PERIOD, proof_overflow, proof);
 	if (IS_ERR(event))
 		return refuse_open(setup, cpu, PTR_ERR(event));
 
@@ -179,26 +228,57 @@ static void measure_rate(void *data)
 	start = ktime_get_ns();
 	keep_busy(NULL);
 	event->pmu->read(event);
-	calibration->events_per_second = div64_u64(
-		(local64_read(&event->count) - before) * NSEC_PER_SEC, ktime_get_ns() - start);
+	calibration->events_per_second =
+		max(calibration->events_per_second,
+		    div64_u64((local64_read(&event->count) - before) * NSEC_PER_SEC,
+			      ktime_get_ns() - start));
 }
 
+/* A CPU that has been idle runs slowly at first, and a stall can spoil any one measurement. */
 static int choose_period(struct source_setup *setup, unsigned int cpu)
 {
-	struct calibration calibration;
+	struct calibration calibration = {};
+	unsigned int i;
 
 	if (setup->config.event_period || !always_counts(setup->config.event)) {
 		setup->event_period = setup->config.event_period ?: DEFAULT_EVENT_PERIOD;
 		return 0;
 	}
-	calibration.event = open_event(setup->config.event, 0, cpu, 0, NULL, NULL);
+	calibration.event = open_event(setup, setup->config.event, cpu, 0, NULL, NULL);
 	if (IS_ERR(calibration.event))
 		return refuse_open(setup, cpu, PTR_ERR(calibration.event));
-	smp_call_function_single(cpu, measure_rate, &calibration, true);
+	for (i = 0; i < CALIBRATIONS; i++)
+		smp_call_function_single(cpu, measure_rate, &calibration, true);
 	perf_event_release_kernel(calibration.event);
+
+	for_each_online_cpu(i)
+		if (setup->config.event == KPROF_EVENT_CYCLES && config_has_cpu(&setup->config, i))
+			calibration.events_per_second = max(calibration.events_per_second,
+							    cpufreq_quick_get_max(i) * 1000ULL);
 	setup->event_period = clamp_t(u64, div_u64(calibration.events_per_second, setup->hz),
 				      DEFAULT_EVENT_PERIOD, U32_MAX);
 	return 0;
+}
+
+/*
+ * Events may come far faster than the period allows for, and the interrupts would then swamp the
+ * CPU. So the counter takes several periods at a stride, and its sample counts for all of them.
+ */
+static void choose_stride(struct counter *counter, u64 now)
+{
+	u64 interval_ns = now - counter->last_ns;
+	u32 stride = counter->next_stride;
+
+	counter->quick = interval_ns < counter->shortest_ns ? counter->quick + 1 : 0;
+	if (counter->quick >= QUICK_OVERFLOWS && counter->period * stride < S32_MAX / 4) {
+		stride *= 2;
+		counter->quick = 0;
+	} else if (interval_ns > 4 * counter->shortest_ns && stride > 1) {
+		stride /= 2;
+	}
+	counter->last_ns = now;
+	counter->stride = counter->next_stride;
+	counter->next_stride = stride;
 }
 
 static void overflow(struct perf_event *event, struct perf_sample_data *data, struct pt_regs *regs)
@@ -207,23 +287,24 @@ static void overflow(struct perf_event *event, struct perf_sample_data *data, st
 	u64 next = local64_read(&event->count) + local64_read(&event->hw.period_left);
 	/* A driver takes a small overshoot out of the next period, and writes a large one off. */
 	s64 skipped = next - atomic64_xchg(&counter->due_at, next) - event->hw.last_period;
-	u64 due = 1 + (skipped > 0 ? div64_u64(skipped + counter->period / 2, counter->period) : 0);
+	u64 more = skipped > 0 ? div64_u64(skipped + counter->period / 2, counter->period) : 0;
 	enum kprof_context context = sample_context(regs);
 	bool late = !in_nmi() && context != KPROF_CONTEXT_USER && context != KPROF_CONTEXT_IDLE &&
-		    was_held_off(regs, due > 1);
+		    was_held_off(regs, more);
+	u64 now = ktime_get_mono_fast_ns(), period;
 
-	if (!late) {
-		sample_miss(KPROF_MISS_STALLED, due - 1);
-		due = 1;
-	}
-	sample_take(regs, late ? KPROF_KIND_LATE : KPROF_KIND_EXACT, due, ktime_get_mono_fast_ns());
+	if (!late)
+		sample_miss(KPROF_MISS_STALLED, more);
+	sample_take(regs, late ? KPROF_KIND_LATE : KPROF_KIND_EXACT,
+		    counter->stride + (late ? more : 0), now);
 	if (event->hw.interrupts == THROTTLED)
 		sample_miss(KPROF_MISS_THROTTLED, 1);
 
-	/* Jitter. The driver takes each new period from here, as it does for perf's own changes. */
+	/* The driver has loaded the next period already, and takes the one after that from here. */
+	choose_stride(counter, now);
+	period = counter->period * counter->next_stride;
 	counter->random = counter->random * 6364136223846793005ULL + 1;
-	event->hw.sample_period =
-		counter->period / 2 + ((counter->random >> 32) * counter->period >> 32);
+	event->hw.sample_period = period / 2 + ((counter->random >> 32) * period >> 32);
 }
 
 static int pmu_cpu_start(struct source_setup *setup, unsigned int cpu)
@@ -232,19 +313,35 @@ static int pmu_cpu_start(struct source_setup *setup, unsigned int cpu)
 	struct perf_event *event;
 	int err;
 
-	if (!config_has_cpu(&setup->config, cpu))
+	if (!cpu_is_sampled(cpu))
 		return 0;
 	err = prove(setup, cpu) ?: setup->event_period ? 0 : choose_period(setup, cpu);
 	if (err)
 		return err;
 
-	*counter = (struct counter){ .period = setup->event_period, .random = get_random_u64() };
+	*counter = (struct counter){
+		.period = setup->event_period,
+		.random = get_random_u64(),
+		.stride = 1,
+		.next_stride = 1,
+		.shortest_ns = setup->config.event_period ? NSEC_PER_SEC / KPROF_MAX_HZ :
+							    NSEC_PER_SEC / setup->hz / 2,
+	};
 	atomic64_set(&counter->due_at, counter->period);
-	event = open_event(setup->config.event, setup->config.raw_event, cpu, counter->period,
-			   overflow, NULL);
+	event = open_event(setup, setup->config.event, cpu, counter->period, overflow, NULL);
 	if (IS_ERR(event))
 		return refuse_open(setup, cpu, PTR_ERR(event));
 	counter->event = event;
+	if (first_pmu_type < 0)
+		first_pmu_type = event->pmu->type;
+	if (event->pmu->type != first_pmu_type)
+		WRITE_ONCE(setup->run_flags, setup->run_flags | KPROF_RUN_HYBRID);
+	return 0;
+}
+
+static int pmu_prepare(struct source_setup *setup)
+{
+	first_pmu_type = -1;
 	return 0;
 }
 
@@ -282,7 +379,8 @@ static void pmu_poll(struct source_setup *setup, unsigned int cpu)
 		sampler->flags |= KPROF_CPU_DEAD;
 
 	due_at = atomic64_read(&counter->due_at);
-	if ((s64)(first - due_at) > (s64)(SILENT_PERIODS * counter->period) &&
+	if ((s64)(first - due_at) >
+		    (s64)(SILENT_PERIODS * counter->period * READ_ONCE(counter->stride)) &&
 	    atomic64_cmpxchg(&counter->due_at, due_at, first) == due_at) {
 		tally->missed[KPROF_MISS_DEAD] += div64_u64(first - due_at, counter->period);
 		sampler->flags |= KPROF_CPU_DEAD;
@@ -290,6 +388,7 @@ static void pmu_poll(struct source_setup *setup, unsigned int cpu)
 }
 
 const struct source pmu_source = {
+	.prepare = pmu_prepare,
 	.cpu_start = pmu_cpu_start,
 	.cpu_stop = pmu_cpu_stop,
 	.poll = pmu_poll,

@@ -13,6 +13,7 @@ struct source_setup {
 	u32 hz; /* lower than asked for if low_res */
 	u32 period_ns; /* 0 for the PMU */
 	u32 event_period; /* the PMU's, set when it first starts */
+	u32 run_flags; /* the KPROF_RUN_* flags that the source sets; under the hotplug lock */
 	bool low_res;
 	bool stopping; /* every CPU is about to be stopped */
 	char refusal[sizeof_field(struct kprof_state, refusal)];

@@ -37,6 +37,17 @@ static bool is_unusual_delay(struct ticker *ticker, u64 delay)
 	return delay > 3ULL * usual + LEAST_DELAY_NS;
 }
 
+static void count_stall(u64 periods, u64 ns)
+{
+	struct tally *tally = &__this_cpu_read(kprof_sampler.bank)->tally;
+
+	if (ns > LONGEST_HOLD_OFF_NS)
+		tally->paused += periods;
+	else
+		tally->stall_squares += periods * periods;
+	sample_miss(KPROF_MISS_STALLED, periods);
+}
+
 /*
  * Several periods go to one address only if the CPU is known to have spent them all
  * there: masked, or waking from idle. Two can also fall close together by chance.
@@ -51,10 +62,14 @@ static __always_inline enum kprof_kind take(struct ticker *ticker, u64 due, u64 
 
 	if (unlikely(!__this_cpu_read(kprof_sampler.bank)))
 		return kind;
-	if (unlikely(due > 1) && delay >= ticker->pace.period_ns &&
-	    (delay > LONGEST_HOLD_OFF_NS || !(late || context == KPROF_CONTEXT_IDLE))) {
-		sample_miss(KPROF_MISS_STALLED, due - 1);
-		due = 1;
+	if (unlikely(due > 1) && delay >= ticker->pace.period_ns) {
+		if (delay > LONGEST_HOLD_OFF_NS || !(late || context == KPROF_CONTEXT_IDLE)) {
+			count_stall(due - 1, delay);
+			due = 1;
+		} else if (!late) {
+			__this_cpu_read(kprof_sampler.bank)->tally.stall_squares +=
+				(due - 1) * (due - 1);
+		}
 	}
 	sample_take(late ? unmasked_at(regs, &ticker->regs) : regs, kind, due, now);
 	return kind;
@@ -145,7 +160,7 @@ void timer_charge_due(u64 from, u64 to, unsigned int irq, void *handler)
 	due = pace_advance(&ticker->pace, to);
 	ticker->unsent += due;
 	if (due > 1 && to - from > LONGEST_HOLD_OFF_NS) {
-		sample_miss(KPROF_MISS_STALLED, due - 1);
+		count_stall(due - 1, to - from);
 		due = 1;
 	}
 	if (due)
@@ -197,7 +212,7 @@ void timer_stop_on(unsigned int cpu)
 
 static int timer_cpu_start(struct source_setup *setup, unsigned int cpu)
 {
-	if (config_has_cpu(&setup->config, cpu))
+	if (cpu_is_sampled(cpu))
 		timer_start_on(cpu, setup->period_ns, NULL);
 	return 0;
 }

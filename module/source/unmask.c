@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Reads the code before an interrupted address. A tick's delay does not show that it was held
- * off: a hypervisor delays ticks too, and by more than most masked sections last. But a held-off
- * interrupt arrives just after the instruction that turns interrupts back on.
+ * off: hypervisors, firmware and other timers delay ticks too, and by more than most masked sections
+ * last. But a held-off interrupt arrives just after the instruction that turns interrupts back on.
  */
 #include <linux/pgtable.h>
 #include <linux/string.h>
@@ -17,7 +17,6 @@ enum unmasked {
 };
 
 #if defined(CONFIG_X86)
-#include <asm/cpufeature.h>
 
 #define X86_STI 0xfb
 #define X86_POPF 0x9d
@@ -158,7 +157,7 @@ static enum unmasked just_unmasked(struct pt_regs *regs)
 	verdict = just_unmasked_inline(regs);
 	if (verdict != UNMASKED_NO)
 		return verdict;
-	if (!boot_cpu_has(X86_FEATURE_HYPERVISOR) || before >> 56 == X86_POPF)
+	if (before >> 56 == X86_POPF)
 		return UNMASKED_MAYBE;
 	for (i = 0; i < 7; i++, before >>= 8)
 		if ((u8)before == X86_STI)

@@ -117,6 +117,7 @@ struct kprof_state {
 	__u32 holder_pid; /* 0 if it is outside the caller's PID namespace */
 	char holder[KPROF_COMM_SIZE];
 	char refusal[192]; /* why a source last refused to start, and what to do */
+	__u64 now_ns; /* the clock of the snapshots: CLOCK_MONOTONIC outside any time namespace */
 };
 
 #define KPROF_SNAPSHOT_RESET (1U << 0) /* the next snapshot starts where this one ends */
@@ -170,7 +171,8 @@ enum kprof_record_type {
 };
 
 /*
- * A record is a fixed part, which may grow, and a tail. Both are multiples of
+ * A record is a fixed part, which may grow, and a tail. Fields that an older module's
+ * fixed part lacks read as zero. Both are multiples of
  * 8 bytes. A name in a tail ends with a NUL. Images, symbols, locations and tasks are
  * each numbered from 1 in the order of their records, and come before their uses.
  */
@@ -194,6 +196,9 @@ struct kprof_end_record {
 #define KPROF_RUN_STACKS (1U << 6)
 #define KPROF_RUN_PAUSED (1U << 7) /* by a recording */
 #define KPROF_RUN_WALL (1U << 8)
+#define KPROF_RUN_STALLS (1U << 9) /* CPU records have steal_ns, paused and stall_squares */
+#define KPROF_RUN_NO_GUESTS (1U << 10) /* the PMU does not count in virtual machines */
+#define KPROF_RUN_HYBRID (1U << 11) /* the sampled CPUs have different PMUs */
 
 struct kprof_run_record {
 	struct kprof_record record;
@@ -208,12 +213,15 @@ struct kprof_run_record {
 	__u64 duration_ns; /* time spent sampling since then */
 	__u64 threads_dropped; /* that found no slot, so some of their time is in no wait record */
 	__u64 waits_dropped; /* that found no room in a table */
+	__u64 hotplugs; /* goes up whenever a CPU comes online; never 0 */
 };
 
 #define KPROF_CPU_SAMPLING (1U << 0)
 #define KPROF_CPU_NMI (1U << 1) /* its ticks are NMIs */
 #define KPROF_CPU_SENDER (1U << 2) /* it sends the NMIs of the nmi source */
 #define KPROF_CPU_DEAD (1U << 3) /* its counter stopped working */
+#define KPROF_CPU_ISOLATED (1U << 4) /* by isolcpus= or nohz_full= */
+#define KPROF_CPU_NO_MEMORY (1U << 5) /* it came online, and its tables could not be allocated */
 
 /* taken = recorded + the sum of dropped[]; expected is close to taken + the sum of missed[]. */
 struct kprof_cpu_record {
@@ -228,6 +236,10 @@ struct kprof_cpu_record {
 	__u64 dropped[KPROF_MAX_CAUSES];
 	__u64 missed[KPROF_MAX_CAUSES];
 	__u64 irqs_dropped; /* runs of handlers that no IRQ record counts */
+	__u64 irqs_untraced; /* device interrupts that passed no tracepoint, as on Hyper-V */
+	__u64 steal_ns; /* as the hypervisor told the kernel */
+	__u64 paused; /* those of the stalled periods that were in stalls of over 100 ms */
+	__u64 stall_squares; /* the sum of the squares of the other stalls' lengths, in periods */
 };
 
 /* Tail: the name of the exported function at this address. */
@@ -278,6 +290,8 @@ struct kprof_task_record {
 #define KPROF_TASK_KERNEL (1U << 0) /* it has no user mode */
 
 #define KPROF_SAMPLE_TRUNCATED (1U << 0) /* the stack went on, but could not be followed */
+#define KPROF_SAMPLE_GUEST (1U << 1) /* in a virtual machine; user context, with no address */
+#define KPROF_SAMPLE_COARSE (1U << 2) /* the store was filling up; the address is the function's */
 
 /*
  * Tail: kernel_depth location numbers and then user_depth addresses, as __u64, innermost
@@ -352,6 +366,7 @@ struct kprof_irq_record {
 	__u64 total_ns; /* less the handlers that interrupted it */
 	__u64 max_ns;
 	char name[48];
+	__u64 estimated; /* runs of a thread whose start or end was not seen */
 };
 
 #endif /* _UAPI_LINUX_KPROF_H */
