@@ -63,7 +63,7 @@ static void add_sample(struct annotation *annotation, const struct profile *prof
 	const struct location *location = &profile->locations.items[index];
 	struct spot spot = { SPOT_CHARGED, .text = "", .location = NO_INDEX, .amount = amount };
 
-	if (sample->kind != KPROF_KIND_CHARGED) {
+	if (sample_has_instruction(sample)) {
 		spot.type = SPOT_STRAY;
 		spot.offset =
 			location->address - profile->functions.items[location->function].start;

@@ -6,12 +6,17 @@
 
 #include "analysis/masked.h"
 #include "base/alloc.h"
+#include "base/cpulist.h"
 #include "base/text.h"
+
+#define MUCH_UNMAPPED_PERCENT 5
 
 struct totals {
 	const struct profile *profile;
-	uint64_t samples;
-	uint64_t contexts[KPROF_NR_CONTEXTS];
+	uint64_t samples, coarse;
+	double ns;
+	double periods, contexts[KPROF_NR_CONTEXTS], guest;
+	uint32_t run_flags; /* that any run has */
 	size_t nr_cpus;
 	struct cpu_audit cpus; /* summed */
 };
@@ -60,10 +65,17 @@ static void add_up(struct totals *totals, const struct profile *profile)
 	struct intern places = {}; /* a series of runs has the same CPUs again and again */
 
 	vec_for_each(sample, &profile->samples) {
+		double periods = sample->count * sample_periods(profile, sample);
+
 		totals->samples += sample->count;
-		totals->contexts[sample->context] += sample->count;
+		totals->coarse += sample->flags & SAMPLE_COARSE ? sample->count : 0;
+		totals->ns += periods * profile->runs.items[sample->run].period_ns;
+		totals->periods += periods;
+		totals->contexts[sample->context] += periods;
+		totals->guest += sample->flags & SAMPLE_GUEST ? periods : 0;
 	}
 	vec_for_each(run, &profile->runs) {
+		totals->run_flags |= run->flags;
 		vec_for_each(cpu, &run->cpus) {
 			intern_bytes(&places, (uintptr_t[]){ (uintptr_t)run->host, cpu->cpu },
 				     2 * sizeof(uintptr_t));
@@ -72,15 +84,6 @@ static void add_up(struct totals *totals, const struct profile *profile)
 	}
 	totals->nr_cpus = places.keys.count;
 	intern_free(&places);
-}
-
-uint64_t sum_causes(const uint64_t *counts)
-{
-	uint64_t sum = 0;
-
-	for (int i = 0; i < KPROF_MAX_CAUSES; i++)
-		sum += counts[i];
-	return sum;
 }
 
 static const char *main_cause(const uint64_t *counts, const struct cause *causes)
@@ -96,6 +99,8 @@ static const char *main_cause(const uint64_t *counts, const struct cause *causes
 
 static const char *state_of(const struct run *run)
 {
+	if (run->flags & RUN_CHECKPOINT)
+		return " (a checkpoint)";
 	if (run->flags & KPROF_RUN_PAUSED)
 		return " (paused by a recording)";
 	return run->flags & (KPROF_RUN_RUNNING | KPROF_RUN_RECORDING) ? "" : " (stopped)";
@@ -115,9 +120,16 @@ static char *summarise(const struct profile *profile, const struct totals *total
 	append(&line, "%s%s, %.2f s on %zu CPU%s, %" PRIu64 " samples:", source, state_of(run),
 	       duration_ns / 1e9, totals->nr_cpus, totals->nr_cpus == 1 ? "" : "s",
 	       totals->samples);
-	for (int i = 0; i < KPROF_NR_CONTEXTS; i++)
+	for (int i = 0; i < KPROF_NR_CONTEXTS; i++) {
 		append(&line, "%s %s %.1f%%", i ? "," : "", context_name(i),
-		       percent(totals->contexts[i], totals->samples));
+		       percent(totals->contexts[i], totals->periods));
+		if (i == KPROF_CONTEXT_USER && totals->guest)
+			append(&line, " (with [guest] %.1f%%)",
+			       percent(totals->guest, totals->periods));
+	}
+	if (percent(totals->cpus.steal_ns, totals->cpus.active_ns) >= 0.05)
+		append(&line, "; the kernel counts %.1f%% of the time as stolen",
+		       percent(totals->cpus.steal_ns, totals->cpus.active_ns));
 	free(source);
 	return line;
 }
@@ -141,22 +153,140 @@ static char *check_missed(const struct totals *totals)
 	const struct cpu_audit *cpus = &totals->cpus;
 	uint64_t missed = sum_causes(cpus->missed);
 	uint64_t periods = MAX(cpus->expected, missed);
+	char *line = NULL;
 
-	if (percent(missed, periods) <= AUDIT_MAX_MISSED_PERCENT)
+	if (percent(missed, periods) <= MANY_MISSED_PERCENT)
+		return NULL;
+	append(&line, "%" PRIu64 " of %" PRIu64 " periods (%.1f%%) were missed, mainly because %s",
+	       missed, periods, percent(missed, periods), main_cause(cpus->missed, miss_causes));
+	if (stalls_matter(totals->profile))
+		append(&line, "; shares are of elapsed time, and right to within %.1f points",
+		       stalls_margin(stalls_variance(totals->profile), totals->ns, totals->samples,
+				     50));
+	else if (cpus->missed[KPROF_MISS_STALLED] && !(totals->run_flags & KPROF_RUN_STALLS))
+		append(&line,
+		       "; handlers, masked code and idle time may read up to %.1f times too large, which a newer module avoids",
+		       (double)periods / MAX(periods - cpus->missed[KPROF_MISS_STALLED], 1));
+	return line;
+}
+
+/* Time that is stolen from handlers, masked code or idle CPUs causes no missed period. */
+static char *check_stolen(const struct totals *totals)
+{
+	double stolen = percent(totals->cpus.steal_ns, totals->cpus.active_ns);
+
+	if (stolen <= MANY_MISSED_PERCENT)
 		return NULL;
 	return xasprintf(
-		"%" PRIu64 " of %" PRIu64 " periods (%.1f%%) were missed, mainly because %s",
-		missed, periods, percent(missed, periods), main_cause(cpus->missed, miss_causes));
+		"the hypervisor took %.1f%% of the CPUs' time, which counts for the code that it interrupted; use a quieter host",
+		stolen);
+}
+
+static char *check_checkpoint(const struct totals *totals)
+{
+	if (!(totals->run_flags & RUN_CHECKPOINT))
+		return NULL;
+	return xstrdup(
+		"this is a checkpoint, so it lacks the rest of its recording, which is still running or was cut short; read it again once the recorder has ended");
+}
+
+static char *check_coarse(const struct totals *totals)
+{
+	if (!totals->coarse)
+		return NULL;
+	return xasprintf(
+		"the module's store is filling up, so %.1f%% of the samples have their function but no instruction; reset more often",
+		percent(totals->coarse, totals->samples));
+}
+
+/* The list of the CPUs that have that flag, or NULL. */
+static char *cpus_with(const struct profile *profile, uint32_t flag)
+{
+	struct cpulist cpus = {};
+	bool any = false;
+
+	vec_for_each(run, &profile->runs) {
+		vec_for_each(cpu, &run->cpus) {
+			if (cpu->flags & flag)
+				cpulist_add(&cpus, cpu->cpu);
+			any |= cpu->flags & flag;
+		}
+	}
+	return any ? cpulist_format(&cpus) : NULL;
+}
+
+static char *check_isolated(const struct totals *totals)
+{
+	char *cpus = cpus_with(totals->profile, KPROF_CPU_ISOLATED), *line = NULL;
+
+	if (cpus)
+		append(&line,
+		       "sampling interrupts CPU %s, which isolcpus or nohz_full sets aside; to leave that alone, name the other CPUs with -C when you record or start, or with the module's cpus parameter",
+		       cpus);
+	free(cpus);
+	return line;
+}
+
+static char *check_no_memory(const struct totals *totals)
+{
+	char *cpus = cpus_with(totals->profile, KPROF_CPU_NO_MEMORY), *line = NULL;
+
+	if (cpus)
+		append(&line,
+		       "CPU %s came online while memory was short, and went unsampled; free some memory, then stop and start again",
+		       cpus);
+	free(cpus);
+	return line;
+}
+
+static char *check_unmapped(const struct totals *totals)
+{
+	const struct profile *profile = totals->profile;
+	uint64_t *counts = xcalloc(profile->images.count, sizeof(*counts)), user = 0, unmapped = 0;
+	uint32_t commonest = 0;
+
+	vec_for_each(sample, &profile->samples) {
+		uint32_t image;
+
+		if (sample->context != KPROF_CONTEXT_USER || !sample->depth)
+			continue;
+		user += sample->count;
+		image = profile->locations.items[profile->frames.items[sample->frames]].image;
+		if (profile->images.items[image].kind != IMAGE_UNMAPPED)
+			continue;
+		unmapped += sample->count;
+		counts[image] += sample->count;
+		commonest = counts[image] > counts[commonest] ? image : commonest;
+	}
+	free(counts);
+	if (unmapped < AUDIT_FEW_SAMPLES / 5 || percent(unmapped, user) <= MUCH_UNMAPPED_PERCENT)
+		return NULL;
+	return xasprintf(
+		"%.1f%% of the samples in user mode are [unmapped]: %s", percent(unmapped, user),
+		*profile->images.items[commonest].note ? profile->images.items[commonest].note :
+							 "only 'kprof record' follows mappings");
+}
+
+static char *check_pmus(const struct totals *totals)
+{
+	char *line = NULL;
+
+	if (totals->run_flags & KPROF_RUN_HYBRID)
+		append(&line,
+		       "the CPUs are of different types, on which an event has a different cost, and a raw one may mean something else; choose one type with -C");
+	if (totals->run_flags & KPROF_RUN_NO_GUESTS)
+		append(&line,
+		       "%sthis PMU does not count in virtual machines, so they have no samples; to see them, use the timer source",
+		       line ? "; and " : "");
+	return line;
 }
 
 static char *check_balance(const struct totals *totals)
 {
 	const struct cpu_audit *cpus = &totals->cpus;
 	uint64_t dropped = sum_causes(cpus->dropped);
-	bool narrowed = false;
+	bool narrowed = totals->run_flags & RUN_NARROWED;
 
-	vec_for_each(run, &totals->profile->runs)
-		narrowed |= run->flags & RUN_NARROWED;
 	if ((narrowed ? totals->samples <= cpus->recorded : totals->samples == cpus->recorded) &&
 	    cpus->taken == cpus->recorded + dropped)
 		return NULL;
@@ -272,10 +402,10 @@ static char *check_softirqs(const struct totals *totals)
 		timed += irq->type == KPROF_IRQ_SOFT ? irq->total_ns : 0;
 	vec_for_each(sample, &profile->samples)
 		if (sample->context == KPROF_CONTEXT_SOFTIRQ)
-			sampled +=
-				(double)sample->count * profile->runs.items[sample->run].period_ns;
+			sampled += sample->count * sample_periods(profile, sample) *
+				   profile->runs.items[sample->run].period_ns;
 	if (totals->samples <= AUDIT_FEW_SAMPLES || sampled > timed / 2 ||
-	    percent(timed - sampled, totals->cpus.active_ns) <= AUDIT_MAX_MISSED_PERCENT)
+	    percent(timed - sampled, totals->cpus.active_ns) <= MANY_MISSED_PERCENT)
 		return NULL;
 	return xasprintf(
 		"softirqs were timed at %.1f%% but sampled at %.1f%%, so ticks are arriving late and idle time is overstated; in a guest, leave the hypervisor a free core",
@@ -293,9 +423,11 @@ static char *check_sender(const struct totals *totals)
 }
 
 static char *(*const checks[])(const struct totals *totals) = {
-	check_dropped,	 check_missed,	     check_balance,	  check_silent,
-	check_throttled, check_irqs_dropped, check_waits_dropped, check_kernel_features,
-	check_last_cpu,	 check_softirqs,     check_masked,	  check_sender,
+	check_checkpoint,      check_dropped,  check_coarse,	   check_missed,
+	check_stolen,	       check_balance,  check_silent,	   check_no_memory,
+	check_throttled,       check_pmus,     check_irqs_dropped, check_waits_dropped,
+	check_kernel_features, check_last_cpu, check_softirqs,	   check_masked,
+	check_sender,	       check_isolated, check_unmapped,
 };
 
 /* Many runs may have the same. */
@@ -323,6 +455,7 @@ void audit_profile(struct audit *audit, const struct profile *profile)
 	*audit = (struct audit){};
 	add_up(&totals, profile);
 	audit->samples = totals.samples;
+	audit->ns = totals.ns;
 	if (profile->format == FORMAT_CLASSIC) {
 		audit->summary =
 			xasprintf("%s: classic profile, %" PRIu64 " ticks in steps of %u bytes",

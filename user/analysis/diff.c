@@ -19,12 +19,13 @@ struct busy {
 static void busy_add(struct busy *busy, const struct profile *profile,
 		     const struct selection *selection, const struct sample *sample)
 {
-	double weight = selection->weights[sample->run];
+	double weight = sample_weight(selection, sample);
 
 	busy->samples += sample->count;
 	busy->weight += sample->count * weight;
 	busy->squared_weights += sample->count * weight * weight;
-	busy->ns += (double)sample->count * profile->runs.items[sample->run].period_ns;
+	busy->ns += sample->count * sample_periods(profile, sample) *
+		    profile->runs.items[sample->run].period_ns;
 }
 
 /* 0 unless samples stand for time. */
@@ -104,6 +105,8 @@ struct error *diff_add(struct diff *diff, enum side side, struct labels *labels)
 	}
 	if (all.weight)
 		add_shares(diff, side, rows.items, rows.count, &all, timed_ns(profile));
+	if (all.ns)
+		diff->sides[side].noise += stalls_variance(profile) / (all.ns * all.ns);
 	vec_free(&rows);
 	selection_free(&selection);
 	if (all.weight)

@@ -31,7 +31,7 @@ struct diff_row {
 struct diff_side {
 	size_t files;
 	uint64_t samples; /* those that are not idle */
-	double noise; /* the sum of 1 / samples over the files */
+	double noise; /* the sum over the files of 1 / samples, and of what stalls add to that */
 	bool untimed; /* a file's samples stand for no known time */
 };
 

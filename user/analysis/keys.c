@@ -198,7 +198,10 @@ static char *why_unnamed(const struct image *image)
 static void draft_nowhere(struct subject of, struct draft *draft, const char *text)
 {
 	draft->text = xstrdup(text);
-	if (of.sample->context == KPROF_CONTEXT_USER)
+	if (sample_stand_in(of.sample) == STAND_IN_GUEST)
+		draft->note = xstrdup("[guest]: this ran inside a virtual machine; profile in the "
+				      "guest to see what");
+	else if (sample_stand_in(of.sample) == STAND_IN_USER)
 		draft->note = xstrdup("[user]: user mode was counted as a whole; use kprof record "
 				      "to see programs and libraries");
 	else
@@ -210,8 +213,9 @@ static void draft_image(struct labels *labels, struct subject of, struct draft *
 	const struct image *image;
 
 	if (of.location == NO_INDEX) {
-		draft_nowhere(of, draft,
-			      of.sample->context == KPROF_CONTEXT_USER ? "[user]" : "unknown");
+		enum stand_in stand_in = sample_stand_in(of.sample);
+
+		draft_nowhere(of, draft, stand_in ? stand_in_name(stand_in) : "unknown");
 		return;
 	}
 	image = image_at(labels->profile, of.location);
@@ -245,7 +249,7 @@ static void draft_symbol(struct labels *labels, struct subject of, struct draft 
 
 	if (of.location == NO_INDEX) {
 		draft_nowhere(of, draft, "unknown");
-		draft->identity[1] = of.sample->context == KPROF_CONTEXT_USER;
+		draft->identity[1] = sample_stand_in(of.sample);
 		return;
 	}
 	image = image_at(profile, of.location);
@@ -418,8 +422,8 @@ static size_t cache_slot(struct labels *labels, enum key key, struct subject of)
 	case FROM_TASK:
 		return sample->task == NO_INDEX ? 0 : sample->task + 1;
 	case FROM_LOCATION:
-		return of.location == NO_INDEX ? sample->context == KPROF_CONTEXT_USER :
-						 of.location + 2;
+		return of.location == NO_INDEX ? sample_stand_in(sample) :
+						 NR_STAND_INS + of.location;
 	case FROM_SYSCALL:
 		return intern_bytes(sources, &sample->syscall, sizeof(sample->syscall));
 	default:
@@ -437,7 +441,7 @@ static size_t shared_slot(const struct labels *labels, enum key key, struct subj
 	if ((key != KEY_IMAGE && key != KEY_SYMBOL) || of.location == NO_INDEX)
 		return slot;
 	function = profile->locations.items[of.location].function;
-	return function == NO_INDEX ? slot : 2 + profile->locations.count + function;
+	return function == NO_INDEX ? slot : NR_STAND_INS + profile->locations.count + function;
 }
 
 static uint32_t label(struct labels *labels, enum key key, struct subject of)
@@ -473,8 +477,7 @@ uint32_t label_frame(struct labels *labels, enum key key, const struct sample *s
 
 uint32_t label_sample(struct labels *labels, enum key key, const struct sample *sample)
 {
-	/* Its address is the handler's first instruction, which is not where the time went. */
-	if (key == KEY_LINE && sample->kind == KPROF_KIND_CHARGED)
+	if (key == KEY_LINE && !sample_has_instruction(sample))
 		return label(labels, key, (struct subject){ sample, NO_INDEX });
 	return label_frame(labels, key, sample, 0);
 }

@@ -134,7 +134,7 @@ char *masked_warning(const struct profile *profile)
 
 	if (masked.worst < WORTH_SAYING_PERCENT)
 		return NULL;
-	if (percent(masked.stalled, masked.periods) > AUDIT_MAX_MISSED_PERCENT)
+	if (percent(masked.stalled, masked.periods) > MANY_MISSED_PERCENT)
 		append(&line, "stalls that fell in masked code look like part of it, so at most ");
 	append(&line, "%.1f%% ran with interrupts off", percent(masked.late, masked.periods));
 	if (masked.nr_cpus > 1 || masked.worst_run->source == KPROF_SOURCE_NMI)

@@ -149,7 +149,8 @@ void selection_build(struct selection *selection, struct labels *labels, const s
 {
 	const struct profile *profile = labels->profile;
 
-	*selection = (struct selection){ .chosen = xcalloc(profile->samples.count, sizeof(bool)) };
+	*selection = (struct selection){ .profile = profile,
+					 .chosen = xcalloc(profile->samples.count, sizeof(bool)) };
 	weigh_runs(selection, profile);
 	for (size_t i = 0; i < profile->samples.count; i++)
 		selection->chosen[i] = profile->samples.items[i].count;

@@ -4,6 +4,7 @@
 #define KPROF_ANALYSIS_QUERY_H
 
 #include "analysis/keys.h"
+#include "profile/stalls.h"
 
 #define KEY_BIT(key) (1U << (key))
 #define ALL_KEYS (KEY_BIT(NR_KEYS) - 1)
@@ -51,8 +52,9 @@ static inline void amount_add(struct amount *to, struct amount more)
 }
 
 struct selection {
+	const struct profile *profile;
 	bool *chosen; /* by sample */
-	double *weights; /* of one sample, by run */
+	double *weights; /* of one period, by run */
 	bool weighted; /* the runs' periods differ */
 	bool mixed; /* the runs count different things, so each sample weighs the same */
 	struct amount all, matched;
@@ -63,10 +65,16 @@ void selection_build(struct selection *selection, struct labels *labels, const s
 		     unsigned int keys);
 void selection_free(struct selection *selection);
 
+/* Of each of its counts. */
+static inline double sample_weight(const struct selection *selection, const struct sample *sample)
+{
+	return selection->weights[sample->run] * sample_periods(selection->profile, sample);
+}
+
 static inline struct amount sample_amount(const struct selection *selection,
 					  const struct sample *sample)
 {
-	return (struct amount){ sample->count, sample->count * selection->weights[sample->run] };
+	return (struct amount){ sample->count, sample->count * sample_weight(selection, sample) };
 }
 
 /* Its percentage of all samples, selected or not. */

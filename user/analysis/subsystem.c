@@ -66,6 +66,8 @@ const char *classify_sample(struct classifier *classifier, const struct sample *
 	uint32_t depth = charged ? MIN(sample->depth, 1) : sample->depth;
 	const char *fallback = NULL;
 
+	if (sample->flags & SAMPLE_GUEST)
+		return "guest";
 	if (sample->context == KPROF_CONTEXT_USER || sample->context == KPROF_CONTEXT_IDLE)
 		return context_name(sample->context);
 	for (uint32_t i = 0; i < depth; i++) {

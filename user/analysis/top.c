@@ -3,6 +3,7 @@
 #include "analysis/top.h"
 
 #include "base/macros.h"
+#include "profile/stalls.h"
 
 static const enum key level_keys[TOP_INSTRUCTIONS] = { KEY_PROCESS, KEY_IMAGE, KEY_SYMBOL };
 
@@ -56,6 +57,7 @@ static void add_to_row(top_rows *rows, struct intern *seen, struct labels *label
 		vec_push(rows, row);
 	}
 	rows->items[index].samples += sample->count;
+	rows->items[index].periods += sample->count * sample_periods(labels->profile, sample);
 }
 
 static int compare_names(const void *left, const void *right)
@@ -65,17 +67,18 @@ static int compare_names(const void *left, const void *right)
 
 static int compare_samples(const void *left, const void *right)
 {
-	return COMPARE(((const struct top_row *)right)->samples, ((const struct top_row *)left)->samples) ?:
+	return COMPARE(((const struct top_row *)right)->periods, ((const struct top_row *)left)->periods) ?:
 		       compare_names(left, right);
 }
 
-uint64_t top_count_rows(top_rows *rows, struct labels *labels, const struct top_view *view)
+double top_count_rows(top_rows *rows, struct labels *labels, const struct top_view *view)
 {
 	struct intern seen = {};
-	uint64_t total = 0;
+	double total = 0;
 
 	vec_for_each(sample, &labels->profile->samples) {
-		total += is_counted(view, sample) ? sample->count : 0;
+		if (is_counted(view, sample))
+			total += sample->count * sample_periods(labels->profile, sample);
 		if (is_within(labels, view, sample))
 			add_to_row(rows, &seen, labels, view, sample);
 	}
@@ -115,7 +118,7 @@ uint64_t top_count_spots(top_spots *spots, struct labels *labels, const struct t
 		spot_at(spots, &seen, instruction->address, instruction->text);
 	vec_for_each(sample, &labels->profile->samples) {
 		const struct location *leaf = leaf_of(labels->profile, sample);
-		bool charged = sample->kind == KPROF_KIND_CHARGED;
+		bool charged = !sample_has_instruction(sample);
 
 		if (!leaf || leaf->function != view->function || !is_within(labels, view, sample))
 			continue;

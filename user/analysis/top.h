@@ -35,6 +35,7 @@ struct top_choice {
 
 struct top_row {
 	uint64_t samples;
+	double periods; /* that they stand for */
 	struct top_choice choice;
 	const char *name;
 };
@@ -53,9 +54,9 @@ enum key top_level_key(enum top_level level);
 
 /*
  * Each fills in a zeroed list, which the caller frees, in the view's order and without its
- * filter. It returns the samples that shares are of.
+ * filter. It returns the periods, or the samples, that shares are of.
  */
-uint64_t top_count_rows(top_rows *rows, struct labels *labels, const struct top_view *view);
+double top_count_rows(top_rows *rows, struct labels *labels, const struct top_view *view);
 uint64_t top_count_spots(top_spots *spots, struct labels *labels, const struct top_view *view);
 
 #endif

@@ -62,29 +62,44 @@ static void grow(struct intern *set)
 	set->nr_slots = nr_slots;
 }
 
+/* The key's slot, or the free one that it would take. */
+static inline struct intern_slot *find_slot(const struct intern *set, uint32_t hash,
+					    const void *bytes, size_t size)
+{
+	size_t at, mask = set->nr_slots - 1;
+
+	for (at = hash & mask; set->slots[at].number; at = (at + 1) & mask) {
+		const struct intern_key *key = &set->keys.items[set->slots[at].number - 1];
+
+		if (set->slots[at].hash == hash && key->size == size &&
+		    !memcmp(key->bytes, bytes, size))
+			break;
+	}
+	return &set->slots[at];
+}
+
+uint32_t intern_find(const struct intern *set, const void *bytes, size_t size)
+{
+	return set->nr_slots ? find_slot(set, hash_bytes(bytes, size), bytes, size)->number - 1 :
+			       UINT32_MAX;
+}
+
 uint32_t intern_bytes(struct intern *set, const void *bytes, size_t size)
 {
 	uint32_t hash = hash_bytes(bytes, size), index;
-	size_t at, mask;
+	struct intern_slot *slot;
 	char *copy;
 
 	if (set->keys.count >= set->nr_slots / 2)
 		grow(set);
-
-	mask = set->nr_slots - 1;
-	for (at = hash & mask; set->slots[at].number; at = (at + 1) & mask) {
-		if (set->slots[at].hash != hash)
-			continue;
-		index = set->slots[at].number - 1;
-		if (set->keys.items[index].size == size &&
-		    !memcmp(set->keys.items[index].bytes, bytes, size))
-			return index;
-	}
+	slot = find_slot(set, hash, bytes, size);
+	if (slot->number)
+		return slot->number - 1;
 
 	copy = memcpy(arena_alloc(&set->arena, size + 1), bytes, size);
 	copy[size] = '\0';
 	index = vec_push(&set->keys, (struct intern_key){ copy, size });
-	set->slots[at] = (struct intern_slot){ hash, index + 1 };
+	*slot = (struct intern_slot){ hash, index + 1 };
 	return index;
 }
 

@@ -27,6 +27,9 @@ struct intern {
 /* The key's index. It is new if that equals keys.count before the call. */
 uint32_t intern_bytes(struct intern *set, const void *bytes, size_t size);
 
+/* The key's index, or UINT32_MAX if the set lacks it. */
+uint32_t intern_find(const struct intern *set, const void *bytes, size_t size);
+
 /* The set's copy of the string, so that equal strings are the same pointer. */
 const char *intern_string(struct intern *set, const char *string);
 

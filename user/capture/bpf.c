@@ -52,7 +52,7 @@ static void describe(int fd, struct event *code, event_handler *handler, void *c
 
 void bpf_scan_programs(uint64_t time, event_handler *handler, void *context)
 {
-	struct event code = { .type = EVENT_CODE_ADDED, .time = time };
+	struct event code = { .type = EVENT_CODE_FOUND, .time = time };
 	union bpf_attr request;
 
 	for (uint32_t id = 0;;) {

@@ -142,7 +142,7 @@ static void add_cpu(struct run *run, const struct cpu_audit *more)
 		return;
 	}
 	cpu->source = more->source;
-	cpu->flags = more->flags | (cpu->flags & KPROF_CPU_DEAD);
+	cpu->flags = more->flags | (cpu->flags & (KPROF_CPU_DEAD | KPROF_CPU_ISOLATED));
 	cpu_audit_add(cpu, more);
 
 	/* Each stretch rounds its own figure down. */
@@ -178,6 +178,7 @@ void builder_run(struct builder *builder, const struct run *more)
 	if (!run->word_size)
 		begin_run(builder, run, more);
 	timeline_extend(run, more, &builder->first_moment);
+	run->flags |= more->flags & (KPROF_RUN_NO_GUESTS | KPROF_RUN_HYBRID);
 	run->duration_ns += more->duration_ns;
 	run->threads_dropped += more->threads_dropped;
 	run->waits_dropped += more->waits_dropped;

@@ -97,11 +97,11 @@ static struct error *command(int fd, unsigned long request, void *argument, cons
 			action, state.holder, state.holder_pid);
 	if (code == ENXIO)
 		remedy = "choose CPUs that this machine has";
-	else if (code == ENOMEM)
-		remedy = "free some memory, or sample fewer CPUs";
 	else if (code != EINVAL && code != ERANGE && !ioctl(fd, KPROF_IOC_GET_STATE, &state) &&
 		 *state.refusal)
 		return error_with_code(code, "cannot %s: %s", action, state.refusal);
+	else if (code == ENOMEM)
+		remedy = "free some memory, or sample fewer CPUs";
 	return error_with_code(code, "cannot %s: %s; %s", action, strerror(code), remedy);
 }
 

@@ -1,11 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Opens an event that counts nothing on each CPU, and decodes the records in its ring. */
+/*
+ * Opens events that count nothing on each CPU, and decodes the records in its ring.
+ *
+ * Until late in 2026, the kernel reused a record's header from one listener to the next. A
+ * build_id flag then got into other listeners' MMAP2 records, and a time stamp made their KSYMBOL
+ * records too long. Either can abort a perf that runs meanwhile. So these events ask for neither,
+ * and trust neither that flag nor the end of a KSYMBOL record.
+ */
 #include "capture/events.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/epoll.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <sys/sysmacros.h>
@@ -15,13 +23,15 @@
 #include <linux/perf_event.h>
 
 #include "base/alloc.h"
-#include "base/text.h"
+#include "base/vec.h"
+#include "capture/kernel_clock.h"
 
 #define RING_BYTES (512 * 1024)
 #define LARGEST_RECORD UINT16_MAX
 
 struct ring {
 	int fd; /* -1 while its CPU is offline */
+	int code_fd; /* the event for KSYMBOL records, which writes to the same ring */
 	struct perf_event_mmap_page *page;
 	uint64_t last_time;
 	uint64_t enabled_ns;
@@ -29,9 +39,9 @@ struct ring {
 
 struct events {
 	int epoll;
-	struct perf_event_attr attr;
-	size_t page_size, nr_rings;
-	struct ring *rings;
+	size_t page_size;
+	VEC(struct ring) rings; /* by CPU */
+	uint64_t read_ns; /* when the last reading of the rings began */
 	uint64_t record[LARGEST_RECORD / 8 + 1];
 };
 
@@ -39,15 +49,8 @@ struct map_record {
 	struct perf_event_header header;
 	uint32_t pid, tid;
 	uint64_t start, size, offset;
-	union {
-		struct {
-			uint32_t major, minor;
-			uint64_t inode, generation;
-		};
-		struct {
-			uint8_t build_id_size, reserved[3], build_id[20];
-		};
-	};
+	uint32_t major, minor;
+	uint64_t inode, generation;
 	uint32_t protection, flags;
 	char name[];
 };
@@ -65,77 +68,74 @@ struct code_record {
 	char name[];
 };
 
-/* Returns 0 or an errno value. */
-static int open_ring(struct events *events, int cpu)
+static int open_event(struct perf_event_attr attr, int cpu)
 {
-	struct ring *ring = &events->rings[cpu];
-	struct epoll_event wanted = { .events = EPOLLIN };
-	int code;
-
-	ring->fd = syscall(SYS_perf_event_open, &events->attr, -1, cpu, -1, PERF_FLAG_FD_CLOEXEC);
-	if (ring->fd < 0 && errno == EINVAL && events->attr.build_id) {
-		/* Before Linux 5.12. */
-		events->attr.build_id = 0;
-		return open_ring(events, cpu);
-	}
-	if (ring->fd < 0)
-		return errno;
-	ring->enabled_ns = 0;
-	ring->page = mmap(NULL, events->page_size + RING_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED,
-			  ring->fd, 0);
-	if (ring->page != MAP_FAILED && !epoll_ctl(events->epoll, EPOLL_CTL_ADD, ring->fd, &wanted))
-		return 0;
-	code = errno;
-	if (ring->page != MAP_FAILED)
-		munmap(ring->page, events->page_size + RING_BYTES);
-	close(ring->fd);
-	ring->fd = -1;
-	return code;
+	attr.size = sizeof(attr);
+	attr.type = PERF_TYPE_SOFTWARE;
+	attr.config = PERF_COUNT_SW_DUMMY;
+	attr.use_clockid = 1;
+	attr.clockid = CLOCK_MONOTONIC;
+	return syscall(SYS_perf_event_open, &attr, -1, cpu, -1, PERF_FLAG_FD_CLOEXEC);
 }
 
 static void close_ring(struct events *events, struct ring *ring)
 {
 	if (ring->fd < 0)
 		return;
-	munmap(ring->page, events->page_size + RING_BYTES);
+	if (ring->page != MAP_FAILED)
+		munmap(ring->page, events->page_size + RING_BYTES);
+	if (ring->code_fd >= 0)
+		close(ring->code_fd);
 	close(ring->fd);
 	ring->fd = -1;
 }
 
-struct error *events_open(struct events **result)
+/* Returns 0 or an errno value: ENODEV for a CPU that is offline, EINVAL past the last possible. */
+static int open_ring(struct events *events, struct ring *ring, int cpu)
 {
-	struct events *events = xcalloc(1, sizeof(*events));
-	int code = 0;
-
-	events->attr = (struct perf_event_attr){
-		.size = sizeof(events->attr),
-		.type = PERF_TYPE_SOFTWARE,
-		.config = PERF_COUNT_SW_DUMMY,
+	static const struct perf_event_attr processes = {
 		.sample_type = PERF_SAMPLE_TIME,
 		.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED,
 		.sample_id_all = 1,
 		.mmap = 1,
 		.mmap2 = 1,
-		.build_id = 1,
 		.comm = 1,
 		.comm_exec = 1,
 		.task = 1,
-		.ksymbol = 1,
-		.use_clockid = 1,
-		.clockid = CLOCK_MONOTONIC,
 		.watermark = 1,
 		.wakeup_watermark = 1,
 	};
+	struct epoll_event wanted = { .events = EPOLLIN };
+	int code;
+
+	*ring = (struct ring){ .fd = open_event(processes, cpu), .code_fd = -1 };
+	if (ring->fd < 0)
+		return errno;
+	ring->page = mmap(NULL, events->page_size + RING_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED,
+			  ring->fd, 0);
+	if (ring->page != MAP_FAILED)
+		ring->code_fd = open_event((struct perf_event_attr){ .ksymbol = 1 }, cpu);
+	if (ring->code_fd >= 0 && !ioctl(ring->code_fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd) &&
+	    !epoll_ctl(events->epoll, EPOLL_CTL_ADD, ring->fd, &wanted))
+		return 0;
+	code = errno;
+	close_ring(events, ring);
+	return code;
+}
+
+/* The kernel itself says which CPUs are possible: the C library's count leaves some out. */
+struct error *events_open(struct events **result)
+{
+	struct events *events = xcalloc(1, sizeof(*events));
+	struct ring ring;
+	int code;
+
 	events->page_size = sysconf(_SC_PAGESIZE);
-	events->nr_rings = sysconf(_SC_NPROCESSORS_CONF);
-	events->rings = xcalloc(events->nr_rings, sizeof(*events->rings));
+	events->read_ns = kernel_clock_ns();
 	events->epoll = epoll_create1(EPOLL_CLOEXEC);
-	for (size_t cpu = 0; cpu < events->nr_rings; cpu++) {
-		events->rings[cpu].fd = -1;
-		if (!code || code == ENODEV)
-			code = open_ring(events, cpu);
-	}
-	if (code && code != ENODEV) {
+	while (!(code = open_ring(events, &ring, events->rings.count)) || code == ENODEV)
+		vec_push(&events->rings, ring);
+	if (code != EINVAL || !events->rings.count) {
 		events_close(events);
 		return error_with_code(code, "%s", strerror(code));
 	}
@@ -145,10 +145,10 @@ struct error *events_open(struct events **result)
 
 void events_close(struct events *events)
 {
-	for (size_t cpu = 0; cpu < events->nr_rings; cpu++)
-		close_ring(events, &events->rings[cpu]);
+	vec_for_each(ring, &events->rings)
+		close_ring(events, ring);
 	close(events->epoll);
-	free(events->rings);
+	vec_free(&events->rings);
 	free(events);
 }
 
@@ -175,64 +175,67 @@ bool events_follow_cpus(struct events *events)
 {
 	bool any = false;
 
-	for (size_t cpu = 0; cpu < events->nr_rings; cpu++) {
-		struct ring *ring = &events->rings[cpu];
-
+	vec_for_each(ring, &events->rings) {
 		if (ring->fd >= 0 && is_alive(ring))
 			continue;
 		close_ring(events, ring);
-		any |= !open_ring(events, cpu);
+		any |= !open_ring(events, ring, ring - events->rings.items);
 	}
 	return any;
 }
 
-static void pass_on_map(const struct map_record *map, struct event *event, event_handler *handler,
-			void *context)
+static struct event map_event(const struct map_record *map, uint64_t time)
 {
-	bool has_build_id = map->header.misc & PERF_RECORD_MISC_MMAP_BUILD_ID;
-	char *build_id = hex_string(map->build_id, has_build_id ? MIN(map->build_id_size, 20) : 0);
-
-	event->type = EVENT_MAP;
-	event->pid = map->pid;
-	event->start = map->start;
-	event->size = map->size;
-	event->offset = map->offset;
-	event->name = map->name;
-	event->build_id = build_id;
-	if (!has_build_id) {
-		event->device = makedev(map->major, map->minor);
-		event->inode = map->inode;
-	}
-	handler(context, event);
-	free(build_id);
+	return (struct event){ .type = EVENT_MAP,
+			       .time = time,
+			       .pid = map->pid,
+			       .tid = map->tid,
+			       .start = map->start,
+			       .size = map->size,
+			       .offset = map->offset,
+			       .name = map->name,
+			       .device = makedev(map->major, map->minor),
+			       .inode = map->inode };
 }
 
-static void decode(struct ring *ring, const uint64_t *words, event_handler *handler, void *context)
+/* It has no time stamp, but came between the last reading and this one. */
+static struct event code_event(const struct events *events, const struct code_record *code)
 {
-	const struct perf_event_header *header = (const void *)words;
-	const struct task_record *task = (const void *)words;
-	const struct code_record *code = (const void *)words;
-	struct event event = { .time = words[header->size / 8 - 1], .name = "", .build_id = "" };
+	bool removed = code->flags & PERF_RECORD_KSYMBOL_FLAGS_UNREGISTER;
+
+	return (struct event){ .type = removed ? EVENT_CODE_REMOVED : EVENT_CODE_ADDED,
+			       .time = removed ? kernel_clock_ns() : events->read_ns,
+			       .start = code->start,
+			       .size = code->size,
+			       .name = code->name };
+}
+
+static void decode(const struct events *events, struct ring *ring, event_handler *handler,
+		   void *context)
+{
+	const struct perf_event_header *header = (const void *)events->record;
+	const struct task_record *task = (const void *)header;
+	uint64_t time = events->record[header->size / 8 - 1];
+	struct event event = { .time = time, .pid = task->pid, .name = "" };
 
 	if (header->type == PERF_RECORD_MMAP2) {
-		pass_on_map((const void *)words, &event, handler, context);
+		event = map_event((const void *)header, time);
 	} else if (header->type == PERF_RECORD_COMM && header->misc & PERF_RECORD_MISC_COMM_EXEC) {
-		handler(context, &(struct event){ EVENT_EXEC, event.time, task->pid, .name = "" });
+		event.type = EVENT_EXEC;
 	} else if (header->type == PERF_RECORD_FORK && task->pid != task->parent) {
-		handler(context, &(struct event){ EVENT_FORK, event.time, task->pid, task->parent,
-						  .name = "" });
+		event.type = EVENT_FORK;
+		event.parent = task->parent;
 	} else if (header->type == PERF_RECORD_KSYMBOL) {
-		event.type = code->flags & PERF_RECORD_KSYMBOL_FLAGS_UNREGISTER ?
-				     EVENT_CODE_REMOVED :
-				     EVENT_CODE_ADDED;
-		event.start = code->start;
-		event.size = code->size;
-		event.name = code->name;
-		handler(context, &event);
+		event = code_event(events, (const void *)header);
 	} else if (header->type == PERF_RECORD_LOST) {
-		handler(context, &(struct event){ EVENT_LOST, ring->last_time, .name = "" });
+		event = (struct event){ .type = EVENT_LOST, .time = ring->last_time, .name = "" };
+	} else {
+		ring->last_time = time;
+		return;
 	}
-	ring->last_time = event.time;
+	if (header->type != PERF_RECORD_KSYMBOL)
+		ring->last_time = event.time;
+	handler(context, &event);
 }
 
 static void read_ring(struct events *events, struct ring *ring, event_handler *handler,
@@ -250,7 +253,7 @@ static void read_ring(struct events *events, struct ring *ring, event_handler *h
 
 		memcpy(events->record, data + at, first);
 		memcpy((char *)events->record + first, data, size - first);
-		decode(ring, events->record, handler, context);
+		decode(events, ring, handler, context);
 		tail += size;
 	}
 	__atomic_store_n(&ring->page->data_tail, tail, __ATOMIC_RELEASE);
@@ -258,7 +261,10 @@ static void read_ring(struct events *events, struct ring *ring, event_handler *h
 
 void events_read(struct events *events, event_handler *handler, void *context)
 {
-	for (size_t cpu = 0; cpu < events->nr_rings; cpu++)
-		if (events->rings[cpu].fd >= 0)
-			read_ring(events, &events->rings[cpu], handler, context);
+	uint64_t now = kernel_clock_ns();
+
+	vec_for_each(ring, &events->rings)
+		if (ring->fd >= 0)
+			read_ring(events, ring, handler, context);
+	events->read_ns = now;
 }

@@ -12,20 +12,22 @@ enum event_type {
 	EVENT_MAP, /* of executable memory */
 	EVENT_EXEC,
 	EVENT_FORK, /* of a process, not a thread */
-	EVENT_CODE_ADDED, /* in the kernel, as a BPF program is */
-	EVENT_CODE_REMOVED,
+	EVENT_CODE_FOUND, /* in the kernel, as a BPF program is */
+	EVENT_CODE_ADDED, /* at some time after the event's */
+	EVENT_CODE_REMOVED, /* at some time before the event's */
 	EVENT_LOST,
 };
 
 /* Its strings last only for the call that it is passed to. */
 struct event {
 	enum event_type type;
-	uint64_t time; /* CLOCK_MONOTONIC; for EVENT_LOST, of the last event before the loss */
+	uint64_t time; /* the kernel's clock; for EVENT_LOST, of the last event before the loss */
 	uint32_t pid, parent;
+	uint32_t tid; /* a thread that could see the mapping then */
 	uint64_t start, size, offset;
 	const char *name;
-	const char *build_id; /* "" if the inode identifies the file instead */
 	uint64_t device, inode;
+	bool scanned; /* it was read from /proc, after its time */
 };
 
 typedef void event_handler(void *context, const struct event *event);
@@ -41,7 +43,10 @@ int events_fd(const struct events *events);
 /* Passes on all that have come, in order for each CPU but not between CPUs. */
 void events_read(struct events *events, event_handler *handler, void *context);
 
-/* Follows CPUs that have come online. Returns whether there were any: their events were missed. */
+/*
+ * Follows CPUs that have come online. Returns whether there were any: their events were missed.
+ * It interrupts every CPU.
+ */
 bool events_follow_cpus(struct events *events);
 
 #endif

@@ -2,6 +2,7 @@
 /* Gives each user address its file, and carries the kernel's names over. */
 #include "capture/joiner.h"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
@@ -40,11 +41,21 @@ void joiner_init(struct joiner *joiner, struct spaces *spaces)
 	builder_init(&joiner->builder);
 }
 
+static void close_jit_map(struct joiner *joiner, struct image_source *source)
+{
+	if (source->jit_map < 0)
+		return;
+	close(source->jit_map);
+	source->jit_map = -1;
+	joiner->spaces->files.spare_fds++;
+}
+
 void joiner_free(struct joiner *joiner)
 {
-	vec_for_each(source, &joiner->sources)
-		if (source->jit_map >= 0)
-			close(source->jit_map);
+	vec_for_each(source, &joiner->sources) {
+		close_jit_map(joiner, source);
+		object_close(source->jit_names);
+	}
 	vec_free(&joiner->sources);
 	vec_free(&joiner->syscall_names);
 	intern_free(&joiner->syscalls);
@@ -139,16 +150,19 @@ static uint32_t unmapped_location(struct builder *builder, enum lookup_result wh
 	return builder_location(builder, image, NO_INDEX, 0, &is_new);
 }
 
-static uint32_t file_image(struct joiner *joiner, const struct mapping *mapping)
+static uint32_t file_image(struct joiner *joiner, const struct mapping *mapping, uint32_t tid)
 {
 	struct profile *profile = &joiner->builder.profile;
+	struct files *files = &joiner->spaces->files;
 	char *path = xstrdup(mapping->name);
 	uint32_t image;
 	bool is_new;
 
 	if (ends_with(path, DELETED))
 		path[strlen(path) - strlen(DELETED)] = '\0';
-	image = builder_image(&joiner->builder, IMAGE_FILE, basename(path), mapping->file, &is_new);
+	files_load(files, mapping->file, (struct file_place){ tid, mapping->start, mapping->size });
+	image = builder_image(&joiner->builder, IMAGE_FILE, basename(path),
+			      files->entries.items[mapping->file].content, &is_new);
 	if (is_new) {
 		profile->images.items[image].path = profile_string(profile, path);
 		source_of(joiner, image)->file = mapping->file;
@@ -175,8 +189,10 @@ static uint32_t mapped_location(struct batch *batch, uint32_t task, const struct
 				uint64_t address)
 {
 	if (mapping != batch->last_mapping)
-		batch->last_image = mapping->file == NO_INDEX ? anonymous_image(batch, task) :
-								file_image(batch->joiner, mapping);
+		batch->last_image = mapping->file == NO_INDEX ?
+					    anonymous_image(batch, task) :
+					    file_image(batch->joiner, mapping,
+						       batch->snapshot->tasks.items[task].tid);
 	batch->last_mapping = mapping;
 	if (mapping->file != NO_INDEX)
 		address += mapping->offset - mapping->start;
@@ -307,26 +323,46 @@ void joiner_add(struct joiner *joiner, struct profile *snapshot, const bool *wan
 	free(batch.tasks);
 }
 
-/* A JIT goes on writing its map, so that is read afresh each time. The caller closes it. */
-static struct object *open_jit_map(struct profile *profile, struct image_source *source)
+/* A JIT goes on writing its map, so that is read afresh each time, until its process has gone. */
+static void read_jit_map(struct joiner *joiner, struct image_source *source)
 {
-	struct object *object = NULL;
+	struct files *files = &joiner->spaces->files;
+	struct process_life life;
+	bool alive = procfs_life(source->pid, &life) && life.start_ns <= source->start_ns;
+	int fd = source->jit_map >= 0	     ? fcntl(source->jit_map, F_DUPFD_CLOEXEC, 0) :
+		 alive || !source->jit_names ? procfs_open_jit_map(source->pid, source->start_ns) :
+					       -1;
 	struct error *err;
 
-	if (source->jit_map < 0)
-		source->jit_map = procfs_open_jit_map(source->pid, source->start_ns);
-	if (source->jit_map < 0 || lseek(source->jit_map, 0, SEEK_SET))
-		return NULL;
-	err = object_open_jit_map(&object, dup(source->jit_map));
-	source->refusal = err ? profile_string(profile, err->message) : NULL;
+	if (fd < 0)
+		return;
+	if (alive && source->jit_map < 0 && files->spare_fds) {
+		source->jit_map = fcntl(fd, F_DUPFD_CLOEXEC, 0);
+		files->spare_fds -= source->jit_map >= 0;
+	}
+	lseek(fd, 0, SEEK_SET);
+	object_close(source->jit_names);
+	err = object_open_jit_map(&source->jit_names, fd);
+	source->refusal = err ? profile_string(&joiner->builder.profile, err->message) : NULL;
 	error_free(err);
-	return err ? NULL : object;
+	if (!alive)
+		close_jit_map(joiner, source);
 }
 
-static void finish_image(struct joiner *joiner, uint32_t index, struct object *object, bool lines)
+/* NULL for an image that is not user code, or has no names. */
+static struct object *object_of(struct joiner *joiner, uint32_t image)
+{
+	const struct image_source *source = source_of(joiner, image);
+
+	return source->file == NO_INDEX ? source->jit_names :
+					  files_object(&joiner->spaces->files, source->file);
+}
+
+static void describe_image(struct joiner *joiner, uint32_t index)
 {
 	struct profile *profile = &joiner->builder.profile;
 	struct image *image = &profile->images.items[index];
+	const struct object *object = object_of(joiner, index);
 	const char *note = source_of(joiner, index)->refusal ?:
 				   "it is in no file; have the JIT write /tmp/perf-PID.map";
 
@@ -338,27 +374,15 @@ static void finish_image(struct joiner *joiner, uint32_t index, struct object *o
 		note = file->failure;
 	}
 	image->note = profile_string(profile, object ? object_note(object) : note);
-	if (object && image->kind == IMAGE_ANONYMOUS)
-		object_close(object);
-	else if (object && lines)
-		object_add_lines(object, profile, index);
 }
 
-void joiner_name(struct joiner *joiner, bool lines)
+static void name_locations(struct joiner *joiner)
 {
 	struct profile *profile = &joiner->builder.profile;
-	struct object **objects = xcalloc(profile->images.count, sizeof(*objects));
 
-	for (size_t i = 0; i < profile->images.count; i++) {
-		if (profile->images.items[i].kind == IMAGE_FILE)
-			objects[i] = joiner->spaces->files.entries.items[source_of(joiner, i)->file]
-					     .object;
-		if (profile->images.items[i].kind == IMAGE_ANONYMOUS)
-			objects[i] = open_jit_map(profile, source_of(joiner, i));
-	}
 	vec_for_each(location, &profile->locations) {
 		struct function function = { .image = location->image };
-		struct object *object = objects[location->image];
+		struct object *object = object_of(joiner, location->image);
 
 		if (!object || (location->function != NO_INDEX &&
 				profile->images.items[location->image].kind == IMAGE_FILE))
@@ -367,9 +391,41 @@ void joiner_name(struct joiner *joiner, bool lines)
 					     builder_function(&joiner->builder, &function) :
 					     NO_INDEX;
 	}
+}
+
+void joiner_save_lines(struct joiner *joiner)
+{
+	struct files *files = &joiner->spaces->files;
+	bool named = false;
+
+	for (size_t i = 0; i < joiner->sources.count; i++) {
+		uint32_t file = joiner->sources.items[i].file;
+
+		if (file == NO_INDEX || !files->entries.items[file].unmapped ||
+		    files_can_reopen(files, file))
+			continue;
+		if (!named)
+			name_locations(joiner);
+		named = true;
+		files_add_lines(files, file, &joiner->builder.profile, i);
+	}
+}
+
+void joiner_name(struct joiner *joiner, bool lines)
+{
+	struct profile *profile = &joiner->builder.profile;
+
 	for (size_t i = 0; i < profile->images.count; i++)
-		if (profile->images.items[i].kind == IMAGE_FILE ||
-		    profile->images.items[i].kind == IMAGE_ANONYMOUS)
-			finish_image(joiner, i, objects[i], lines);
-	free(objects);
+		if (profile->images.items[i].kind == IMAGE_ANONYMOUS)
+			read_jit_map(joiner, source_of(joiner, i));
+	name_locations(joiner);
+	for (size_t i = 0; i < profile->images.count; i++) {
+		enum image_kind kind = profile->images.items[i].kind;
+
+		if (kind == IMAGE_FILE || kind == IMAGE_ANONYMOUS)
+			describe_image(joiner, i);
+		if (kind == IMAGE_FILE && lines)
+			files_add_lines(&joiner->spaces->files, source_of(joiner, i)->file, profile,
+					i);
+	}
 }

@@ -11,7 +11,8 @@ struct image_source {
 	uint32_t file; /* in spaces.files, or NO_INDEX */
 	uint32_t pid; /* the rest is for anonymous code */
 	uint64_t start_ns;
-	int jit_map;
+	int jit_map; /* open while the process lives, or -1 */
+	struct object *jit_names; /* as the map was when it was last read, or NULL */
 	const char *refusal; /* of that map, or NULL */
 };
 
@@ -28,6 +29,9 @@ void joiner_free(struct joiner *joiner);
 
 /* wanted says which of the snapshot's tasks to keep; NULL keeps all. It changes the snapshot. */
 void joiner_add(struct joiner *joiner, struct profile *snapshot, const bool *wanted);
+
+/* Gives source lines to the files that are about to be closed, and could not be opened again. */
+void joiner_save_lines(struct joiner *joiner);
 
 /* Names all that can be named by now. Source lines are slow to read. */
 void joiner_name(struct joiner *joiner, bool lines);

@@ -11,8 +11,8 @@
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
-#include "base/clock.h"
 #include "base/text.h"
+#include "capture/kernel_clock.h"
 
 static FILE *open_in_process(uint32_t pid, const char *name)
 {
@@ -41,10 +41,12 @@ static bool parse_mapping(char *line, struct event *map)
 	return true;
 }
 
-void procfs_parse_maps(FILE *maps, uint32_t pid, uint64_t time, event_handler *handler,
-		       void *context)
+bool procfs_parse_maps(FILE *maps, uint32_t pid, uint32_t tid, uint64_t time,
+		       event_handler *handler, void *context)
 {
-	struct event map = { EVENT_MAP, time, pid, .build_id = "" };
+	struct event map = {
+		.type = EVENT_MAP, .time = time, .pid = pid, .tid = tid, .scanned = true
+	};
 	bool any = false;
 	char *line = NULL;
 	size_t room = 0;
@@ -58,29 +60,95 @@ void procfs_parse_maps(FILE *maps, uint32_t pid, uint64_t time, event_handler *h
 		handler(context, &map);
 	}
 	free(line);
+	return any;
 }
 
+/* The next entry that is a process or a thread, or 0. The folder may be NULL. */
+static uint32_t next_number(DIR *folder)
+{
+	const struct dirent *entry;
+
+	while (folder && (entry = readdir(folder)))
+		if (entry->d_name[0] >= '1' && entry->d_name[0] <= '9')
+			return strtoul(entry->d_name, NULL, 10);
+	return 0;
+}
+
+static bool scan_thread(uint32_t pid, uint32_t tid, uint64_t time, event_handler *handler,
+			void *context)
+{
+	FILE *maps = open_in_process(tid, "maps");
+	bool any = maps && procfs_parse_maps(maps, pid, tid, time, handler, context);
+
+	if (maps)
+		fclose(maps);
+	return any;
+}
+
+/* A process whose main thread has exited shows its mappings only through the others. */
 void procfs_scan_process(uint32_t pid, uint64_t time, event_handler *handler, void *context)
 {
-	FILE *maps = open_in_process(pid, "maps");
+	char path[64];
+	struct stat st;
+	DIR *threads;
 
-	if (!maps)
+	if (scan_thread(pid, pid, time, handler, context))
 		return;
-	procfs_parse_maps(maps, pid, time, handler, context);
-	fclose(maps);
+	snprintf(path, sizeof(path), "/proc/%u/task", pid);
+
+	/* The folder has a link for each thread, and two more. This spares the kernel's threads. */
+	threads = !stat(path, &st) && st.st_nlink > 3 ? opendir(path) : NULL;
+	for (uint32_t tid; (tid = next_number(threads));)
+		if (tid != pid && scan_thread(pid, tid, time, handler, context))
+			break;
+	if (threads)
+		closedir(threads);
+}
+
+void procfs_list_processes(pid_list *pids)
+{
+	DIR *proc = opendir("/proc");
+
+	for (uint32_t pid; (pid = next_number(proc));)
+		vec_push(pids, pid);
+	if (proc)
+		closedir(proc);
 }
 
 void procfs_scan_processes(uint64_t time, event_handler *handler, void *context)
 {
-	DIR *proc = opendir("/proc");
-	const struct dirent *entry;
+	pid_list pids = {};
 
-	while (proc && (entry = readdir(proc)))
-		if (entry->d_name[0] >= '1' && entry->d_name[0] <= '9')
-			procfs_scan_process(strtoul(entry->d_name, NULL, 10), time, handler,
-					    context);
-	if (proc)
-		closedir(proc);
+	procfs_list_processes(&pids);
+	vec_for_each(pid, &pids)
+		procfs_scan_process(*pid, time, handler, context);
+	vec_free(&pids);
+}
+
+/* The name comes second, and may hold any byte. */
+bool procfs_life(uint32_t pid, struct process_life *life)
+{
+	FILE *file = open_in_process(pid, "stat");
+	char line[1024] = "", state;
+	uint64_t ticks, boot_ns;
+	unsigned int threads;
+	const char *rest;
+
+	if (!file)
+		return false;
+	rest = fread(line, 1, sizeof(line) - 1, file) ? strrchr(line, ')') : NULL;
+	fclose(file);
+	if (!rest ||
+	    sscanf(rest,
+		   ") %c %u %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %u %*s %" SCNu64,
+		   &state, &life->parent, &threads, &ticks) != 4)
+		return false;
+	boot_ns = ticks * (NS_PER_SECOND / sysconf(_SC_CLK_TCK));
+	life->pid = pid;
+	life->start_ticks = ticks;
+	life->start_ns = MAX((int64_t)(boot_ns - kernel_clock_to(CLOCK_BOOTTIME, 0)), 0);
+	life->ended = state == 'Z' && threads <= 1;
+	return true;
 }
 
 void procfs_parse_status(FILE *file, uint32_t pid, struct process_status *status)
@@ -114,8 +182,7 @@ bool procfs_status(uint32_t pid, struct process_status *status)
 /* Anyone can write to /tmp, and an earlier process may have had the same number. */
 int procfs_open_jit_map(uint32_t pid, uint64_t start_ns)
 {
-	uint64_t started =
-		(clock_ns(CLOCK_REALTIME) - (clock_ns(CLOCK_MONOTONIC) - start_ns)) / NS_PER_SECOND;
+	uint64_t started = kernel_clock_to(CLOCK_REALTIME, start_ns) / NS_PER_SECOND;
 	struct process_status status;
 	bool alive = procfs_status(pid, &status);
 	struct stat st;

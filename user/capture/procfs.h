@@ -5,7 +5,13 @@
 
 #include <stdio.h>
 
+#include "base/vec.h"
 #include "capture/events.h"
+
+typedef VEC(uint32_t) pid_list;
+
+/* Adds them to the list. */
+void procfs_list_processes(pid_list *pids);
 
 /* Describes a process as if it had just made an exec and all of its mappings, at that time. */
 void procfs_scan_process(uint32_t pid, uint64_t time, event_handler *handler, void *context);
@@ -21,9 +27,19 @@ struct process_status {
 
 bool procfs_status(uint32_t pid, struct process_status *status);
 
+struct process_life {
+	uint32_t pid, parent;
+	uint64_t start_ticks; /* with the number, it identifies the process */
+	uint64_t
+		start_ns; /* on the kernel's clock; early by up to a tick, and by any suspend since */
+	bool ended; /* but not yet waited for */
+};
+
+bool procfs_life(uint32_t pid, struct process_life *life);
+
 /* What procfs_scan_process() and procfs_status() do with the files, which stay open. */
-void procfs_parse_maps(FILE *maps, uint32_t pid, uint64_t time, event_handler *handler,
-		       void *context);
+bool procfs_parse_maps(FILE *maps, uint32_t pid, uint32_t tid, uint64_t time,
+		       event_handler *handler, void *context);
 void procfs_parse_status(FILE *file, uint32_t pid, struct process_status *status);
 
 /* The map that a JIT wrote for that process, which started at start_ns, or -1. */

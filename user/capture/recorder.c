@@ -7,7 +7,6 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
-#include "base/clock.h"
 #include "base/log.h"
 #include "capture/bpf.h"
 #include "capture/device.h"
@@ -18,6 +17,10 @@
 #define DRAIN_BYTES (16 << 20)
 #define SHORTEST_DRAIN_NS (100 * NS_PER_MS)
 
+/* Files are closed after a drain. One that keeps a file system busy brings that forward. */
+#define LONGEST_DRAIN_NS (10 * NS_PER_SECOND)
+#define WATCH_NS NS_PER_SECOND
+
 /* After a burst of events, let the next ones gather. */
 #define EVENT_PAUSE_NS (2 * NS_PER_MS)
 
@@ -25,6 +28,7 @@ static void scan(struct recorder *recorder, uint64_t time)
 {
 	procfs_scan_processes(time, spaces_note, &recorder->spaces);
 	bpf_scan_programs(time, spaces_note, &recorder->spaces);
+	family_scan(&recorder->spaces.family);
 }
 
 static uint64_t choose_drain_period(const struct recorder *recorder,
@@ -35,23 +39,26 @@ static uint64_t choose_drain_period(const struct recorder *recorder,
 
 	if (!recorder->events)
 		return SHORTEST_DRAIN_NS;
-	return MAX(DRAIN_BYTES * NS_PER_SECOND / bytes_per_second, SHORTEST_DRAIN_NS);
+	return MIN(MAX(DRAIN_BYTES * NS_PER_SECOND / bytes_per_second, SHORTEST_DRAIN_NS),
+		   LONGEST_DRAIN_NS);
 }
 
 struct error *recorder_start(struct recorder *recorder, int device, struct kprof_config *config,
-			     uint32_t only_pid, const struct debug_search *search)
+			     const pid_list *pids, const struct debug_search *search)
 {
 	struct error *err;
 
-	*recorder = (struct recorder){ .device = device,
-				       .only_pid = only_pid,
-				       .spaces.files.search = *search };
+	*recorder = (struct recorder){ .device = device, .spaces.files.search = *search };
 	joiner_init(&recorder->joiner, &recorder->spaces);
-	if (only_pid)
-		spaces_follow(&recorder->spaces, only_pid);
+	kernel_clock_sync(device);
+	vec_for_each(pid, pids)
+		if (!family_add_root(&recorder->spaces.family, *pid))
+			return error_new("process %u has just ended; give one that is running",
+					 *pid);
 
 	/* Listen first and then scan, so that nothing falls between the two. */
 	err = events_open(&recorder->events);
+	files_claim_descriptors(&recorder->spaces.files);
 	if (err) {
 		recorder->no_events = xasprintf(
 			"there are no perf events (%s), so mappings come from /proc ten times a second; that misses shorter processes, libraries that are unloaded, and BPF programs",
@@ -61,7 +68,7 @@ struct error *recorder_start(struct recorder *recorder, int device, struct kprof
 		scan(recorder, 0);
 	}
 	recorder->drain_period_ns = choose_drain_period(recorder, config);
-	recorder->drained_ns = clock_ns(CLOCK_MONOTONIC);
+	recorder->watched_ns = recorder->drained_ns = kernel_clock_ns();
 	return device_record(device, config);
 }
 
@@ -84,7 +91,7 @@ static bool follow(struct recorder *recorder)
 		return false;
 	events_read(recorder->events, spaces_note, &recorder->spaces);
 	if (recorder->spaces.lost && recorder->spaces.doubt_until == UINT64_MAX) {
-		recorder->spaces.doubt_until = clock_ns(CLOCK_MONOTONIC);
+		recorder->spaces.doubt_until = kernel_clock_ns();
 		scan(recorder, recorder->spaces.doubt_until);
 	}
 	return recorder->spaces.pending.count != known;
@@ -92,9 +99,12 @@ static bool follow(struct recorder *recorder)
 
 int recorder_wait(struct recorder *recorder, int fd, uint64_t until)
 {
-	uint64_t now = clock_ns(CLOCK_MONOTONIC);
+	uint64_t now = kernel_clock_ns();
 	bool deaf = now < recorder->deaf_until;
-	uint64_t ns = MAX(deaf ? MIN(until, recorder->deaf_until) : until, now) - now;
+	bool watching = files_need_watching(&recorder->spaces.files);
+	uint64_t wake = MIN(deaf ? recorder->deaf_until : until,
+			    watching ? recorder->watched_ns + WATCH_NS : until);
+	uint64_t ns = MAX(MIN(wake, until), now) - now;
 	struct pollfd fds[] = {
 		{ fd, POLLIN, 0 },
 		{ recorder->events && !deaf ? events_fd(recorder->events) : -1, POLLIN, 0 },
@@ -103,8 +113,18 @@ int recorder_wait(struct recorder *recorder, int fd, uint64_t until)
 	ppoll(fds, ARRAY_SIZE(fds), &(struct timespec){ ns / NS_PER_SECOND, ns % NS_PER_SECOND },
 	      NULL);
 	if (follow(recorder))
-		recorder->deaf_until = clock_ns(CLOCK_MONOTONIC) + EVENT_PAUSE_NS;
+		recorder->deaf_until = kernel_clock_ns() + EVENT_PAUSE_NS;
+	now = kernel_clock_ns();
+	if (watching && now >= recorder->watched_ns + WATCH_NS) {
+		recorder->watched_ns = now;
+		recorder->drain_soon = files_want_closing(&recorder->spaces.files);
+	}
 	return fds[0].revents;
+}
+
+uint64_t recorder_next_drain(const struct recorder *recorder)
+{
+	return recorder->drained_ns + (recorder->drain_soon ? 0 : recorder->drain_period_ns);
 }
 
 /* Without events: read each sampled process now, if it still has the name that it had then. */
@@ -123,12 +143,11 @@ static void scan_sampled(struct recorder *recorder, const struct profile *snapsh
 			continue;
 		procfs_scan_process(task->pid, recorder->drained_ns, spaces_note,
 				    &recorder->spaces);
-		if (spaces_is_followed(&recorder->spaces, status.parent))
-			spaces_follow(&recorder->spaces, task->pid);
 		spaces_advance(&recorder->spaces, UINT64_MAX);
 		spaces_claim(&recorder->spaces, task->pid, &snapshot->raw_tasks.items[i]);
 	}
 	intern_free(&scanned);
+	family_scan(&recorder->spaces.family);
 }
 
 /* The caller frees the result. */
@@ -137,41 +156,60 @@ static bool *choose_tasks(struct recorder *recorder, const struct profile *snaps
 	bool *wanted = xcalloc(snapshot->tasks.count, sizeof(*wanted));
 
 	for (size_t i = 0; i < snapshot->tasks.count; i++)
-		wanted[i] = spaces_is_followed(&recorder->spaces, snapshot->tasks.items[i].pid);
+		wanted[i] = family_has(&recorder->spaces.family, snapshot->tasks.items[i].pid,
+				       snapshot->raw_tasks.items[i].start_ns);
 	return wanted;
+}
+
+/* An older module does not count hotplugs, so the events must be asked each time. */
+static bool missed_a_cpu(struct recorder *recorder, const struct run *run)
+{
+	bool unchanged = run->hotplugs && run->hotplugs == recorder->hotplugs;
+
+	recorder->hotplugs = run->hotplugs;
+	return !unchanged && events_follow_cpus(recorder->events);
 }
 
 static void join(struct recorder *recorder, struct profile *snapshot, uint64_t asked_ns)
 {
-	uint64_t taken_ns = clock_ns(CLOCK_MONOTONIC);
+	uint64_t taken_ns = kernel_clock_ns();
 	bool *wanted;
 
 	follow(recorder);
 	if (!recorder->events) {
 		scan_sampled(recorder, snapshot);
-	} else if (events_follow_cpus(recorder->events)) {
+	} else if (missed_a_cpu(recorder, snapshot->runs.items)) {
 		spaces_note(&recorder->spaces,
 			    &(struct event){ .type = EVENT_LOST, .time = recorder->drained_ns });
 		follow(recorder);
 	}
 	spaces_advance(&recorder->spaces, taken_ns);
 
-	wanted = recorder->only_pid ? choose_tasks(recorder, snapshot) : NULL;
+	wanted = recorder->spaces.family.roots.count ? choose_tasks(recorder, snapshot) : NULL;
 	if (wanted)
 		snapshot->runs.items[0].flags |= RUN_NARROWED;
 	joiner_add(&recorder->joiner, snapshot, wanted);
 	free(wanted);
+	if (recorder->wants_lines)
+		joiner_save_lines(&recorder->joiner);
+	files_close_unmapped(&recorder->spaces.files);
 	spaces_prune(&recorder->spaces, asked_ns);
-	recorder->drained_ns = asked_ns;
+	recorder->watched_ns = recorder->drained_ns = asked_ns;
+	recorder->drain_soon = false;
 }
 
 struct error *recorder_drain(struct recorder *recorder)
 {
-	uint64_t asked_ns = clock_ns(CLOCK_MONOTONIC);
+	uint64_t asked_ns = kernel_clock_ns();
 	struct profile snapshot;
 	struct input bytes;
-	struct error *err = device_drain(recorder->device, &bytes);
+	struct error *err;
 
+	/* A file that is unmapped before the snapshot can have no samples after it. */
+	follow(recorder);
+	spaces_advance(&recorder->spaces, asked_ns);
+	spaces_find_unmapped(&recorder->spaces);
+	err = device_drain(recorder->device, &bytes);
 	if (err)
 		return err;
 	profile_init(&snapshot, DEVICE_PATH);
@@ -183,7 +221,7 @@ struct error *recorder_drain(struct recorder *recorder)
 	return err;
 }
 
-const struct profile *recorder_profile(struct recorder *recorder, bool lines)
+struct profile *recorder_profile(struct recorder *recorder, bool lines)
 {
 	struct profile *profile = &recorder->joiner.builder.profile;
 	struct run *run = profile->runs.items;

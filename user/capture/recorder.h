@@ -4,6 +4,7 @@
 #define KPROF_CAPTURE_RECORDER_H
 
 #include "capture/joiner.h"
+#include "capture/kernel_clock.h"
 
 struct recorder {
 	int device;
@@ -11,17 +12,20 @@ struct recorder {
 	char *no_events; /* then, the warning */
 	struct spaces spaces;
 	struct joiner joiner;
-	uint32_t only_pid; /* or 0 */
+	bool wants_lines; /* the caller will ask for them, so read them before a file is lost */
 	uint64_t drained_ns, deaf_until;
 	uint64_t drain_period_ns; /* the longest to leave between drains */
+	uint64_t watched_ns; /* when the open files were last looked at */
+	bool drain_soon; /* to close some of them */
+	uint64_t hotplugs; /* as the last snapshot gave it */
 };
 
 /*
- * Takes the open device over. only_pid, unless 0, keeps just that process and those that
- * it starts. The caller frees the recorder, after a failure too, and that ends the recording.
+ * Takes the open device over. pids, unless there are none, keeps just those processes and their
+ * descendants. The caller frees the recorder, after a failure too, and that ends the recording.
  */
 struct error *recorder_start(struct recorder *recorder, int device, struct kprof_config *config,
-			     uint32_t only_pid, const struct debug_search *search) MUST_CHECK;
+			     const pid_list *pids, const struct debug_search *search) MUST_CHECK;
 void recorder_free(struct recorder *recorder);
 
 /*
@@ -30,11 +34,14 @@ void recorder_free(struct recorder *recorder);
  */
 int recorder_wait(struct recorder *recorder, int fd, uint64_t until);
 
+/* When recorder_drain() is next due. It may come forward during recorder_wait(). */
+uint64_t recorder_next_drain(const struct recorder *recorder);
+
 /* Moves what the module has counted into the profile. */
 struct error *recorder_drain(struct recorder *recorder) MUST_CHECK;
 
 /* The profile so far, named. It stays the recorder's. */
-const struct profile *recorder_profile(struct recorder *recorder, bool lines);
+struct profile *recorder_profile(struct recorder *recorder, bool lines);
 
 /* Starts a new profile where the last drain ended. */
 void recorder_next_profile(struct recorder *recorder);

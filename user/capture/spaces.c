@@ -35,16 +35,6 @@ static struct space *begin_space(struct spaces *spaces, uint32_t pid, uint64_t s
 	return newest(process);
 }
 
-void spaces_follow(struct spaces *spaces, uint32_t pid)
-{
-	process_of(spaces, pid)->followed = true;
-}
-
-bool spaces_is_followed(struct spaces *spaces, uint32_t pid)
-{
-	return process_of(spaces, pid)->followed;
-}
-
 void spaces_claim(struct spaces *spaces, uint32_t pid, const struct raw_task *task)
 {
 	struct space *space = newest(process_of(spaces, pid));
@@ -89,13 +79,23 @@ static void cover(struct space *space, const struct mapping *new)
 			old->until = new->since;
 }
 
+/* The times are only bounds, so the next code at that address may seem to have come already. */
+static void remove_code(struct space *kernel, const struct mapping *removed)
+{
+	vec_for_each(code, &kernel->mappings) {
+		if (code->until == UINT64_MAX && code->start == removed->start) {
+			code->until = removed->since;
+			return;
+		}
+	}
+}
+
 static void apply_fork(struct spaces *spaces, const struct pending_event *event)
 {
 	struct space *child = begin_space(spaces, event->pid, event->mapping.since);
 	const struct space *parent = newest(process_of(spaces, event->parent));
 
-	if (spaces_is_followed(spaces, event->parent))
-		spaces_follow(spaces, event->pid);
+	family_note_fork(&spaces->family, event->parent, event->pid, event->mapping.since);
 	if (parent)
 		vec_for_each(mapping, &parent->mappings)
 			if (mapping->until == UINT64_MAX)
@@ -117,9 +117,13 @@ static void apply(struct spaces *spaces, const struct pending_event *event)
 	if (event->type == EVENT_MAP)
 		space = newest(process_of(spaces, event->pid)) ?:
 								 begin_space(spaces, event->pid, 0);
-	cover(space, &event->mapping);
-	if (event->type != EVENT_CODE_REMOVED)
-		vec_push(&space->mappings, event->mapping);
+	if (event->type == EVENT_CODE_REMOVED) {
+		remove_code(space, &event->mapping);
+		return;
+	}
+	if (event->type != EVENT_CODE_ADDED)
+		cover(space, &event->mapping);
+	vec_push(&space->mappings, event->mapping);
 }
 
 static int compare_events(const void *left, const void *right)
@@ -143,6 +147,36 @@ void spaces_advance(struct spaces *spaces, uint64_t time)
 		}
 	}
 	spaces->pending.count = kept;
+}
+
+static bool has_gone(uint32_t pid)
+{
+	return kill(pid, 0) && errno == ESRCH;
+}
+
+static void offer_witnesses(struct files *files, uint32_t pid, const struct space *space)
+{
+	bool alive = false;
+
+	vec_for_each(mapping, &space->mappings) {
+		if (mapping->file == NO_INDEX || mapping->until != UINT64_MAX ||
+		    !files->entries.items[mapping->file].unmapped)
+			continue;
+		if (!alive && has_gone(pid))
+			return;
+		alive = true;
+		files_offer_witness(files, mapping->file,
+				    (struct file_place){ pid, mapping->start, mapping->size });
+	}
+}
+
+void spaces_find_unmapped(struct spaces *spaces)
+{
+	if (!files_find_unmapped(&spaces->files))
+		return;
+	vec_for_each(process, &spaces->processes)
+		if (process->spaces.count && !process->gone)
+			offer_witnesses(&spaces->files, process->pid, newest(process));
 }
 
 static void prune_mappings(struct space *space, uint64_t time)
@@ -176,15 +210,16 @@ void spaces_prune(struct spaces *spaces, uint64_t time)
 	size_t kept = 0;
 
 	prune_mappings(&spaces->kernel, time);
+	family_prune(&spaces->family, time);
 	intern_free(&spaces->pids);
 	spaces->pids = (struct intern){};
 	vec_for_each(process, &spaces->processes) {
 		prune_process(process, time);
-		if (!process->spaces.count && (process->gone || !process->followed)) {
+		if (!process->spaces.count) {
 			vec_free(&process->spaces);
 			continue;
 		}
-		process->gone = !process->pid || (kill(process->pid, 0) && errno == ESRCH);
+		process->gone = !process->pid || has_gone(process->pid);
 		intern_bytes(&spaces->pids, &process->pid, sizeof(process->pid));
 		spaces->processes.items[kept++] = *process;
 	}
@@ -223,6 +258,7 @@ enum lookup_result spaces_lookup(struct spaces *spaces, uint32_t pid, const stru
 				 const struct mapping **found)
 {
 	const struct space *space;
+	bool throughout = false;
 
 	if (when->last_ns > spaces->doubt_from && when->first_ns < spaces->doubt_until)
 		return LOOKUP_DOUBTFUL;
@@ -237,10 +273,13 @@ enum lookup_result spaces_lookup(struct spaces *spaces, uint32_t pid, const stru
 		if (*found && !same_code(*found, mapping))
 			return LOOKUP_AMBIGUOUS;
 		*found = mapping;
-		if (mapping->since <= when->first_ns)
-			return LOOKUP_FOUND;
+		throughout |= mapping->since <= when->first_ns;
+
+		/* A newer mapping hides the older ones. The lives of kernel code may seem to overlap. */
+		if (throughout && task)
+			break;
 	}
-	return LOOKUP_NOTHING;
+	return throughout ? LOOKUP_FOUND : LOOKUP_NOTHING;
 }
 
 void spaces_free(struct spaces *spaces)
@@ -254,5 +293,6 @@ void spaces_free(struct spaces *spaces)
 	vec_free(&spaces->kernel.mappings);
 	vec_free(&spaces->pending);
 	intern_free(&spaces->pids);
+	family_free(&spaces->family);
 	files_free(&spaces->files);
 }

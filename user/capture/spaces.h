@@ -3,6 +3,7 @@
 #ifndef KPROF_CAPTURE_SPACES_H
 #define KPROF_CAPTURE_SPACES_H
 
+#include "capture/family.h"
 #include "capture/files.h"
 
 struct mapping {
@@ -23,7 +24,6 @@ struct space {
 struct process {
 	uint32_t pid;
 	bool gone;
-	bool followed; /* its children inherit this */
 	VEC(struct space) spaces; /* oldest first */
 };
 
@@ -37,6 +37,7 @@ struct pending_event {
 /* A zeroed one is empty. */
 struct spaces {
 	struct files files;
+	struct family family; /* that -p chose, which forks add to */
 	struct intern pids; /* numbers the processes */
 	VEC(struct process) processes;
 	uint32_t last_process; /* a guess at the next one to be asked for */
@@ -59,9 +60,8 @@ void spaces_note(void *spaces, const struct event *event);
 /* Applies the events up to that time, in order. Every CPU's must have been noted since then. */
 void spaces_advance(struct spaces *spaces, uint64_t time);
 
-/* Marks a process, and so those that it starts. */
-void spaces_follow(struct spaces *spaces, uint32_t pid);
-bool spaces_is_followed(struct spaces *spaces, uint32_t pid);
+/* Marks the open files that no process maps any longer. Advance to the present first. */
+void spaces_find_unmapped(struct spaces *spaces);
 
 /* Says whose the process's newest space is, when no event has. */
 void spaces_claim(struct spaces *spaces, uint32_t pid, const struct raw_task *task);

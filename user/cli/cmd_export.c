@@ -6,6 +6,7 @@
 #include "analysis/ledger.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "cli/load.h"
 #include "cli/private_file.h"
 #include "cli/subcommands.h"
 #include "output/export.h"
@@ -141,6 +142,8 @@ static struct error *run(struct options *options)
 	err = err ?: open_profile(&profile, options->operands[0], options);
 	if (!err && option(options, OPT_WAITS))
 		err = require_waits(&profile);
+	if (!err && request.exporter->counts_only && !option(options, OPT_WAITS))
+		count_missed_periods(&profile);
 	err = err ?: export_profile(&request, &profile);
 	profile_free(&profile);
 	rules_free(&request.rules);

@@ -1,11 +1,44 @@
 // SPDX-License-Identifier: GPL-2.0
 /* kprof irq: the timed table of interrupt handlers. */
+#include <inttypes.h>
+
+#include "base/alloc.h"
 #include "base/log.h"
 #include "cli/subcommands.h"
 #include "output/views.h"
 
+static void warn(json_t *meta, char *warning)
+{
+	log_warning("%s", warning);
+	json_array_append_new(json_object_get(meta, "warnings"), json_text(warning));
+	free(warning);
+}
+
+static void warn_of_gaps(json_t *meta, const struct profile *profile, const struct irq_table *irqs)
+{
+	uint64_t untraced = 0;
+
+	vec_for_each(run, &profile->runs)
+		vec_for_each(cpu, &run->cpus)
+			untraced += cpu->irqs_untraced;
+	if (untraced)
+		warn(meta,
+		     xasprintf(
+			     "this table is incomplete: %" PRIu64
+			     " interrupts came from the hypervisor, as Hyper-V's devices' do, and passed no tracepoint; see HYP in /proc/interrupts, and use the nmi source to sample them",
+			     untraced));
+	vec_for_each(row, &irqs->rows)
+		if (row->stat.estimated > row->stat.count / 100)
+			warn(meta,
+			     xasprintf(
+				     "%.0f%% of the runs of IRQ %u's thread on CPU %u followed one another with no sleep, so their p99 and max are estimates; the count and total hold",
+				     percent(row->stat.estimated, row->stat.count), row->stat.irq,
+				     row->stat.cpu));
+}
+
 static void print_irqs(const struct profile *profile, const struct options *options)
 {
+	json_t *meta = view_meta(profile);
 	struct table table = {};
 	struct irq_table irqs;
 
@@ -16,8 +49,9 @@ static void print_irqs(const struct profile *profile, const struct options *opti
 				"IRQ %u (%s) loads CPU %u alone, by %.1f%%; see /proc/irq/%u/smp_affinity_list, or use more of the device's queues",
 				row->stat.irq, row->stat.name, row->stat.cpu, row->percent,
 				row->stat.irq);
+	warn_of_gaps(meta, profile, &irqs);
 	view_irqs(&table, profile, &irqs);
-	print_table(&table, view_meta(profile), options);
+	print_table(&table, meta, options);
 	irq_table_free(&irqs);
 }
 

@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
-#include "base/clock.h"
 #include "base/input.h"
 #include "base/log.h"
 #include "capture/device.h"
@@ -33,11 +32,12 @@ struct session {
 	char *path; /* the one that is being written */
 	int signals;
 	bool progress, warned, over;
+	bool cut_short; /* by an error */
 	uint64_t every_ns;
 	uint64_t keep_mb; /* or 0 */
 
-	/* On the monotonic clock. */
-	uint64_t started, ends, next_file, next_checkpoint, next_progress;
+	/* On the kernel's clock. */
+	uint64_t started, ends, next_file, next_checkpoint, next_progress, next_look;
 };
 
 static void choose_path(struct session *session)
@@ -46,10 +46,15 @@ static void choose_path(struct session *session)
 	session->path = session->every_ns ? series_path(session->base) : xstrdup(session->base);
 }
 
-static struct error *write_file(struct session *session, const struct profile *profile, bool last)
+static struct error *write_file(struct session *session, struct profile *profile, bool last)
 {
-	struct error *err = (last ? saved_write_path : saved_checkpoint)(profile, session->path);
+	struct run *run = profile->runs.items;
+	struct error *err;
 
+	run->flags &= ~RUN_CHECKPOINT;
+	if (!last || session->cut_short)
+		run->flags |= RUN_CHECKPOINT;
+	err = (last ? saved_write_path : saved_checkpoint)(profile, session->path);
 	if (session->keep_mb)
 		series_prune(session->base, session->path, session->keep_mb << 20);
 	return err;
@@ -90,7 +95,7 @@ static void show_progress(const struct session *session, uint64_t now)
 
 static uint64_t next_drain(const struct session *session)
 {
-	uint64_t next = session->recorder.drained_ns + session->recorder.drain_period_ns;
+	uint64_t next = recorder_next_drain(&session->recorder);
 
 	next = MIN(next, session->next_file);
 	next = MIN(next, session->next_checkpoint);
@@ -131,21 +136,24 @@ static void take_signals(struct session *session)
 
 static void wait_for_work(struct session *session, uint64_t now)
 {
+	const struct family *family = &session->recorder.spaces.family;
 	uint64_t until = MIN(next_drain(session), session->ends);
-	/* With -p and no command, notice soon enough that the process has gone. */
-	bool watching = session->recorder.only_pid && !session->child.argv;
+	/* With -p and no command, notice soon enough that the processes have gone. */
+	bool watching = family->roots.count && !session->child.argv;
 
 	if (recorder_wait(&session->recorder, session->signals,
-			  watching ? MIN(until, now + NS_PER_SECOND) : until))
+			  watching ? MIN(until, session->next_look) : until))
 		take_signals(session);
-	if (watching && kill(session->recorder.only_pid, 0))
-		session->over = true;
+	if (watching && now >= session->next_look) {
+		session->over |= family_roots_have_ended(family);
+		session->next_look = now + NS_PER_SECOND;
+	}
 }
 
 static struct error *loop(struct session *session)
 {
 	while (!session->over) {
-		uint64_t now = clock_ns(CLOCK_MONOTONIC);
+		uint64_t now = kernel_clock_ns();
 		struct error *err;
 
 		if (now >= session->ends)
@@ -178,12 +186,15 @@ static void rescue(const struct profile *profile)
 
 static struct error *save(struct session *session)
 {
-	const struct profile *profile = recorder_profile(&session->recorder, true);
+	struct profile *profile = recorder_profile(&session->recorder, true);
 	struct error *err = write_file(session, profile, true);
 
 	if (session->progress)
 		fputs("\033[K", stderr);
 	log_audit(profile);
+	if (profile->runs.items[0].flags & RUN_NARROWED && !profile->samples.count)
+		log_warning(
+			"no sample fell in those processes or their descendants; record for longer, or see where they wait with --wall");
 	if (err)
 		rescue(profile);
 	else if (saved_can_replace(session->path))
@@ -193,7 +204,7 @@ static struct error *save(struct session *session)
 
 static void schedule(struct session *session, double seconds)
 {
-	session->started = clock_ns(CLOCK_MONOTONIC);
+	session->started = kernel_clock_ns();
 	session->ends = seconds ? session->started + (uint64_t)(seconds * NS_PER_SECOND) : NEVER;
 	session->next_file = session->every_ns ? session->started + session->every_ns : NEVER;
 	session->next_checkpoint =
@@ -213,7 +224,9 @@ static struct error *record(struct session *session, struct options *options, do
 		options->status = session->child.status;
 	} else {
 		schedule(session, seconds);
+		session->recorder.wants_lines = !session->every_ns;
 		err = loop(session);
+		session->cut_short = err;
 		options->status = session->child.status;
 		child_end(&session->child);
 		save_err = session->recorder.joiner.builder.profile.runs.items[0].word_size ?

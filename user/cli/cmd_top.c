@@ -6,7 +6,6 @@
 
 #include "analysis/audit.h"
 #include "base/alloc.h"
-#include "base/clock.h"
 #include "base/text.h"
 #include "cli/browser.h"
 #include "cli/load.h"
@@ -152,7 +151,8 @@ static void take_key(struct top *top, int key)
 /* Until that time: follows mappings, and takes keys. */
 static void attend(struct top *top, uint64_t until)
 {
-	for (uint64_t now; !over && (now = clock_ns(CLOCK_MONOTONIC)) < until;) {
+	for (uint64_t now;
+	     !over && (now = kernel_clock_ns()) < until && !top->recorder.drain_soon;) {
 		/* A signal that comes just before the wait is noticed within a second. */
 		int events = recorder_wait(&top->recorder, top->plain ? -1 : STDIN_FILENO,
 					   MIN(until, now + NS_PER_SECOND));
@@ -169,8 +169,7 @@ static void attend(struct top *top, uint64_t until)
 
 static struct error *loop(struct top *top, uint64_t interval_ns, uint64_t duration_ns)
 {
-	uint64_t now = clock_ns(CLOCK_MONOTONIC), ends = now + duration_ns,
-		 next = now + interval_ns;
+	uint64_t now = kernel_clock_ns(), ends = now + duration_ns, next = now + interval_ns;
 
 	take_profile(top);
 	while (!over) {
@@ -178,12 +177,11 @@ static struct error *loop(struct top *top, uint64_t interval_ns, uint64_t durati
 
 		if (!top->plain)
 			draw(top);
-		attend(top, MIN(MIN(next, ends),
-				top->recorder.drained_ns + top->recorder.drain_period_ns));
+		attend(top, MIN(MIN(next, ends), recorder_next_drain(&top->recorder)));
 		err = recorder_drain(&top->recorder);
 		if (err)
 			return err;
-		now = clock_ns(CLOCK_MONOTONIC);
+		now = kernel_clock_ns();
 		over = over || now >= ends;
 		if (now < next && !over)
 			continue;

@@ -185,10 +185,12 @@ static struct error *print_profile(struct profile *profile, const struct options
 		return err;
 
 	log_audit(profile);
-	if (options->info)
+	if (options->info) {
 		printf("Sampling_step: %u\n", profile->step);
-	else
-		print_classic(stdout, profile, &options->style);
+		return NULL;
+	}
+	count_missed_periods(profile);
+	print_classic(stdout, profile, &options->style);
 	return NULL;
 }
 

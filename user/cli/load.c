@@ -51,6 +51,14 @@ struct error *load_profile(struct profile *profile, const char *path, enum byte_
 	return err;
 }
 
+void count_missed_periods(struct profile *profile)
+{
+	if (!stalls_matter(profile))
+		return;
+	log_note("so that they give the right shares, these counts include the missed periods");
+	stalls_spread(profile);
+}
+
 void log_audit(const struct profile *profile)
 {
 	struct audit audit;

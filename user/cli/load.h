@@ -15,4 +15,7 @@ struct error *load_profile(struct profile *profile, const char *path,
 /* Says on stderr what was read, and why it might be doubted. */
 void log_audit(const struct profile *profile);
 
+/* After log_audit(), for output that has counts and no shares. It acts only if many were missed. */
+void count_missed_periods(struct profile *profile);
+
 #endif

@@ -26,7 +26,7 @@ static const struct flag {
 	[OPT_EVERY] = { 0, "every", "SECONDS", "write a series of files, each of this length" },
 	[OPT_KEEP] = { 0, "keep-mb", "N", "remove the series' oldest files beyond N MiB" },
 	[OPT_INTERVAL] = { 'i', "interval", "SECONDS", "refresh this often (default 1)" },
-	[OPT_PID] = { 'p', "pid", "PID", "only this process and those that it starts" },
+	[OPT_PID] = { 'p', "pid", "PID", "only this process and its descendants; may be repeated" },
 	[OPT_STACKS] = { 'g', "stacks", NULL, "record kernel and user stacks" },
 	[OPT_WALL] = { 0, "wall", NULL, "account for time off the CPU too" },
 	[OPT_WAITS] = { 0, "waits", NULL, "report time off the CPU, in place of samples" },

@@ -2,6 +2,7 @@
 /* Gets the device, the settings and this process ready for a recording. */
 #include "cli/recording.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <malloc.h>
@@ -43,20 +44,32 @@ static struct error *open_or_load(int *device)
 	return device_open(DEVICE_PATH, O_RDWR, device);
 }
 
-static struct error *find_process(const struct options *options, uint32_t *pid)
+/* Each -p has a number, or several with commas between. A thread stands for its process. */
+static struct error *find_processes(const struct options *options, pid_list *pids)
 {
-	struct process_status status = {};
-	uint64_t given = 0;
-	struct error *err = option_integer(options, OPT_PID, 1, INT32_MAX, &given);
+	vec_for_each(list, &options->values[OPT_PID]) {
+		for (char *at = (char *)*list;; at++) {
+			unsigned long given =
+				isdigit((unsigned char)*at) ? strtoul(at, &at, 10) : 0;
+			struct process_status status;
 
-	if (!err && given && !procfs_status(given, &status))
-		return error_new("there is no process %u; give the number of one that is running",
-				 (uint32_t)given);
-	*pid = status.process;
-	return err;
+			if (!given || given > INT32_MAX || (*at && *at != ','))
+				return usage_error(
+					"--pid cannot be '%s'; give a whole number from 1 to %d, or several with commas between",
+					*list, INT32_MAX);
+			if (!procfs_status(given, &status))
+				return error_new(
+					"there is no process %lu; give the number of one that is running",
+					given);
+			vec_push(pids, status.process);
+			if (!*at)
+				break;
+		}
+	}
+	return NULL;
 }
 
-/* Every mapped file stays open. */
+/* Files stay open while they are mapped. */
 static void prepare_process(void)
 {
 	struct rlimit files;
@@ -91,25 +104,34 @@ static struct error *configure(int device, struct kprof_config *config,
 	return err;
 }
 
-struct error *start_recording(struct recorder *recorder, const struct options *options)
+/* Takes the device over. */
+static struct error *start_on(struct recorder *recorder, int device, const pid_list *pids,
+			      const struct options *options)
 {
-	struct kprof_config config = {};
-	struct error *err = apply_sampling_options(&config, options);
-	uint32_t pid = 0;
-	int device = -1;
+	struct kprof_config config;
+	struct error *err = configure(device, &config, options);
 
-	err = err ?: find_process(options, &pid);
-	err = err ?: open_or_load(&device);
-	if (err)
-		return err;
-	err = configure(device, &config, options);
 	if (err) {
 		close(device);
 		return err;
 	}
 	prepare_process();
-	err = recorder_start(recorder, device, &config, pid, &options->search);
+	err = recorder_start(recorder, device, &config, pids, &options->search);
 	if (err)
 		recorder_free(recorder);
+	return err;
+}
+
+struct error *start_recording(struct recorder *recorder, const struct options *options)
+{
+	struct kprof_config trial = {};
+	struct error *err = apply_sampling_options(&trial, options);
+	pid_list pids = {};
+	int device = -1;
+
+	err = err ?: find_processes(options, &pids);
+	err = err ?: open_or_load(&device);
+	err = err ?: start_on(recorder, device, &pids, options);
+	vec_free(&pids);
 	return err;
 }

@@ -2,6 +2,7 @@
 /* The tables of kprof report: groups, and callers and callees. */
 #include "output/view_report.h"
 
+#include "analysis/audit.h"
 #include "base/alloc.h"
 #include "base/text.h"
 
@@ -30,6 +31,24 @@ static void add_group_columns(struct table *table, const struct grouping *groupi
 			   COLUMN_TEXT);
 	add_column(table, "which", ambiguous ? "WHICH" : NULL, COLUMN_TEXT);
 	add_column(table, "note", NULL, COLUMN_TEXT);
+}
+
+/* What the margin of a share follows from, when many periods were missed. */
+struct doubt {
+	double variance, ns;
+	uint64_t samples;
+};
+
+static bool find_doubt(struct doubt *doubt, const struct profile *profile)
+{
+	struct audit audit;
+
+	if (!stalls_matter(profile) || (profile->samples.count && profile->samples.items[0].wait))
+		return false;
+	audit_profile(&audit, profile);
+	*doubt = (struct doubt){ stalls_variance(profile), audit.ns, audit.samples };
+	audit_free(&audit);
+	return true;
 }
 
 static void add_once(char **list, const char *item)
@@ -62,10 +81,14 @@ void view_groups(struct table *table, const struct grouping *grouping, size_t li
 	size_t count = MIN(limit, grouping->groups.count);
 	struct amount so_far = {};
 	bool ambiguous = false;
+	struct doubt doubt;
+	bool doubtful = find_doubt(&doubt, grouping->labels->profile);
 
 	for (size_t i = 0; i < count; i++)
 		ambiguous |= grouping->groups.items[i].ambiguous;
 	add_group_columns(table, grouping, ambiguous);
+	if (doubtful)
+		add_column(table, "ci95", "+/-", COLUMN_PERCENT);
 	for (size_t i = 0; i < count; i++) {
 		const struct group *group = &grouping->groups.items[i];
 
@@ -76,6 +99,11 @@ void view_groups(struct table *table, const struct grouping *grouping, size_t li
 		for (size_t cpu = 0; cpu < grouping->cpus.count; cpu++)
 			table_add_count(table, group->per_cpu[cpu]);
 		add_values(table, grouping, group);
+		if (doubtful)
+			table_add_number(table,
+					 stalls_margin(doubt.variance, doubt.ns, doubt.samples,
+						       selection_share(&grouping->selection,
+								       group->amount)));
 	}
 }
 

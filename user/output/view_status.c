@@ -12,6 +12,8 @@ static const char *state_of(const struct run *run, const struct cpu_audit *cpu)
 		return "dead";
 	if (cpu->flags & KPROF_CPU_SAMPLING)
 		return "sampling";
+	if (cpu->flags & KPROF_CPU_NO_MEMORY)
+		return "no_memory";
 	return run->flags & KPROF_RUN_RUNNING ? "offline" : "stopped";
 }
 
@@ -41,7 +43,17 @@ static void add_cpu(struct table *table, const struct run *run, const struct cpu
 	table_add_count(table, sum_causes(cpu->dropped));
 	table_add_count(table, sum_causes(cpu->missed));
 	table_add_text(table, causes ?: "");
+	table_add_count(table, cpu->steal_ns);
 	free(causes);
+}
+
+static bool has_steal(const struct profile *profile)
+{
+	vec_for_each(run, &profile->runs)
+		vec_for_each(cpu, &run->cpus)
+			if (cpu->steal_ns)
+				return true;
+	return false;
 }
 
 void view_status(struct table *table, const struct profile *profile)
@@ -60,6 +72,7 @@ void view_status(struct table *table, const struct profile *profile)
 		{ "dropped", "DROPPED", COLUMN_COUNT },
 		{ "missed", "MISSED", COLUMN_COUNT },
 		{ "causes", "CAUSES", COLUMN_TEXT },
+		{ "steal_ns", has_steal(profile) ? "STOLEN" : NULL, COLUMN_NANOSECONDS },
 	};
 
 	table_add_columns(table, columns, ARRAY_SIZE(columns));
@@ -71,12 +84,13 @@ void view_status(struct table *table, const struct profile *profile)
 static json_t *describe_run(const struct run *run)
 {
 	char *source = run_describe_source(run);
-	json_t *object = json_pack("{so so so ss ss si sb sf sf si}", "host", json_text(run->host),
-				   "release", json_text(run->release), "arch", json_text(run->arch),
-				   "source", source_name(run->source), "sampling", source, "hz",
-				   (int)run->hz, "running", !!(run->flags & KPROF_RUN_RUNNING),
-				   "started", run->unix_ns / 1e9, "seconds", run->duration_ns / 1e9,
-				   "cpus", (int)run->cpus.count);
+	json_t *object =
+		json_pack("{so so so ss ss si sb sf sf si sb}", "host", json_text(run->host),
+			  "release", json_text(run->release), "arch", json_text(run->arch),
+			  "source", source_name(run->source), "sampling", source, "hz",
+			  (int)run->hz, "running", !!(run->flags & KPROF_RUN_RUNNING), "started",
+			  run->unix_ns / 1e9, "seconds", run->duration_ns / 1e9, "cpus",
+			  (int)run->cpus.count, "checkpoint", !!(run->flags & RUN_CHECKPOINT));
 
 	free(source);
 	return object;

@@ -19,7 +19,7 @@ static void view_groups_within(struct table *table, top_choices *choices, struct
 		{ NULL, key_heading(top_level_key(view->level)), COLUMN_TEXT },
 	};
 	top_rows rows = {};
-	uint64_t total = top_count_rows(&rows, labels, view);
+	double total = top_count_rows(&rows, labels, view);
 
 	table_add_columns(table, columns, ARRAY_SIZE(columns));
 	vec_for_each(row, &rows) {
@@ -29,7 +29,7 @@ static void view_groups_within(struct table *table, top_choices *choices, struct
 		if (!strcasestr(row->name, view->filter) && !strcasestr(image, view->filter))
 			continue;
 		table_add_count(table, row->samples);
-		table_add_number(table, percent(row->samples, total));
+		table_add_number(table, percent(row->periods, total));
 		table_add_text(table, image);
 		table_add_text(table, row->name);
 		vec_push(choices, row->choice);

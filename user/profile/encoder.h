@@ -47,9 +47,9 @@ void put_entry(struct encoder *encoder, const ProtobufCMessage *message);
 uint32_t encoder_text(struct encoder *encoder, const char *string);
 
 /* The location that stands in for an empty stack. */
-static inline uint32_t stand_in_id(const struct encoder *encoder, bool user)
+static inline uint32_t stand_in_id(const struct encoder *encoder, enum stand_in stand_in)
 {
-	return encoder->profile->locations.count + 1 + user;
+	return encoder->profile->locations.count + 1 + stand_in;
 }
 
 /* In saved_code.c. */

@@ -98,6 +98,11 @@ void cpu_audit_add(struct cpu_audit *to, const struct cpu_audit *from)
 	to->taken += from->taken;
 	to->recorded += from->recorded;
 	to->irqs_dropped += from->irqs_dropped;
+	to->irqs_untraced += from->irqs_untraced;
+	to->steal_ns += from->steal_ns;
+	to->paused += from->paused;
+	to->stall_squares += from->stall_squares;
+	to->exact_busy += from->exact_busy;
 	for (int i = 0; i < KPROF_MAX_CAUSES; i++) {
 		to->dropped[i] += from->dropped[i];
 		to->missed[i] += from->missed[i];
@@ -107,10 +112,20 @@ void cpu_audit_add(struct cpu_audit *to, const struct cpu_audit *from)
 void irq_stat_add(struct irq_stat *to, const struct irq_stat *from)
 {
 	to->count += from->count;
+	to->estimated += from->estimated;
 	to->total_ns += from->total_ns;
 	to->max_ns = MAX(to->max_ns, from->max_ns);
 	for (int i = 0; i < KPROF_IRQ_BUCKETS; i++)
 		to->buckets[i] += from->buckets[i];
+}
+
+uint64_t sum_causes(const uint64_t *counts)
+{
+	uint64_t sum = 0;
+
+	for (int i = 0; i < KPROF_MAX_CAUSES; i++)
+		sum += counts[i];
+	return sum;
 }
 
 static int compare_cpu(const void *cpu, const void *audit)
@@ -167,6 +182,14 @@ char *run_describe_source(const struct run *run)
 	return xasprintf("pmu every %" PRIu64 " %s%s", run->event_period,
 			 run->event == KPROF_EVENT_RAW ? "of event " : "",
 			 run_event_name(run, name));
+}
+
+const char *stand_in_name(enum stand_in stand_in)
+{
+	static const char *const names[] = { "[unknown]", "[user]", "[guest]" };
+
+	_Static_assert(ARRAY_SIZE(names) == NR_STAND_INS, "a stand-in has no name");
+	return names[stand_in];
 }
 
 const char *wait_name(enum wait_state state)

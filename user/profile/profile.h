@@ -33,7 +33,9 @@ struct cpu_audit {
 	uint64_t recorded;
 	uint64_t dropped[KPROF_MAX_CAUSES];
 	uint64_t missed[KPROF_MAX_CAUSES];
-	uint64_t irqs_dropped;
+	uint64_t irqs_dropped, irqs_untraced;
+	uint64_t steal_ns, paused, stall_squares; /* as in struct kprof_cpu_record */
+	uint64_t exact_busy; /* the exact samples that are not idle, of every process */
 };
 
 /* An anchor or a module's section, at its run-time address. */
@@ -51,8 +53,9 @@ struct timeline_cell {
 	uint64_t counts[KPROF_NR_CONTEXTS];
 };
 
-/* Beside KPROF_RUN_*: the samples of other processes were left out. */
-#define RUN_NARROWED (1U << 31)
+/* Beside KPROF_RUN_*. */
+#define RUN_NARROWED (1U << 31) /* the samples of other processes were left out */
+#define RUN_CHECKPOINT (1U << 30) /* the recording went on after this was written */
 
 /* One stretch of sampling on one machine. */
 struct run {
@@ -71,6 +74,7 @@ struct run {
 	uint64_t unix_ns;
 	uint64_t duration_ns;
 	uint64_t threads_dropped, waits_dropped; /* as in struct kprof_run_record */
+	uint64_t hotplugs; /* likewise; only in a snapshot */
 	uint64_t bin_ns; /* 0 if there is no timeline, or only a snapshot's moments */
 	VEC(struct timeline_cell) timeline; /* in no order; a cell with no samples is left out */
 	VEC(struct cpu_audit) cpus;
@@ -138,8 +142,9 @@ struct task {
 	uint32_t flags; /* KPROF_TASK_* */
 };
 
-/* The stack went on, but could not be followed. */
 #define SAMPLE_TRUNCATED KPROF_SAMPLE_TRUNCATED
+#define SAMPLE_GUEST KPROF_SAMPLE_GUEST
+#define SAMPLE_COARSE KPROF_SAMPLE_COARSE
 
 /* What an entry of profile.waits counts. From WAIT_RUNNABLE on, the thread is off the CPU. */
 enum wait_state {
@@ -171,6 +176,27 @@ struct sample {
 
 typedef VEC(struct sample) sample_list;
 
+/* False if its address is only the start of a function, and not where the time went. */
+static inline bool sample_has_instruction(const struct sample *sample)
+{
+	return sample->kind != KPROF_KIND_CHARGED && !(sample->flags & SAMPLE_COARSE);
+}
+
+/* What takes the place of the address of a sample that has none. */
+enum stand_in {
+	STAND_IN_UNKNOWN,
+	STAND_IN_USER,
+	STAND_IN_GUEST,
+	NR_STAND_INS
+};
+
+static inline enum stand_in sample_stand_in(const struct sample *sample)
+{
+	if (sample->flags & SAMPLE_GUEST)
+		return STAND_IN_GUEST;
+	return sample->context == KPROF_CONTEXT_USER ? STAND_IN_USER : STAND_IN_UNKNOWN;
+}
+
 /* One handler on one CPU, as it was timed. */
 struct irq_stat {
 	uint32_t run;
@@ -182,6 +208,7 @@ struct irq_stat {
 	uint64_t count;
 	uint64_t total_ns;
 	uint64_t max_ns;
+	uint64_t estimated; /* as in struct kprof_irq_record */
 	uint64_t buckets[KPROF_IRQ_BUCKETS];
 };
 
@@ -243,6 +270,9 @@ bool profile_has_hosts(const struct profile *profile);
 void cpu_audit_add(struct cpu_audit *to, const struct cpu_audit *from);
 void irq_stat_add(struct irq_stat *to, const struct irq_stat *from);
 
+/* Of a CPU's dropped[] or missed[]. */
+uint64_t sum_causes(const uint64_t *counts);
+
 /* The CPU's audit, or NULL. A run's audits are in order of CPU. */
 const struct cpu_audit *run_find_cpu(const struct run *run, uint32_t cpu);
 
@@ -260,6 +290,7 @@ const char *run_event_name(const struct run *run, char buffer[EVENT_NAME_SIZE]);
 /* Such as "timer at 997 Hz". The caller frees it. */
 char *run_describe_source(const struct run *run);
 
+const char *stand_in_name(enum stand_in stand_in);
 const char *wait_name(enum wait_state state);
 const char *kind_name(enum kprof_kind kind);
 const char *irq_type_name(enum kprof_irq_type type);

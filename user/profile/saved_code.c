@@ -87,12 +87,12 @@ static void put_location(struct encoder *encoder, uint32_t id, const struct loca
 	bytes_end_at(&encoder->body, wire_close(body, at));
 }
 
-static void put_stand_in(struct encoder *encoder, bool user)
+static void put_stand_in(struct encoder *encoder, enum stand_in stand_in)
 {
-	struct line line = { source_function(encoder, user ? "[user]" : "[unknown]", ""), 0 };
+	struct line line = { source_function(encoder, stand_in_name(stand_in), ""), 0 };
 
-	put_location(encoder, stand_in_id(encoder, user), &(struct location){ .image = NO_INDEX },
-		     &line, 1);
+	put_location(encoder, stand_in_id(encoder, stand_in),
+		     &(struct location){ .image = NO_INDEX }, &line, 1);
 }
 
 void put_locations(struct encoder *encoder)
@@ -115,6 +115,6 @@ void put_locations(struct encoder *encoder)
 			     lines.items, lines.count);
 	}
 	vec_free(&lines);
-	put_stand_in(encoder, false);
-	put_stand_in(encoder, true);
+	for (enum stand_in stand_in = 0; stand_in < NR_STAND_INS; stand_in++)
+		put_stand_in(encoder, stand_in);
 }

@@ -58,6 +58,11 @@ static Pb__Audit **encode_audits(struct encoder *encoder, const struct run *run)
 		out->missed = audit->missed;
 		out->n_missed = without_last_zeros(audit->missed, KPROF_MAX_CAUSES);
 		out->irqs_dropped = audit->irqs_dropped;
+		out->irqs_untraced = audit->irqs_untraced;
+		out->steal_ns = audit->steal_ns;
+		out->paused = audit->paused;
+		out->stall_squares = audit->stall_squares;
+		out->exact_busy = audit->exact_busy;
 	}
 	return all;
 }
@@ -175,6 +180,7 @@ static void put_irqs(struct encoder *encoder)
 		out.count = irq->count;
 		out.total_ns = irq->total_ns;
 		out.max_ns = irq->max_ns;
+		out.estimated = irq->estimated;
 		out.bucket = irq->buckets;
 		out.n_bucket = without_last_zeros(irq->buckets, KPROF_IRQ_BUCKETS);
 		put_entry(encoder, &out.base);

@@ -161,6 +161,11 @@ static void read_audit(struct reader *reader, struct run *run, const Pb__Audit *
 		.taken = in->taken,
 		.recorded = in->recorded,
 		.irqs_dropped = in->irqs_dropped,
+		.irqs_untraced = in->irqs_untraced,
+		.steal_ns = in->steal_ns,
+		.paused = in->paused,
+		.stall_squares = in->stall_squares,
+		.exact_busy = in->exact_busy,
 	};
 
 	check(reader, !run->cpus.count || audit.cpu > run->cpus.items[run->cpus.count - 1].cpu,
@@ -410,6 +415,7 @@ static void read_irq(struct reader *reader, const void *entry)
 		.count = in->count,
 		.total_ns = in->total_ns,
 		.max_ns = in->max_ns,
+		.estimated = in->estimated,
 	};
 
 	irq.handler = in->handler ? location_in_run(reader, in->handler, irq.run) : NO_INDEX;

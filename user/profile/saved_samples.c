@@ -2,6 +2,7 @@
 /* Encodes a saved profile's samples. A new sample type is two functions and a row of columns[]. */
 #include "base/alloc.h"
 #include "profile/encoder.h"
+#include "profile/stalls.h"
 
 /* Field numbers, as in saved.proto. */
 enum {
@@ -67,10 +68,13 @@ static Pb__ValueType cost_type(struct encoder *encoder)
 static uint64_t cost_value(const struct profile *profile, const struct sample *sample)
 {
 	uint64_t period = run_period(&profile->runs.items[sample->run]);
+	double periods = sample_periods(profile, sample);
 	int64_t cost;
 
-	return __builtin_mul_overflow(count_value(profile, sample), period, &cost) ? INT64_MAX :
-										     cost;
+	if (__builtin_mul_overflow(count_value(profile, sample), period, &cost) ||
+	    cost * periods >= 0x1p63)
+		return INT64_MAX;
+	return periods == 1 ? cost : (int64_t)(cost * periods);
 }
 
 static Pb__ValueType waiting_type(struct encoder *encoder)
@@ -174,7 +178,7 @@ static uint8_t *put_stack(uint8_t *at, const struct encoder *encoder, const stru
 	uint8_t *body = at = wire_open(at, SAMPLE_LOCATIONS);
 
 	if (!sample->depth)
-		at = wire_varint(at, stand_in_id(encoder, sample->context == KPROF_CONTEXT_USER));
+		at = wire_varint(at, stand_in_id(encoder, sample_stand_in(sample)));
 	for (size_t i = sample->frames, end = i + sample->depth; i < end; i++)
 		at = wire_varint(at, frames[i] + 1);
 	return wire_close(body, at);

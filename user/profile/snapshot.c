@@ -10,6 +10,7 @@
 #include "base/macros.h"
 #include "profile/limits.h"
 #include "profile/read.h"
+#include "profile/stalls.h"
 
 #define MAGIC_SIZE (sizeof(KPROF_MAGIC) - 1)
 /* How far a captured prompt and command line may have pushed the magic. */
@@ -23,7 +24,7 @@ struct reader {
 	bool swap;
 
 	/* The record being read. */
-	size_t offset;
+	size_t offset, fixed_size;
 	const char *tail;
 	size_t tail_size;
 	const char *name; /* the tail, interned, in a record that has a name */
@@ -61,6 +62,12 @@ static uint64_t load(const struct reader *reader, const char *at, size_t size)
 #define FIELD(reader, type, member)                                                     \
 	load(reader, (reader)->data + (reader)->offset + offsetof(struct type, member), \
 	     sizeof(((struct type *)0)->member))
+
+/* One that a later release added, and that reads as 0 in a record from before. */
+#define ADDED_FIELD(reader, type, member) \
+	(END_OF(type, member) <= (reader)->fixed_size ? FIELD(reader, type, member) : 0)
+
+#define END_OF(type, member) (offsetof(struct type, member) + sizeof(((struct type *)0)->member))
 
 static struct error *damaged(const struct reader *reader, const char *what)
 {
@@ -122,6 +129,7 @@ static struct error *read_run(struct reader *reader)
 	run->event = FIELD(reader, kprof_run_record, event);
 	run->threads_dropped = FIELD(reader, kprof_run_record, threads_dropped);
 	run->waits_dropped = FIELD(reader, kprof_run_record, waits_dropped);
+	run->hotplugs = ADDED_FIELD(reader, kprof_run_record, hotplugs);
 	run->raw_event = FIELD(reader, kprof_run_record, raw_event);
 	run->event_period = FIELD(reader, kprof_run_record, event_period);
 	run->source = source;
@@ -146,6 +154,10 @@ static struct error *read_cpu(struct reader *reader)
 		.taken = FIELD(reader, kprof_cpu_record, taken),
 		.recorded = FIELD(reader, kprof_cpu_record, recorded),
 		.irqs_dropped = FIELD(reader, kprof_cpu_record, irqs_dropped),
+		.irqs_untraced = ADDED_FIELD(reader, kprof_cpu_record, irqs_untraced),
+		.steal_ns = ADDED_FIELD(reader, kprof_cpu_record, steal_ns),
+		.paused = ADDED_FIELD(reader, kprof_cpu_record, paused),
+		.stall_squares = ADDED_FIELD(reader, kprof_cpu_record, stall_squares),
 	};
 
 	if (audit.cpu >= KPROF_MAX_CPUS ||
@@ -311,7 +323,8 @@ static struct error *read_counts(struct reader *reader, struct sample *out,
 		.context = FIELD(reader, kprof_sample_record, context),
 		.kind = FIELD(reader, kprof_sample_record, kind),
 		.irq = FIELD(reader, kprof_sample_record, irq),
-		.flags = FIELD(reader, kprof_sample_record, flags) & SAMPLE_TRUNCATED,
+		.flags = FIELD(reader, kprof_sample_record, flags) &
+			 (SAMPLE_TRUNCATED | SAMPLE_GUEST | SAMPLE_COARSE),
 	};
 	struct raw_sample raw = {
 		.first_ns = FIELD(reader, kprof_sample_record, first_ns),
@@ -406,6 +419,7 @@ static struct error *read_irq(struct reader *reader)
 		.count = FIELD(reader, kprof_irq_record, count),
 		.total_ns = FIELD(reader, kprof_irq_record, total_ns),
 		.max_ns = FIELD(reader, kprof_irq_record, max_ns),
+		.estimated = ADDED_FIELD(reader, kprof_irq_record, estimated),
 	};
 
 	if (irq.type >= KPROF_NR_IRQ_TYPES)
@@ -442,29 +456,30 @@ static struct error *read_moment(struct reader *reader)
 
 static const struct record_reader {
 	struct error *(*read)(struct reader *reader);
-	size_t fixed_size;
+	size_t least_size; /* of its fixed part, as it was first released */
 	bool has_name;
 } readers[] = {
-	[KPROF_RECORD_END] = { read_end, sizeof(struct kprof_end_record), false },
-	[KPROF_RECORD_RUN] = { read_run, sizeof(struct kprof_run_record), false },
-	[KPROF_RECORD_CPU] = { read_cpu, sizeof(struct kprof_cpu_record), false },
-	[KPROF_RECORD_ANCHOR] = { read_anchor, sizeof(struct kprof_anchor_record), true },
-	[KPROF_RECORD_IMAGE] = { read_image, sizeof(struct kprof_image_record), true },
-	[KPROF_RECORD_SYMBOL] = { read_symbol, sizeof(struct kprof_symbol_record), true },
-	[KPROF_RECORD_LOCATION] = { read_location, sizeof(struct kprof_location_record), false },
-	[KPROF_RECORD_SAMPLE] = { read_sample, sizeof(struct kprof_sample_record), false },
-	[KPROF_RECORD_TASK] = { read_task, sizeof(struct kprof_task_record), false },
-	[KPROF_RECORD_WAIT] = { read_wait, sizeof(struct kprof_wait_record), false },
-	[KPROF_RECORD_MOMENT] = { read_moment, sizeof(struct kprof_moment_record), false },
-	[KPROF_RECORD_IRQ] = { read_irq, sizeof(struct kprof_irq_record), false },
+	[KPROF_RECORD_END] = { read_end, END_OF(kprof_end_record, size), false },
+	[KPROF_RECORD_RUN] = { read_run, END_OF(kprof_run_record, waits_dropped), false },
+	[KPROF_RECORD_CPU] = { read_cpu, END_OF(kprof_cpu_record, irqs_dropped), false },
+	[KPROF_RECORD_ANCHOR] = { read_anchor, END_OF(kprof_anchor_record, address), true },
+	[KPROF_RECORD_IMAGE] = { read_image, END_OF(kprof_image_record, load), true },
+	[KPROF_RECORD_SYMBOL] = { read_symbol, END_OF(kprof_symbol_record, image), true },
+	[KPROF_RECORD_LOCATION] = { read_location, END_OF(kprof_location_record, symbol), false },
+	[KPROF_RECORD_SAMPLE] = { read_sample, END_OF(kprof_sample_record, reserved), false },
+	[KPROF_RECORD_TASK] = { read_task, END_OF(kprof_task_record, thread), false },
+	[KPROF_RECORD_WAIT] = { read_wait, END_OF(kprof_wait_record, blocked_ns), false },
+	[KPROF_RECORD_MOMENT] = { read_moment, END_OF(kprof_moment_record, moment), false },
+	[KPROF_RECORD_IRQ] = { read_irq, END_OF(kprof_irq_record, name), false },
 };
 
 static struct error *read_known(struct reader *reader, const struct record_reader *how, size_t size)
 {
 	size_t tail = FIELD(reader, kprof_record, tail);
 
-	if (tail < how->fixed_size || tail > size || tail % 8)
+	if (tail < how->least_size || tail > size || tail % 8)
 		return damaged(reader, "a record with an impossible layout");
+	reader->fixed_size = tail;
 	reader->tail = reader->data + reader->offset + tail;
 	reader->tail_size = size - tail;
 	if (how->has_name) {
@@ -610,5 +625,6 @@ struct error *snapshot_read(struct profile *profile, const char *data, size_t si
 
 	set_generated_code_apart(&reader);
 	estimate_kernel_text(&reader);
+	stalls_count_samples(profile);
 	return NULL;
 }

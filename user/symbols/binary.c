@@ -136,6 +136,15 @@ void binary_close(struct binary *binary)
 	*binary = (struct binary){};
 }
 
+void binary_close_fd(struct binary *binary)
+{
+	if (!binary->elf || binary->fd < 0)
+		return;
+	elf_cntl(binary->elf, ELF_C_FDDONE);
+	close(binary->fd);
+	binary->fd = -1;
+}
+
 bool binary_changed(const struct binary *binary)
 {
 	const struct stat *then = &binary->opened;

@@ -40,6 +40,9 @@ bool binary_open_vdso(struct binary *binary);
 bool binary_open(struct binary *binary, const char *path);
 void binary_close(struct binary *binary);
 
+/* What has been read stays valid, and nothing more can be. */
+void binary_close_fd(struct binary *binary);
+
 /* Whether the file's size, time or build ID is not what it was when it was opened. */
 bool binary_changed(const struct binary *binary);
 

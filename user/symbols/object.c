@@ -125,6 +125,13 @@ static void load_functions(struct object *object)
 	object->changed = binary_changed(file) || binary_changed(&object->debug);
 }
 
+void object_load(struct object *object)
+{
+	load_functions(object);
+	binary_close_fd(&object->file);
+	binary_close_fd(&object->debug);
+}
+
 struct object *object_of_image(struct binary *file, const struct profile *profile, uint32_t image,
 			       const struct debug_search *search)
 {

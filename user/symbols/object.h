@@ -43,6 +43,9 @@ struct error *object_open_jit_map(struct object **object, int fd) MUST_CHECK;
 struct object *object_of_image(struct binary *file, const struct profile *profile, uint32_t image,
 			       const struct debug_search *search);
 
+/* Reads the symbols now, and closes the files. It can add no lines afterwards. */
+void object_load(struct object *object);
+
 void object_close(struct object *object);
 
 /* Lower-case hex, or "". */
