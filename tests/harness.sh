@@ -14,3 +14,11 @@ test_a_failed_command_fails_its_test() {
 	ONLY='' bash -c ". '$TOP/tests/lib.sh'; run_tests '$PWD/planted.sh'" >log
 	assert_has log '^FAIL planted'
 }
+
+test_a_warning_is_not_lost_when_a_later_test_clears_the_log() {
+	if "$TOP/scripts/guest" -c 1 bash -c '. /kprof/tests/vm/lib.sh
+		load faulty fault=message; expecting_log . true' >log 2>&1; then
+		fail "the guest passed"
+	fi
+	assert_has log 'planted message'
+}

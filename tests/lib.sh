@@ -66,27 +66,16 @@ run_test() {
 	) >"$TEST_DIR/.log" 2>&1 </dev/null
 }
 
-# Whether the failed test in TEST_DIR measured something other than the product.
-was_disturbed() {
-	false
-}
-
 # run_tests FILE: one PASS, FAIL or SKIP line for each test that matches $ONLY.
 # Call it where a failure is not being tested for, or bash ignores set -e.
 run_tests() {
-	local file=$1 name status try
+	local file=$1 name status
 
 	while read -r name; do
 		[[ ${file##*/}:$name =~ ${ONLY:-.} ]] || continue
-		for try in 1 2 3; do
-			TEST_DIR=$(mktemp -d)
-			run_test "$file" "$name"
-			status=$?
-			if [ $status = 0 ] || [ $try = 3 ] || ! was_disturbed; then
-				break
-			fi
-			echo "AGAIN ${name#test_}: the host disturbed it: $(tail -n 1 "$TEST_DIR/.log")"
-		done
+		TEST_DIR=$(mktemp -d)
+		run_test "$file" "$name"
+		status=$?
 		report_test "$(basename "$file" .sh): ${name#test_}" "$status"
 		rm -rf "$TEST_DIR"
 	done < <(sed -n 's/^\(test_[a-z0-9_]*\)() {$/\1/p' "$file")

@@ -20,15 +20,35 @@ prepare_kernels() {
 	done
 }
 
-# scenarios KERNEL CPUS 'BOOT FLAGS' FILE...: GUEST_FLAGS has more options for scripts/guest.
-scenarios() {
-	local kernel=$1 cpus=$2 flags=$3 label="[$1, $2 CPU${3:+, $3}]" logs=$BUILD/logs/$1-$2-$4 more
-	shift 3
+# in_guest 'KERNEL CPUS [OPTION...]' FILE...: those scenarios, with scripts/guest's options.
+in_guest() {
+	local label="[$1]" guest logs
+	read -ra guest <<<"$1"
+	shift
 
-	read -ra more <<<"${GUEST_FLAGS:-}"
-	"$TOP/scripts/guest" -k "$kernel" -c "$cpus" -a "$flags" -o "$logs" -t 3600 "${more[@]}" \
+	logs=$BUILD/logs/${guest[0]}-${guest[1]%%,*}-$1
+	"$TOP/scripts/guest" -k "${guest[0]}" -c "${guest[@]:1}" -o "$logs" -t 3600 \
 		/kprof/tests/vm/run "$@" 2>&1 | sed -Eu "s/^(PASS|FAIL|SKIP) /&$label /" ||
 		echo "FAIL $label the guest failed; its logs are in $logs"
+}
+
+# The same at 8 ns an instruction. The CPUs take turns, and the host's load does not show.
+counted() {
+	in_guest "$1 -i 3" "${@:2}"
+}
+
+# side_by_side COMMAND...: runs one on each core at a time, and prints each one's output whole.
+side_by_side() {
+	local command running=0
+
+	for command; do
+		((running++ < $(nproc))) || wait -n
+		{
+			output=$(eval "$command" 2>&1)
+			[ -z "$output" ] || flock "$BUILD" cat <<<"$output"
+		} &
+	done
+	wait
 }
 
 # run_and_count COMMAND...: runs each, and fails unless some test passed and none failed.

@@ -5,7 +5,7 @@
 on_target() {
 	local modules=$BUILD/kernel/6.1
 
-	"$TOP/scripts/guest" -b "$modules/kprof.ko" -b "$modules/split.ko" "${@:2}" sh -ec "
+	"$TOP/scripts/guest" -i 3 -b "$modules/kprof.ko" -b "$modules/split.ko" "${@:2}" sh -ec "
 		insmod /modules/split.ko; insmod /modules/kprof.ko
 		echo 1000 >/sys/module/split/parameters/run; $1"
 }

@@ -43,7 +43,7 @@ static void parse_process(char *text, size_t size)
 	struct process_status status;
 
 	require(file);
-	procfs_parse_maps(file, 1, 0, take_mapping, NULL);
+	procfs_parse_maps(file, 1, 1, 0, take_mapping, NULL);
 	rewind(file);
 	procfs_parse_status(file, 1, &status);
 	require(memchr(status.name, '\0', sizeof(status.name)));

@@ -89,7 +89,7 @@ TEST(a_mapping_that_ends_before_it_starts_is_left_out)
 	FILE *maps = fmemopen(text, strlen(text), "r");
 	uint64_t total = 0;
 
-	procfs_parse_maps(maps, 1, 0, add_size, &total);
+	procfs_parse_maps(maps, 1, 1, 0, add_size, &total);
 	fclose(maps);
 	ck_assert_uint_eq(total, 0x1000);
 }

@@ -11,8 +11,8 @@ static struct spaces spaces;
 
 static void happen(enum event_type type, uint64_t time, uint32_t pid, const char *name)
 {
-	spaces_note(&spaces,
-		    &(struct event){ type, time, pid, PID, CODE, 0x1000, 0, name, "", 0, 0 });
+	spaces_note(&spaces, &(struct event){ type, time, pid, PID, .start = CODE, .size = 0x1000,
+					      .name = name });
 }
 
 static const char *found(uint32_t pid, uint64_t exec_id, uint64_t first, uint64_t last)
@@ -84,5 +84,16 @@ TEST(a_process_that_has_gone_is_forgotten_after_one_more_round)
 	ck_assert_str_eq(found(PID, 0, 21, 22), "program");
 	spaces_prune(&spaces, 30);
 	ck_assert_uint_eq(spaces.processes.count, 0);
+	spaces_free(&spaces);
+}
+
+TEST(kernel_code_that_was_replaced_between_two_readings_has_neither_name_meanwhile)
+{
+	happen(EVENT_CODE_ADDED, 10, 0, "old");
+	happen(EVENT_CODE_REMOVED, 30, 0, "old");
+	happen(EVENT_CODE_ADDED, 20, 0, "new");
+	ck_assert_str_eq(found(0, 0, 11, 19), "old");
+	ck_assert_str_eq(found(0, 0, 21, 29), "ambiguous");
+	ck_assert_str_eq(found(0, 0, 31, 39), "new");
 	spaces_free(&spaces);
 }

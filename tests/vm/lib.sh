@@ -29,9 +29,49 @@ after_each() {
 	done
 }
 
-# A workload's clock runs on while the host has its CPU. The audit shows when that was often.
-was_disturbed() {
-	grep -ErqsI 'were missed, mainly because .*hypervisor|ticks are arriving late' "$TEST_DIR"
+# ask_host REQUEST...: see scripts/guest-host.
+ask_host() {
+	local port=(/dev/vport*p2) answer
+
+	{ echo "$*" >&3 && read -r answer <&3; } 3<>"${port[0]}"
+	echo "$answer"
+}
+
+# undisturbed COMMAND...: runs a measurement, and skips the test if the host kept the guest
+# waiting for over 5% of that time. A guest that counts instructions cannot be disturbed.
+undisturbed() {
+	local share
+
+	[ "$CLOCK" = counted ] || ask_host watch >/dev/null
+	"$@"
+	[ "$CLOCK" = real ] || return 0
+	share=$(ask_host disturbance)
+	[ "$share" -le 5 ] || skip "other work on the host kept the guest waiting for $share% of the time"
+}
+
+# expecting_log REGEX COMMAND...: keeps the lines that match, and that the kernel logs meanwhile,
+# out of the guest's verdict. All that it logs meanwhile is left in the file "log".
+expecting_log() {
+	local expected=$1
+	shift
+
+	/busybox dmesg -rc >>/tmp/kernel.log
+	"$@"
+	/busybox dmesg -rc >log
+	grep -Ev "$expected" log >>/tmp/kernel.log || :
+}
+
+# wait_for COMMAND...: until it succeeds.
+wait_for() {
+	for _ in {1..1200}; do
+		! "$@" 2>/dev/null || return 0
+		sleep 0.05
+	done
+	fail "never true: $*"
+}
+
+is_paused() {
+	kprof status 2>&1 | grep -c 'paused by a recording' >/dev/null
 }
 
 # has_config OPTION: without its CONFIG_.
@@ -154,6 +194,11 @@ total() {
 	kprof status --json 2>/dev/null | jq "[.rows[].$1] | add"
 }
 
+# irq_sum FIELD JQ-CONDITION: over the rows in irq.json.
+irq_sum() {
+	jq "[.rows[] | select($2) | .$1] | add // 0" irq.json
+}
+
 set_online() {
 	echo "$2" >"/sys/devices/system/cpu/cpu$1/online"
 }
@@ -172,6 +217,11 @@ samples() {
 # values KEY [REPORT ARGUMENT...]: what that key takes, the most sampled first.
 values() {
 	kprof report --json --by "$@" 2>/dev/null | jq -r "[.rows[].$1] | join(\" \")"
+}
+
+# share_of [REPORT ARGUMENT...]: the percentage of the time that the filters leave.
+share_of() {
+	kprof report --json "$@" 2>/dev/null | jq '[.rows[].percent] | add // 0'
 }
 
 mount_terminals() {

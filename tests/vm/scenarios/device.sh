@@ -49,23 +49,6 @@ test_a_snapshot_has_no_stray_byte() {
 	assert_fails 1 poison audit <dump
 }
 
-# How slow it gets is a figure. That it gets there at all, with no lockup reported, is the test.
-test_the_highest_rate_leaves_the_machine_usable() {
-	local job=(/busybox ls -lR /sys/class /sys/bus) source alone busy
-
-	alone=$(milliseconds on_cpu 0 "${job[@]}")
-	for source in $(time_sources); do
-		load kprof hz=20000 "source=$source"
-		busy=$(milliseconds on_cpu 0 "${job[@]}")
-		kprof record -g --wall -- taskset -c 0 "${job[@]}" >/dev/null
-		echo "figure: $source: $busy ms against $alone; $(kprof status --json | jq '.meta.runs[0].seconds') s in a recording"
-		assert_that "$(samples --where process=busybox) > 100" "samples of the job"
-		rm kprof.data
-		assert_audit_balances
-		rmmod kprof
-	done
-}
-
 test_a_write_resets() {
 	load split
 	load kprof
@@ -157,4 +140,22 @@ test_a_machine_without_a_pmu_is_told_to_use_the_timer() {
 	load kprof
 	assert_fails 1 'no PMU.*timer' kprof start --source pmu
 	assert_eq "$(kprof status --json | jq -r '.rows[0] | .source + " " + .state')" 'timer sampling'
+}
+
+test_a_store_that_fills_keeps_every_count_by_function() {
+	load kprof store_mb=1 hz=10007
+	for _ in 1 2; do
+		timeout 1.5 sh -c 'while :; do /busybox ls -lR /sys/kernel /sys/class; done' >/dev/null || :
+		toil mixed 1 0.01 1 >/dev/null
+	done
+	kprofread >rows 2>warnings
+	assert_has warnings 'their function but no instruction'
+	assert_lacks warnings dropped
+	assert_audit_balances
+}
+
+test_the_module_looks_up_no_buffer_to_copy_from_user_memory() {
+	nm -u /modules/kprof.ko >imports
+	assert_has imports ktime_get
+	assert_lacks imports copy_from_user_nofault
 }

@@ -8,8 +8,7 @@ echo 0 | tee $knobs/fail{slab,_page_alloc}/ignore-gfp-wait $knobs/fail_page_allo
 
 # The module loader, sysfs and the workqueues log their own failures. None may be kprof's.
 fail_in_turn() {
-	faults "$@"
-	dmesg -c >log
+	expecting_log . faults "$@"
 	assert_lacks log '\[kprof\]|WARNING|BUG|UBSAN'
 }
 

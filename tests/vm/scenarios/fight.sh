@@ -5,7 +5,7 @@
 test_an_idle_sender_shows_spinning_holding_and_unlocked_time() {
 	load fight
 	load kprof source=nmi hz=2003 cpus=0-1
-	until_sampled 3500 'fight:.*' work fight 1500
+	undisturbed until_sampled 3500 'fight:.*' work fight 1500
 	kprofread >rows 2>warnings
 	TOLERANCE=5 assert_split rows '.*spin_lock.* fight:fight_holding fight:fight_unlocked' \
 		"$(timings fight)"
@@ -15,7 +15,7 @@ test_an_idle_sender_shows_spinning_holding_and_unlocked_time() {
 test_a_sender_in_the_fight_earns_a_warning() {
 	load fight
 	load kprof source=nmi nmi_sender=1
-	work fight 1000
+	undisturbed work fight 1000
 	kprofread >rows 2>warnings
 	assert_has warnings 'biased.*idle CPU the nmi_sender'
 }

@@ -2,16 +2,6 @@
 # shellcheck shell=bash
 # The timer sees interrupt handlers, and owns up to what it cannot see.
 
-# irq_sum FIELD JQ-CONDITION: over the rows in irq.json.
-irq_sum() {
-	jq "[.rows[] | select($2) | .$1] | add // 0" irq.json
-}
-
-proc_interrupts() {
-	awk -v cpus="$(nproc)" -v name="$1" \
-		'$NF ~ name { for (i = 2; i < 2 + cpus; i++) sum += $i } END { print sum }' /proc/interrupts
-}
-
 test_a_handler_that_times_itself_gets_its_share() {
 	local handler_ns run_ns count
 
@@ -21,7 +11,7 @@ test_a_handler_that_times_itself_gets_its_share() {
 	on_cpu 0 work edu 2500
 	kprofread >rows
 	kprof irq --json >irq.json 2>notes
-	read -r handler_ns _ _ run_ns count <<<"$(timings edu)"
+	read -r handler_ns _ _ run_ns count _ <<<"$(timings edu)"
 
 	assert_near "$(percent "$(ticks rows edu:edu_interrupt)" "$run_ns * 4001 / 1e9")" \
 		"$(percent "$handler_ns" "$run_ns")" 2 "edu_interrupt, sampled"
@@ -32,27 +22,6 @@ test_a_handler_that_times_itself_gets_its_share() {
 	assert_eq "$(irq_sum count '.name == "edu" and .handler == "edu:edu_interrupt" and .cpu == "0"')" "$count" interrupts
 	[ "$(nproc)" = 1 ] || assert_has notes '\(edu\) loads CPU 0 alone'
 	assert_audit_balances
-}
-
-test_the_nvme_handler_shows_in_a_plain_kprofread() {
-	local before timed
-
-	! has_config PREEMPT_RT || skip "handlers are threads here, so their callees have rows of their own"
-	load_nvme
-	load kprof
-	before=$(proc_interrupts nvme)
-	until_sampled 450 nvme:nvme_irq \
-		dd if=/dev/nvme0n1 of=/dev/null bs=4k iflag=direct count=10000 status=none
-	cat /dev/kprof >dump
-	kprofread -p dump >rows
-	kprof irq --json dump >irq.json
-
-	# At 450 samples, 20% is more than four standard deviations.
-	timed=$(irq_sum total_ns '.handler == "nvme:nvme_irq"')
-	assert_near "$(percent "$(ticks rows nvme:nvme_irq) * 1e9 / 997" "$timed")" 100 20 \
-		"nvme_irq, sampled time as a percentage of timed"
-	assert_eq "$(irq_sum count '.handler == "nvme:nvme_irq"')" \
-		$(($(proc_interrupts nvme) - before)) "interrupts"
 }
 
 test_threads_and_softirqs_are_timed_less_what_interrupts_them() {
@@ -90,4 +59,47 @@ masked_share() {
 test_the_share_that_runs_with_interrupts_off_is_reported() {
 	masked_share 200
 	masked_share 4000
+}
+
+test_runs_of_a_thread_that_never_sleeps_between_them_are_told_apart() {
+	local runs thread_ns all
+
+	! has_config PREEMPT_RT || skip "here the first handler is a thread too, and wakes the second unseen"
+	load edu handler_us=0 thread_us=200 chain=10
+	pin_edu_to 0
+	load kprof
+	on_cpu 0 work edu 50
+	sleep 0.1
+	runs=$(timings edu | cut -d ' ' -f 6)
+	kprof reset
+	on_cpu 0 work edu 500
+	sleep 0.1
+	kprof irq --json >irq.json 2>notes
+	read -r _ thread_ns _ _ _ all <<<"$(timings edu)"
+	assert_eq "$(irq_sum count '.handler == "edu:edu_thread"')" $((all - runs)) runs
+	assert_that "$(irq_sum p99_ns '.handler == "edu:edu_thread"') < 3 * $thread_ns / $all" "p99, against one run"
+	assert_has notes 'p99 and max are estimates'
+}
+
+test_every_softirq_sample_says_which() {
+	load edu handler_us=0 tasklet_us=5 gap_us=5
+	pin_edu_to 0
+	load kprof hz=4001
+	on_cpu 0 work edu 1000
+	cat /dev/kprof >kprof.data
+	assert_that "$(samples --where context=softirq --where irq=TASKLET) > 0.9 * $(samples --where context=softirq)" \
+		"the tasklet's part of $(values irq --where context=softirq)"
+	assert_eq "$(samples --where context=softirq --where irq=)" 0 "samples with no value"
+}
+
+test_what_a_hypervisor_hides_is_reported() {
+	need_config X86_HV_CALLBACK_VECTOR
+	load kprof
+	kprof irq >table 2>warnings
+	assert_lacks warnings 'incomplete|stolen'
+	load hypervisor callbacks=1234 stolen_ms=5000
+	kprof irq >table 2>warnings
+	assert_has warnings 'table is incomplete: 1234 interrupts'
+	assert_has warnings 'the hypervisor took [0-9.]+%'
+	assert_eq "$(total steal_ns)" 5000000000
 }

@@ -5,8 +5,8 @@
 half_idle() {
 	taskset -c 0 spin &
 	load kprof "source=$1"
-	sleep 2
-	kprofread >rows 2>summary
+	on_cpu 0 eval 'echo >/dev/kprof; /busybox sleep 2; /busybox cat /dev/kprof >dump'
+	kprofread -p dump >rows 2>summary
 	assert_near "$(context_share summary idle)" 50 6 "idle under $1"
 }
 

@@ -132,3 +132,25 @@ test_the_real_mthca_handler_is_named_by_section_and_by_its_own_build_only() {
 	assert_lacks refused 'ib_mthca:[^u]'
 	assert_has warnings 'build.ID'
 }
+
+# Its text is freed, and the function tracer's trampoline then takes the place.
+test_a_module_that_another_notifier_refuses_is_forgotten() {
+	local tracing=/sys/kernel/tracing
+
+	need_config X86
+	need_config FUNCTION_TRACER
+	load refuser name=wide
+	load kprof
+	for _ in {1..3}; do
+		assert_fails 1 'not permitted' load wide
+		sleep 0.1
+	done
+	mountpoint -q $tracing || mount -t tracefs tracefs $tracing
+	echo '*_read*' >$tracing/set_ftrace_filter
+	echo function >$tracing/current_tracer
+	dd if=/dev/zero of=/dev/null bs=1 count=30000 status=none
+	echo nop >$tracing/current_tracer
+	kprofread >rows
+	assert_lacks rows 'wide:'
+	assert_that "$(ticks rows '.unknown.') > 5" "samples in the trampoline"
+}

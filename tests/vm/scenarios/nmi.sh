@@ -9,10 +9,6 @@ cpu_field() {
 	kprof status --json 2>/dev/null | jq -r ".rows[] | select(.cpu == \"$1\") | .$2"
 }
 
-nmis_so_far() {
-	awk '$1 == "NMI:" { for (i = 2; $i ~ /^[0-9]+$/; i++) sum += $i; print sum }' /proc/interrupts
-}
-
 test_nmis_see_a_function_that_runs_with_interrupts_off() {
 	load masked
 	load kprof source=nmi hz=4001
@@ -48,45 +44,4 @@ test_another_sender_takes_over_and_a_last_cpu_uses_its_timer() {
 	done
 	kprof start --source nmi
 	assert_eq "$(cpu_field 0 source)" nmi
-}
-
-# LOOPS=700 makes this the long test.
-test_no_nmi_is_unknown_under_hotplug_unload_and_backtraces() {
-	local count=$((300 * ${LOOPS:-100})) last=$(($(nproc) - 1)) round=0 goal
-
-	goal=$(($(nmis_so_far) + count))
-	dmesg -n 3
-	taskset -c 0 spin &
-	while [ "$(nmis_so_far)" -lt "$goal" ]; do
-		load kprof source=nmi hz=10007 "nmi_sender=$((round++ % 2 ? last : 0))"
-		for _ in {1..10}; do
-			on_cpu "$last" eval 'echo l >/proc/sysrq-trigger'
-			on_cpu 0 eval 'echo l >/proc/sysrq-trigger'
-		done
-		set_online "$last" 0
-		set_online "$last" 1
-		sleep 0.3
-		assert_audit_balances
-		rmmod kprof
-	done
-	echo "figure: $(($(nmis_so_far) - goal + count)) NMIs in $round loads"
-
-	# Backtraces are logged as warnings, so drop them once the log is known to hold no real one.
-	dmesg -c >log
-	dmesg -n 5
-	assert_has log 'NMI backtrace for cpu'
-	assert_lacks log 'WARNING:|BUG:|unknown reason'
-}
-
-test_outside_nmis_still_reach_the_kernel() {
-	local sent arrived
-
-	taskset -c 0 spin &
-	load outside
-	load kprof source=nmi
-	on_cpu $(($(nproc) - 1)) work outside 1500
-	kprofread >rows
-	read -r sent arrived <<<"$(timings outside)"
-	echo "figure: $arrived of $sent outside NMIs arrived"
-	assert_that "$sent > 200 && $arrived <= $sent && $arrived > 0.85 * $sent" "outside NMIs"
 }

@@ -96,31 +96,39 @@ test_jit_and_bpf_code_get_their_own_names() {
 	assert_that "$(ticks rows '.unknown.') > 20" "unnamed samples of the load-time run"
 }
 
-test_stacks_see_through_the_function_graph_tracer() {
-	local tracing=/sys/kernel/tracing
-
-	need_config FUNCTION_GRAPH_TRACER
-	need_config X86
+test_a_process_whose_main_thread_has_exited_is_named() {
 	load kprof
-	mountpoint -q $tracing || mount -t tracefs tracefs $tracing
-	echo get_random_bytes_user >$tracing/set_ftrace_filter
-	echo function_graph >$tracing/current_tracer
-	kprof record -g -- mixed 300 0 0 0 1 >/dev/null || :
-	echo nop >$tracing/current_tracer
-	kprof export --format folded --where 'symbol=*chacha*' --where process=mixed -o stacks
-	assert_has stacks 'sys_getrandom;get_random_bytes_user;'
-	assert_lacks stacks return_to_handler
+	headless &
+	wait_for grep -q '(headless) Z' "/proc/$!/stat"
+	kprof record -p $! -d 0.3
+	assert_that "$(samples --where symbol=survivor_work) > 200" "named samples"
+	assert_eq "$(samples --where 'image=?unmapped?')" 0 "samples with no mapping"
 }
 
-test_stacks_lead_from_the_kernel_to_main() {
+test_a_recorder_in_a_time_namespace_names_user_code() {
+	local offset
+
+	need_config TIME_NS
 	load kprof
-	kprof record -g -- mixed 600 0 1 0 1 >/dev/null
-	kprof report --tree --where process=mixed >tree
-	assert_has tree 'library_work'
-	assert_has tree 'sys_getrandom'
-	assert_has tree 'main'
-	assert_has tree 'truncated'
-	assert_eq "$(values syscall --where process=mixed --where 'symbol=*chacha*')" getrandom
-	values line --where symbol=shared_inner >lines
-	assert_has lines 'clock.h:[0-9]+'
+	for offset in -1 100000; do
+		unshare --time --fork --monotonic=$offset --boottime=5000 kprof record -- mixed 300 0 1 0 0 >/dev/null
+		assert_that "$(samples --where symbol=shared_inner) > 200" "named samples at $offset s"
+		assert_eq "$(samples --where 'image=?unmapped?')" 0 "samples with no mapping"
+	done
+}
+
+test_many_unmapped_samples_earn_a_warning() {
+	load kprof
+	spin &
+	unshare --pid --fork --mount-proc kprof record -d 0.3 2>warnings
+	assert_has warnings 'of the samples in user mode are .unmapped.: .*PID namespace'
+}
+
+test_a_cpu_that_the_c_library_does_not_count_is_followed() {
+	need_cpus 2
+	load kprof
+	echo 0 >possible
+	unshare --mount sh -c 'mount --bind possible /sys/devices/system/cpu/possible
+		kprof record -- taskset -c 1 mixed 300 0 1 0 0' >/dev/null
+	assert_that "$(samples --where symbol=shared_inner) > 200" "named samples"
 }

@@ -2,18 +2,6 @@
 # shellcheck shell=bash
 # kprof record as a command: how it starts, ends and fails.
 
-wait_for() {
-	for _ in {1..200}; do
-		! "$@" 2>/dev/null || return 0
-		sleep 0.05
-	done
-	fail "never true: $*"
-}
-
-is_paused() {
-	kprof status 2>&1 | grep -c 'paused by a recording' >/dev/null
-}
-
 test_the_top_ten_functions_agree_with_perf() {
 	local share name
 
@@ -48,6 +36,9 @@ test_a_killed_recorder_leaves_a_checkpoint_and_frees_the_sampler() {
 	wait $! || :
 
 	assert_that "$(samples) > 500" "samples in the checkpoint"
+	kprof status --json kprof.data >audit 2>warnings
+	assert_has warnings 'this is a checkpoint'
+	assert_eq "$(jq '.meta.runs[0].checkpoint' audit)" true
 	assert_eq "$(stat -c %a kprof.data) $(echo *.data* other*)" '600 kprof.data other*'
 	sleep 0.1
 	assert_that "$(total taken) > $paused" "samples after the recording"
@@ -60,7 +51,8 @@ test_ctrl_c_ends_it_cleanly_and_a_terminal_shows_progress() {
 		timeout -s KILL 120 script -qec 'exec kprof record' /dev/null >screen
 	assert_has screen 'recording: [0-9]+ s'
 	assert_has screen 'wrote kprof.data'
-	kprofread -p kprof.data >rows
+	kprofread -p kprof.data >rows 2>summary
+	assert_lacks summary checkpoint
 	assert_has rows ' total '
 }
 
@@ -108,6 +100,76 @@ test_a_series_keeps_within_its_room_and_removes_nothing_else() {
 	kprof record --every 0.2 -d 0.5 --keep-mb 1 -o part
 	assert_eq "$(echo part.20[012][019]0101* ./*.old ./*.notes)" \
 		'part.20200101T000000.000Z part.20210101T000000.000Z ./apart.20180101T000000.000Z.old ./part.20180101T000000.000Z.old ./part.notes'
+}
+
+test_a_series_keeps_its_newest_files_after_the_clock_steps_back() {
+	local name
+
+	load kprof
+	date -s 2030-01-01 >/dev/null
+	for name in part.20300101T00000{1,2}.000Z; do
+		head -c 510K /dev/zero >"$name"
+	done
+	date -s 2029-01-01 >/dev/null
+	kprof record --every 0.2 -d 0.7 --keep-mb 1 -o part
+	assert_eq "$(echo part.2030*)" part.20300101T000002.000Z
+	assert_that "$(echo part.2029* | wc -w) >= 4" "new files"
+
+	# The next recorder still knows which are the newer.
+	head -c 1000K /dev/zero >>part.20300101T000002.000Z
+	touch -d 2030-01-01 part.20300101T000002.000Z
+	kprof record --every 1 -d 0.1 --keep-mb 1 -o part
+	assert_eq "$(echo part.2030*)" 'part.2030*'
+	assert_that "$(echo part.2029* | wc -w) >= 5" "new files"
+}
+
+test_a_running_server_is_recorded_with_its_children_and_each_p_counts() {
+	local master other
+
+	load kprof
+	cp "$TOOLS/workloads/spin" worker
+	cp "$TOOLS/workloads/spin" bystander
+	sh -c 'sh -c "./worker; :"; :' &
+	master=$!
+	spin &
+	other=$!
+	./bystander &
+	wait_for pgrep -x worker
+	kprof record -p $master -d 0.3
+	assert_eq "$(values process)" worker
+	kprof record -p $master -p $other -d 0.3
+	assert_eq "$(values process | xargs -n 1 | sort | xargs)" 'spin worker'
+	noperf kprof record -p $master,$other -d 0.3
+	assert_eq "$(values process | xargs -n 1 | sort | xargs)" 'spin worker'
+	pkill -x worker
+
+	sleep 100 &
+	sleep 0.1
+	kprof record -p $! -d 0.1 2>warnings
+	assert_has warnings 'no sample fell in those processes'
+}
+
+test_a_number_that_is_used_again_is_another_process() {
+	local recorder
+
+	[ -e /proc/sys/kernel/ns_last_pid ] || skip "this kernel cannot choose the next PID"
+	load kprof
+	mkfifo go
+	cp "$TOOLS/workloads/spin" stranger
+	sh -c 'read -r _ <go; spin 20000000 & echo $! >child; wait; : >ended; read -r _ <go' >/dev/null &
+	kprof record -p $! &
+	recorder=$!
+	wait_for is_paused
+	echo >go
+	wait_for test -e ended
+	echo $(($(<child) - 1)) >/proc/sys/kernel/ns_last_pid
+	./stranger 20000000 >/dev/null &
+	assert_eq $! "$(<child)" "the stranger's number"
+	wait $!
+	echo >go
+	wait $recorder
+	assert_that "$(samples --where process=spin) > 100" "samples of the child"
+	assert_eq "$(samples --where process=stranger)" 0 "samples of the stranger"
 }
 
 test_one_process_can_be_picked_and_a_pipe_written() {

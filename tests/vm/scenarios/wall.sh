@@ -110,3 +110,20 @@ test_short_tasks_leak_no_slot_and_a_full_table_is_reported() {
 	kprof wall >ledger 2>warnings
 	assert_has warnings 'some time of [0-9]{3} threads.*larger max_threads'
 }
+
+# CPU 1 is idle but for a long handler, so the wake-up's IPI has to wait.
+test_the_delay_of_a_wake_up_is_runnable_time() {
+	local delay_ns
+
+	need_cpus 2
+	! has_config PREEMPT_RT || skip "handlers are threads here, and hold no IPI off"
+	load edu handler_us=3000 gap_us=300
+	pin_edu_to 1
+	load kprof
+	on_cpu 0 work edu 4000 &
+	delay_ns=$(on_cpu 0 kprof record --wall -- wakeups 150)
+	kprof wall --json >ledger.json
+	assert_that "$delay_ns > 150 * 500000" "the delays"
+	assert_near "$(percent "$(seconds woken '.state == "runnable"') * 1e9" "$delay_ns")" 100 15 \
+		"runnable, as a percentage of the delays"
+}

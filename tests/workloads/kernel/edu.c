@@ -12,11 +12,12 @@
 #define EDU_RAISE 0x60
 #define EDU_ACKNOWLEDGE 0x64
 
-static unsigned int handler_us = 100, thread_us, tasklet_us, gap_us = 400, burst;
+static unsigned int handler_us = 100, thread_us, tasklet_us, gap_us = 400, burst, chain = 1;
 module_param(handler_us, uint, 0);
 module_param(thread_us, uint, 0);
 module_param(tasklet_us, uint, 0);
 module_param(gap_us, uint, 0);
+module_param(chain, uint, 0); /* the thread interrupts itself, to run this many times in a row */
 module_param(burst, uint, 0); /* if set, a run is this many interrupts and nothing else */
 
 enum {
@@ -25,6 +26,7 @@ enum {
 	TASKLET_NS,
 	RUN_NS,
 	INTERRUPTS,
+	THREAD_RUNS,
 	NR_FIGURES
 };
 
@@ -41,7 +43,10 @@ static DECLARE_TASKLET(tasklet, edu_tasklet);
 
 static workload_function irqreturn_t edu_thread(int irq, void *device)
 {
+	if (figures[THREAD_RUNS] % chain != chain - 1)
+		writel(1, registers + EDU_RAISE);
 	TIMED(figures[THREAD_NS], burn(thread_us * microsecond));
+	figures[THREAD_RUNS]++;
 	return IRQ_HANDLED;
 }
 

@@ -34,6 +34,8 @@ static int __init faulty_init(void)
 		leak();
 	if (!strcmp(fault, "use-after-free"))
 		use_after_free();
+	if (!strcmp(fault, "message"))
+		pr_warn("planted message\n");
 	WARN(!strcmp(fault, "warning"), "planted warning\n");
 	return 0;
 }

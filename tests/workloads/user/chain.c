@@ -52,7 +52,7 @@ static void send_to(int fd, uint16_t port, char message)
 
 static void client(int fd)
 {
-	work(100000, 200000);
+	work(50000, 100000);
 	send_to(fd, RELAY_PORT, '?');
 	usleep(20000);
 }

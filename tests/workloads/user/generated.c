@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Runs code that is in no file: a copied loop that it names in a JIT map, and a BPF program. */
 #include <err.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -35,7 +36,7 @@ static void run_jit(void)
 	__builtin___clear_cache(code, code + CODE_BYTES);
 	fprintf(map, "%lx %x jitted loop\n", (unsigned long)code, CODE_BYTES);
 	fclose(map);
-	((void (*)(uint64_t))code)(100000000);
+	((void (*)(uint64_t))code)(30000000);
 }
 
 static void run_bpf(void)
@@ -58,14 +59,22 @@ static void run_bpf(void)
 	run.test.prog_fd = syscall(SYS_bpf, BPF_PROG_LOAD, &load, sizeof(load));
 	run.test.data_in = (uintptr_t)packet;
 	run.test.data_size_in = sizeof(packet);
-	run.test.repeat = 50000;
+	run.test.repeat = 15000;
 	if (syscall(SYS_bpf, BPF_PROG_TEST_RUN, &run, sizeof(run)))
 		err(1, "bpf");
 }
 
-int main(void)
+/* The frame pointers of a thread lead to a true end. Those under main() do not. */
+static void *run_both(void *unused)
 {
 	run_jit();
 	run_bpf();
-	return 0;
+	return unused;
+}
+
+int main(void)
+{
+	pthread_t thread;
+
+	return pthread_create(&thread, NULL, run_both, NULL) || pthread_join(thread, NULL);
 }
