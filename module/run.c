@@ -79,10 +79,9 @@ static void init_setup(struct source_setup *setup, const struct kprof_config *co
 	setup->period_ns = NSEC_PER_SEC / setup->hz;
 }
 
-/* A snapshot is about as large as the store, and readers take none over 256 MiB. */
 static size_t store_cap(const struct run *run, unsigned int cpus)
 {
-	return run->limits.store_bytes ?: clamp(cpus, 64U, 240U) * (size_t)SZ_1M;
+	return run->limits.store_bytes ?: store_default_cap(cpus);
 }
 
 struct run *run_create(const struct kprof_config *config, const struct run_limits *limits,

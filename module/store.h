@@ -109,6 +109,12 @@ struct store {
 	struct stored_sample_key sample_key;
 };
 
+/* A snapshot is about as large as the store, and readers take none over 256 MiB. */
+static inline size_t store_default_cap(unsigned int cpus)
+{
+	return clamp(cpus, 64U, 240U) * (size_t)SZ_1M;
+}
+
 /* The store must be zeroed first, and needs store_deinit() even after a failure. */
 int store_init(struct store *store, size_t cap);
 void store_deinit(struct store *store);

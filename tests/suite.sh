@@ -27,7 +27,7 @@ in_guest() {
 	shift
 
 	logs=$BUILD/logs/${guest[0]}-${guest[1]%%,*}-$1
-	"$TOP/scripts/guest" -k "${guest[0]}" -c "${guest[@]:1}" -o "$logs" -t 3600 \
+	"$TOP/scripts/guest" -k "${guest[0]}" -c "${guest[@]:1}" -o "$logs" -t "${GUEST_SECONDS:-1500}" \
 		/kprof/tests/vm/run "$@" 2>&1 | sed -Eu "s/^(PASS|FAIL|SKIP) /&$label /" ||
 		echo "FAIL $label the guest failed; its logs are in $logs"
 }

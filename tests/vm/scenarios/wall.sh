@@ -117,13 +117,12 @@ test_the_delay_of_a_wake_up_is_runnable_time() {
 
 	need_cpus 2
 	! has_config PREEMPT_RT || skip "handlers are threads here, and hold no IPI off"
-	load edu handler_us=3000 gap_us=300
+	load edu handler_us=4000
 	pin_edu_to 1
 	load kprof
-	on_cpu 0 work edu 4000 &
-	delay_ns=$(on_cpu 0 kprof record --wall -- wakeups 150)
+	delay_ns=$(on_cpu 0 kprof record --wall -- wakeups 150 /sys/module/edu/parameters/raise)
 	kprof wall --json >ledger.json
 	assert_that "$delay_ns > 150 * 500000" "the delays"
-	assert_near "$(percent "$(seconds woken '.state == "runnable"') * 1e9" "$delay_ns")" 100 15 \
+	assert_near "$(percent "$(seconds woken '.state == "runnable"') * 1e9" "$delay_ns")" 100 5 \
 		"runnable, as a percentage of the delays"
 }

@@ -87,6 +87,16 @@ static void run(u64 end)
 	figures[RUN_NS] += ktime_get_ns() - start;
 }
 
+static int raise_once(const char *text, const struct kernel_param *param)
+{
+	writel(1, registers + EDU_RAISE);
+	return 0;
+}
+
+/* A write raises one interrupt, and does not wait for it. */
+static const struct kernel_param_ops raise_ops = { .set = raise_once };
+module_param_cb(raise, &raise_ops, NULL, 0200);
+
 static int edu_probe(struct pci_dev *device, const struct pci_device_id *id)
 {
 	int err = pcim_enable_device(device);

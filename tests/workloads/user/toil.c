@@ -71,7 +71,7 @@ static void ring(int signal)
 /* By an alarm, so that a spin has no samples outside this program. */
 static uint64_t rounds_until(uint64_t end, void (*round)(void))
 {
-	uint64_t us = (end - now_ns()) / 1000, rounds = 0;
+	uint64_t now = now_ns(), us = end > now + 1000 ? (end - now) / 1000 : 1, rounds = 0;
 	struct itimerval alarm = { .it_value = { us / 1000000, us % 1000000 } };
 
 	rung = 0;

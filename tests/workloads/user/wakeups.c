@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * wakeups COUNT: CPU 0 wakes a process called "woken" on CPU 1, every few milliseconds.
+ * wakeups COUNT FILE: CPU 0 wakes a process called "woken" on CPU 1, each time a millisecond
+ * after it has written to the file.
  * Prints the nanoseconds that passed in all between the calls to wake it and its running.
  */
 #include <err.h>
+#include <fcntl.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -37,10 +39,10 @@ static int be_woken(int from, int to)
 
 int main(int argc, char **argv)
 {
-	int there[2], back[2];
+	int there[2], back[2], trigger;
 	char ready;
 
-	if (argc != 2 || pipe(there) || pipe(back))
+	if (argc != 3 || (trigger = open(argv[2], O_WRONLY)) < 0 || pipe(there) || pipe(back))
 		return 2;
 	if (!fork()) {
 		close(there[1]);
@@ -50,7 +52,10 @@ int main(int argc, char **argv)
 	for (int left = atoi(argv[1]); left && read(back[0], &ready, 1) == 1; left--) {
 		uint64_t now;
 
-		usleep(5000 + rand() % 5000);
+		usleep(1000);
+		if (write(trigger, "1", 1) < 0)
+			err(1, "%s", argv[2]);
+		usleep(1000);
 		now = now_ns();
 		if (write(there[1], &now, sizeof(now)) < 0)
 			err(1, "write");
