@@ -1,16 +1,19 @@
 # SPDX-License-Identifier: GPL-2.0
 
 obj-m := kprof.o
-kprof-y := $(addprefix module/,main.o device.o control.o run.o bank.o snapshot.o store.o names.o \
-	modules.o irqs.o sample.o tasks.o stacks.o waits.o wait_stacks.o slots.o histogram.o \
-	memory.o source/timer.o source/unmask.o)
-kprof-$(if $(CONFIG_X86),$(CONFIG_UNWINDER_ORC)) += module/orc.o
-kprof-$(CONFIG_TRACEPOINTS) += module/probes.o
-kprof-$(CONFIG_PERF_EVENTS) += module/source/pmu.o
+kprof-arch := $(if $(CONFIG_X86),x86,$(if $(CONFIG_ARM64),arm64,generic))
+kprof-parts := core/load core/device core/control core/run core/hotplug core/flush core/snapshot \
+	source/timer collect/collector collect/irqs collect/waits collect/threads collect/timeline \
+	sample/sample sample/task table/histogram table/memory table/bank table/output table/store \
+	table/names table/ids table/totals unwind/unwind symbols/kernel symbols/modules \
+	arch/$(kprof-arch)/unmask arch/$(kprof-arch)/unwind
+kprof-parts += $(if $(CONFIG_X86),$(if $(CONFIG_UNWINDER_ORC),arch/x86/orc),arch/generic/stacktrace)
+kprof-parts += $(if $(CONFIG_TRACEPOINTS),collect/probes) $(if $(CONFIG_PERF_EVENTS),source/pmu)
 ifeq ($(CONFIG_X86_LOCAL_APIC)$(CONFIG_SMP)$(CONFIG_TRACEPOINTS),yyy)
-kprof-y += module/source/nmi.o
+kprof-parts += source/nmi
 ccflags-y += -DHAVE_NMI_SOURCE
 endif
+kprof-y := $(kprof-parts:%=module/%.o)
 
 ccflags-y += -I$(src)/include/uapi -I$(src)/module -D'pr_fmt(fmt)="kprof: " fmt'
 

@@ -36,7 +36,7 @@ install-module: module
 	$(call unless_staged,depmod '$(KERNEL_RELEASE)')
 
 install-dkms:
-	for file in dkms.conf Kbuild include/uapi/linux/kprof.h module/*.mk module/*.[ch] module/*/*.[ch]; do \
+	for file in dkms.conf Kbuild include/uapi/linux/kprof.h module/*.mk module/*.[ch] module/*/*.[ch] module/*/*/*.[ch]; do \
 		install -D -m 644 "$$file" '$(DESTDIR)$(DKMS_DIR)'/"$$file" || exit; \
 	done
 	$(call unless_staged,dkms install kprof/$(VERSION))

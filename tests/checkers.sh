@@ -19,7 +19,7 @@ test_a_planted_use_after_free_fails_the_guest() {
 }
 
 test_sampling_goes_on_after_a_suspend_to_ram() {
-	"$TOP/scripts/guest" -k debug -b "$BUILD/kernel/debug/kprof.ko" -b "$BUILD/host/workloads/audit" \
+	"$TOP/scripts/guest" -k debug -a hpet=disable -b "$BUILD/kernel/debug/kprof.ko" -b "$BUILD/host/workloads/audit" \
 		-b "$TOP/tests/vm/suspend" sh /modules/suspend >log
 	assert_eq "$(grep -c 'resumed and sampling' log)" 4 "suspends"
 }

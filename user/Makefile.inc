@@ -26,15 +26,18 @@ endif
 COMMANDS := kprofread kprof
 MAINS := $(COMMANDS:%=user/cli/%.c)
 LIB_SOURCES := $(filter-out $(MAINS),$(wildcard user/*/*.c))
-UNIT_SOURCES := $(wildcard tests/unit/*.c) $(wildcard module/histogram.c)
+UNIT_SOURCES := $(wildcard tests/unit/*.c) $(wildcard module/table/histogram.c)
 SCALE_SOURCES := tests/bench/scale_tool.c tests/bench/formats.c tests/unit/made_up.c
 objects = $(patsubst %.c,$(OUT)/%.o,$(1))
+
+# These have parts of the module in them.
+$(call objects,$(UNIT_SOURCES)): ALL_CPPFLAGS += -Imodule -isystem tests/include
 
 $(OUT)/%.o: %.c | libraries
 	@mkdir -p $(@D)
 	$(call quiet,CC $<)$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
 
-GENERATED := $(OUT)/user/profile/saved.pb-c
+GENERATED := $(OUT)/user/format/saved.pb-c
 
 $(OUT)/user/%.pb-c.c $(OUT)/user/%.pb-c.h: user/%.proto
 	@command -v $(PROTOC_C) >/dev/null || { \

@@ -18,9 +18,8 @@
 #include <asm/nmi.h>
 #include <trace/events/nmi.h>
 
-#include "compat.h"
-#include "probes.h"
-#include "sample.h"
+#include "collect/probes.h"
+#include "sample/sample.h"
 #include "source/source.h"
 #include "source/timer.h"
 
@@ -36,7 +35,7 @@
  * NMIs that outlast the period would leave their target no time for anything else. So for each
  * period that a request waits, the target is then spared two, up to this long.
  */
-#define LONGEST_REST_NS NSEC_PER_MSEC
+#define LONGEST_BACKOFF_NS NSEC_PER_MSEC
 
 /* How long the sender waits for an xAPIC to pass on the last NMI. That takes about 1 us. */
 #define ICR_PATIENCE_NS (10 * NSEC_PER_USEC)
@@ -55,12 +54,12 @@ struct mailbox {
 	u64 periods;
 	u64 missed;
 
-	u64 unanswered, rest; /* the sender's own; in periods */
+	u64 unanswered, backoff; /* the sender's own; in periods */
 
 	/* The target's own. NMIs are known by the CPU's count of them. */
 	unsigned int answered_in, foreign_in, claimed_in;
 	unsigned int summed_in, events; /* what all handlers have handled in that NMI */
-	unsigned int crowded_in; /* the last with more than one */
+	unsigned int multiple_in; /* the last with more than one */
 	unsigned long last_ip;
 	unsigned int grace;
 
@@ -71,7 +70,7 @@ static DEFINE_PER_CPU_ALIGNED(struct mailbox, kprof_mailbox);
 static struct cpumask started; /* sampled or not */
 static struct cpumask recipients; /* the sender's scratch */
 static unsigned int sender = NO_SENDER;
-static u32 longest_rest;
+static u32 longest_backoff;
 static bool is_xapic;
 
 /* The kernel would wait for a busy xAPIC in steps of 100 us, with interrupts off. */
@@ -96,11 +95,11 @@ static bool request(struct mailbox *box, enum kprof_kind kind, u64 periods, bool
 
 	if (state == MAILBOX_CLOSED)
 		return false;
-	if (state == MAILBOX_REQUESTED || box->rest) {
+	if (state == MAILBOX_REQUESTED || box->backoff) {
 		box->unanswered += periods;
-		box->rest = state == MAILBOX_REQUESTED ?
-				    min_t(u64, box->rest + 2 * periods, longest_rest) :
-				    box->rest - min(box->rest, periods);
+		box->backoff = state == MAILBOX_REQUESTED ?
+				       min_t(u64, box->backoff + 2 * periods, longest_backoff) :
+				       box->backoff - min(box->backoff, periods);
 		return false;
 	}
 	*ready = *ready && apic_is_ready();
@@ -128,8 +127,7 @@ static void send_requests(enum kprof_kind kind, u64 periods)
 	if (first >= nr_cpu_ids)
 		first = cpumask_first(cpu_online_mask);
 	cpumask_clear(&recipients);
-	for_each_cpu_wrap(cpu, cpu_online_mask, first)
-	{
+	for_each_cpu_wrap(cpu, cpu_online_mask, first) {
 		if (!request(per_cpu_ptr(&kprof_mailbox, cpu), kind, periods, &ready))
 			continue;
 		if (is_xapic)
@@ -153,7 +151,7 @@ static void answer(struct mailbox *box, struct pt_regs *regs)
 	else
 		sample_miss(KPROF_MISS_STALLED, box->periods - 1);
 	sample_miss(KPROF_MISS_UNANSWERED, box->missed);
-	sample_take(regs, box->kind, count, ktime_get_mono_fast_ns());
+	sample_take(regs, sample_context(regs), box->kind, count, ktime_get_mono_fast_ns());
 
 	/* Pairs with the acquire in send_requests() and the cmpxchg in close_mailbox(). */
 	cmpxchg_release(&box->state, MAILBOX_REQUESTED, MAILBOX_EMPTY);
@@ -165,7 +163,7 @@ static int handle_nmi(unsigned int type, struct pt_regs *regs)
 	unsigned int now = compat_nmi_count();
 	/* An NMI with two events may have a spare one latched behind it, which the kernel swallows. */
 	bool accounted_for =
-		box->foreign_in == now || (box->crowded_in == now - 1 && box->last_ip == regs->ip);
+		box->foreign_in == now || (box->multiple_in == now - 1 && box->last_ip == regs->ip);
 
 	box->last_ip = regs->ip;
 	if (box->claimed_in == now - 1 && now - box->foreign_in > 1)
@@ -198,7 +196,7 @@ static void handler_ran(void *data, void *handler, s64 duration_ns, int handled)
 	box->events = (box->summed_in == now ? box->events : 0) + handled;
 	box->summed_in = now;
 	if (box->events > 1)
-		box->crowded_in = now;
+		box->multiple_in = now;
 	if (!handled || handler == handle_nmi)
 		return;
 	box->foreign_in = now;
@@ -231,7 +229,7 @@ static void finish_closing(void *unused)
 
 	sample_miss(KPROF_MISS_UNANSWERED, box->unanswered);
 	box->unanswered = 0;
-	box->rest = 0;
+	box->backoff = 0;
 	WRITE_ONCE(box->grace, 0);
 	WRITE_ONCE(box->closing, false);
 }
@@ -323,7 +321,7 @@ static int nmi_prepare(struct source_setup *setup)
 
 	if (!nmi_source_possible())
 		return source_refuse(setup, -ENODEV, "the nmi source needs two CPUs online");
-	longest_rest = LONGEST_REST_NS / setup->period_ns;
+	longest_backoff = LONGEST_BACKOFF_NS / setup->period_ns;
 	is_xapic = !x2apic_enabled();
 	err = probes_attach(&handler_probe, 1);
 	if (err)

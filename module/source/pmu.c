@@ -8,9 +8,8 @@
 #include <linux/random.h>
 #include <linux/smp.h>
 
-#include "sample.h"
+#include "sample/sample.h"
 #include "source/source.h"
-#include "source/unmask.h"
 
 /* For events that are not a measure of time. Prime, like the default rate. */
 #define DEFAULT_EVENT_PERIOD 10007
@@ -295,7 +294,7 @@ static void overflow(struct perf_event *event, struct perf_sample_data *data, st
 
 	if (!late)
 		sample_miss(KPROF_MISS_STALLED, more);
-	sample_take(regs, late ? KPROF_KIND_LATE : KPROF_KIND_EXACT,
+	sample_take(regs, context, late ? KPROF_KIND_LATE : KPROF_KIND_EXACT,
 		    counter->stride + (late ? more : 0), now);
 	if (event->hw.interrupts == THROTTLED)
 		sample_miss(KPROF_MISS_THROTTLED, 1);

@@ -33,7 +33,7 @@ struct source {
 	int (*cpu_start)(struct source_setup *setup, unsigned int cpu);
 	void (*cpu_stop)(struct source_setup *setup, unsigned int cpu);
 
-	/* Optional. Updates a sampled CPU's audit before a fold or a stop, under the hotplug lock. */
+	/* Optional. Updates a sampled CPU's audit before a flush or a stop, under the hotplug lock. */
 	void (*poll)(struct source_setup *setup, unsigned int cpu);
 };
 

@@ -8,25 +8,44 @@
 #include <linux/smp.h>
 #include <asm/irq_regs.h>
 
-#include "compat.h"
-#include "sample.h"
+#include "sample/sample.h"
+#include "source/pace.h"
 #include "source/source.h"
 #include "source/timer.h"
-#include "source/unmask.h"
 
 /* Hard, or PREEMPT_RT would run the callback in a thread, away from the interrupted code. */
 #define TIMER_MODE HRTIMER_MODE_ABS_PINNED_HARD
 
 #define LEAST_DELAY_NS (5 * NSEC_PER_USEC)
 
-#define SHORT_PERIOD_NS (200 * NSEC_PER_USEC)
-#define CROWDING_LIMIT 16
-#define LONGEST_REST_NS (50 * NSEC_PER_MSEC)
+/* A longer wait is far more often a paused guest than code, so it counts as a stall. */
+#define LONGEST_HOLD_OFF_NS (100 * NSEC_PER_MSEC)
 
-DEFINE_PER_CPU(struct ticker, kprof_ticker);
+#define SHORT_PERIOD_NS (200 * NSEC_PER_USEC)
+#define OVERLOAD_LIMIT 16
+#define LONGEST_BACKOFF_NS (50 * NSEC_PER_MSEC)
+
+struct ticker {
+	struct hrtimer timer;
+	struct pace pace;
+	bool active;
+	bool eventful; /* backoff or overdue is not 0, or there is a relay */
+	u64 overdue,
+		overdue_ns; /* periods that fell due before a handler began; when the first did */
+	u64 unsent; /* periods since the last tick that were charged, or spent backing off */
+	u64 backoff; /* periods of the present one, to be counted when it ends */
+	u32 usual_delay_ns;
+	u32 overload; /* how many more of the recent ticks left no time for other work than did */
+	u64 overload_ns; /* when overload left 0 */
+	u64 last_ns; /* in the last tick */
+	timer_relay *relay;
+	struct pt_regs regs; /* for arch_unmasked_at() */
+};
+
+static DEFINE_PER_CPU(struct ticker, kprof_ticker);
 
 /* Follows about the tenth percentile of the delays, which masked code does not move. */
-static bool is_unusual_delay(struct ticker *ticker, u64 delay)
+static __always_inline bool is_unusual_delay(struct ticker *ticker, u64 delay)
 {
 	u32 usual = ticker->usual_delay_ns;
 
@@ -39,7 +58,7 @@ static bool is_unusual_delay(struct ticker *ticker, u64 delay)
 
 static void count_stall(u64 periods, u64 ns)
 {
-	struct tally *tally = &__this_cpu_read(kprof_sampler.bank)->tally;
+	struct tally *tally = &this_bank()->tally;
 
 	if (ns > LONGEST_HOLD_OFF_NS)
 		tally->paused += periods;
@@ -49,29 +68,46 @@ static void count_stall(u64 periods, u64 ns)
 }
 
 /*
- * Several periods go to one address only if the CPU is known to have spent them all
- * there: masked, or waking from idle. Two can also fall close together by chance.
+ * Several periods go to one address only if the CPU is known to have spent them all there: masked,
+ * or waking from idle. Two can also fall close together by chance. Returns how many do.
  */
+static noinline u64 settle_periods(struct ticker *ticker, u64 due, u64 delay, bool late, bool idle)
+{
+	if (delay < ticker->pace.period_ns)
+		return due;
+	if (delay > LONGEST_HOLD_OFF_NS || !(late || idle)) {
+		count_stall(due - 1, delay);
+		return 1;
+	}
+	if (!late)
+		this_bank()->tally.stall_squares += (due - 1) * (due - 1);
+	return due;
+}
+
 static __always_inline enum kprof_kind take(struct ticker *ticker, u64 due, u64 delay, u64 now)
 {
 	struct pt_regs *regs = get_irq_regs();
-	enum kprof_context context = regs ? sample_context(regs) : KPROF_CONTEXT_USER;
-	bool late = context != KPROF_CONTEXT_USER && context != KPROF_CONTEXT_IDLE &&
-		    was_held_off(regs, is_unusual_delay(ticker, delay));
-	enum kprof_kind kind = late ? KPROF_KIND_LATE : KPROF_KIND_EXACT;
+	enum kprof_context context;
+	enum kprof_kind kind;
 
-	if (unlikely(!__this_cpu_read(kprof_sampler.bank)))
-		return kind;
-	if (unlikely(due > 1) && delay >= ticker->pace.period_ns) {
-		if (delay > LONGEST_HOLD_OFF_NS || !(late || context == KPROF_CONTEXT_IDLE)) {
-			count_stall(due - 1, delay);
-			due = 1;
-		} else if (!late) {
-			__this_cpu_read(kprof_sampler.bank)->tally.stall_squares +=
-				(due - 1) * (due - 1);
-		}
+	if (unlikely(!regs)) {
+		if (this_bank())
+			sample_drop(due);
+		return KPROF_KIND_EXACT;
 	}
-	sample_take(late ? unmasked_at(regs, &ticker->regs) : regs, kind, due, now);
+	context = sample_context(regs);
+	kind = KPROF_KIND_EXACT;
+	if (context != KPROF_CONTEXT_USER && context != KPROF_CONTEXT_IDLE &&
+	    was_held_off(regs, is_unusual_delay(ticker, delay))) {
+		kind = KPROF_KIND_LATE;
+		regs = arch_unmasked_at(regs, &ticker->regs);
+	}
+	if (unlikely(!this_bank()))
+		return kind;
+	if (unlikely(due > 1))
+		due = settle_periods(ticker, due, delay, kind == KPROF_KIND_LATE,
+				     context == KPROF_CONTEXT_IDLE);
+	sample_take(regs, context, kind, due, now);
 	return kind;
 }
 
@@ -80,7 +116,7 @@ static __always_inline enum kprof_kind take(struct ticker *ticker, u64 due, u64 
  * are all delayed. So are those after masked code or a deep sleep, but they are quick and far
  * apart. Most of a tick is outside this callback, so its length stands in for the whole.
  */
-static bool is_crowded(const struct ticker *ticker, u64 began, u64 now)
+static bool leaves_no_time(const struct ticker *ticker, u64 began, u64 now)
 {
 	u32 period = ticker->pace.period_ns;
 
@@ -91,64 +127,73 @@ static bool is_crowded(const struct ticker *ticker, u64 began, u64 now)
 	return began - ticker->last_ns < period + 8 * (now - began);
 }
 
-/* When most ticks are crowded, the timer rests for as long as that has gone on. */
+/* When most ticks leave no time for other work, the timer backs off for as long as that has gone on. */
 static noinline void note_delayed_tick(struct ticker *ticker, u64 began)
 {
 	u64 now = ktime_get_ns();
 
-	if (!is_crowded(ticker, began, now))
-		ticker->crowding -= !!ticker->crowding;
-	else if (!ticker->crowding++)
-		ticker->crowded_ns = began;
+	if (!leaves_no_time(ticker, began, now))
+		ticker->overload -= !!ticker->overload;
+	else if (!ticker->overload++)
+		ticker->overload_ns = began;
 	ticker->last_ns = now;
-	if (ticker->crowding < CROWDING_LIMIT)
+	if (ticker->overload < OVERLOAD_LIMIT)
 		return;
-	ticker->crowding = 0;
-	ticker->rested = pace_advance(&ticker->pace,
-				      now + min_t(u64, now - ticker->crowded_ns, LONGEST_REST_NS));
+	ticker->overload = 0;
+	ticker->backoff = pace_advance(
+		&ticker->pace, now + min_t(u64, now - ticker->overload_ns, LONGEST_BACKOFF_NS));
+	ticker->eventful = true;
 }
 
-static noinline void end_rest(struct ticker *ticker)
+static noinline void eventful_tick(struct ticker *ticker, u64 *due, u64 *delay, u64 now)
 {
-	if (__this_cpu_read(kprof_sampler.bank))
-		sample_miss(KPROF_MISS_RESTED, ticker->rested);
-	ticker->unsent += ticker->rested;
-	ticker->rested = 0;
+	enum kprof_kind kind = KPROF_KIND_EXACT;
+
+	if (ticker->backoff && this_bank())
+		sample_miss(KPROF_MISS_RESTED, ticker->backoff);
+	ticker->unsent += ticker->backoff;
+	if (ticker->overdue) {
+		*due += ticker->overdue;
+		*delay = now - ticker->overdue_ns;
+	}
+	if (*due)
+		kind = take(ticker, *due, *delay, now);
+	if (ticker->relay && *due + ticker->unsent)
+		ticker->relay(ticker->unsent ? KPROF_KIND_LATE : kind, *due + ticker->unsent);
+	ticker->backoff = ticker->overdue = ticker->unsent = 0;
+	ticker->eventful = ticker->relay;
 }
 
 static enum hrtimer_restart timer_tick(struct hrtimer *timer)
 {
 	struct ticker *ticker = container_of(timer, struct ticker, timer);
-	enum kprof_kind kind = KPROF_KIND_EXACT;
 	u64 now = ktime_get_ns();
 	u64 delay = now - ticker->pace.due_ns;
 	u64 due = pace_advance(&ticker->pace, now);
 
-	if (unlikely(ticker->rested))
-		end_rest(ticker);
-	if (unlikely(ticker->overdue)) {
-		due += ticker->overdue;
-		delay = now - ticker->overdue_ns;
-		ticker->overdue = 0;
+	if (unlikely(ticker->eventful)) {
+		u64 all_due = due, longest = delay;
+
+		eventful_tick(ticker, &all_due, &longest, now);
+		due = all_due;
+		delay = longest;
+	} else if (likely(due)) {
+		take(ticker, due, delay, now);
 	}
-	if (likely(due))
-		kind = take(ticker, due, delay, now);
-	if (ticker->relay && due + ticker->unsent) {
-		ticker->relay(ticker->unsent ? KPROF_KIND_LATE : kind, due + ticker->unsent);
-		ticker->unsent = 0;
-	}
-	if (unlikely(due && delay >= ticker->pace.period_ns / 2)) {
+	if (unlikely(delay >= ticker->pace.period_ns / 2 && due)) {
 		note_delayed_tick(ticker, now);
 	} else {
-		ticker->crowding -= !!ticker->crowding;
+		if (unlikely(ticker->overload))
+			ticker->overload--;
 		ticker->last_ns = now;
 	}
+	__this_cpu_write(kprof_sampler.due_ns, ticker->pace.due_ns);
 	hrtimer_set_expires(timer, ticker->pace.due_ns);
 	return HRTIMER_RESTART;
 }
 
-/* The timer's interrupt is pending meanwhile. It then finds these samples gone. */
-void timer_charge_due(u64 from, u64 to, unsigned int irq, void *handler)
+/* A handler_hook. The timer's interrupt is pending meanwhile, and then finds these samples gone. */
+static void charge_handler(u64 from, u64 to, unsigned int irq, void *handler)
 {
 	struct ticker *ticker = this_cpu_ptr(&kprof_ticker);
 	u64 due;
@@ -158,7 +203,9 @@ void timer_charge_due(u64 from, u64 to, unsigned int irq, void *handler)
 	ticker->overdue += pace_advance(&ticker->pace, from);
 
 	due = pace_advance(&ticker->pace, to);
+	__this_cpu_write(kprof_sampler.due_ns, ticker->pace.due_ns);
 	ticker->unsent += due;
+	ticker->eventful = true;
 	if (due > 1 && to - from > LONGEST_HOLD_OFF_NS) {
 		count_stall(due - 1, to - from);
 		due = 1;
@@ -181,9 +228,12 @@ static void start_here(void *data)
 	*ticker = (struct ticker){
 		.active = true,
 		.usual_delay_ns = min_t(u32, 50 * NSEC_PER_USEC, request->period_ns),
+		.eventful = request->relay,
 		.relay = request->relay,
 	};
 	pace_init(&ticker->pace, request->period_ns, ktime_get_ns(), request->seed);
+	__this_cpu_write(kprof_sampler.on_handler, charge_handler);
+	__this_cpu_write(kprof_sampler.due_ns, ticker->pace.due_ns);
 	hrtimer_setup(&ticker->timer, timer_tick, CLOCK_MONOTONIC, TIMER_MODE);
 	hrtimer_start(&ticker->timer, ticker->pace.due_ns, TIMER_MODE);
 }
@@ -194,6 +244,7 @@ static void stop_here(void *unused)
 	struct ticker *ticker = this_cpu_ptr(&kprof_ticker);
 
 	ticker->active = false;
+	__this_cpu_write(kprof_sampler.due_ns, U64_MAX);
 	hrtimer_try_to_cancel(&ticker->timer);
 }
 

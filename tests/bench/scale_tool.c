@@ -10,8 +10,8 @@
 #include "../unit/made_up.h"
 #include "base/input.h"
 #include "formats.h"
-#include "profile/saved.h"
-#include "profile/saved_format.h"
+#include "format/saved.h"
+#include "format/saved_format.h"
 
 static const char usage[] = "usage: scale-tool saved|dump|classic|map [FIELD=NUMBER]... >FILE\n"
 			    "       scale-tool unpack FILE\n"

@@ -13,8 +13,8 @@
 #include "output/view_wall.h"
 #include "output/views.h"
 #include "profile/merge.h"
-#include "profile/read.h"
-#include "profile/saved_format.h"
+#include "format/read.h"
+#include "format/saved_format.h"
 
 static const struct query no_filter;
 

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "fuzz.h"
-#include "profile/read.h"
+#include "format/read.h"
 
 /* The map covers just the profile's counters. */
 static void exercise_with_map(struct profile *profile)

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Saved profiles, without their gzip. */
 #include "fuzz.h"
-#include "profile/read.h"
-#include "profile/saved_format.h"
+#include "format/read.h"
+#include "format/saved_format.h"
 
 static bool try_file(const char *data, size_t size, uint64_t *total)
 {

@@ -3,7 +3,7 @@
 #include <byteswap.h>
 
 #include "fuzz.h"
-#include "profile/read.h"
+#include "format/read.h"
 
 static void try_dump(const char *data, size_t size)
 {

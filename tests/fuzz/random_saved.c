@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "../unit/saved_random.h"
-#include "profile/saved_format.h"
+#include "format/saved_format.h"
 
 int main(int argc, char **argv)
 {

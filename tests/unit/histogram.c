@@ -2,7 +2,7 @@
 /* The module's hash table, built for user space. */
 #include <stdlib.h>
 
-#include "../../module/histogram.h"
+#include "table/histogram.h"
 #include "unit.h"
 
 static void init(struct histogram *h, size_t bytes)

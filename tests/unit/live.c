@@ -8,7 +8,7 @@
 #include "capture/sysfs.h"
 #include "cli/names.h"
 #include "output/classic.h"
-#include "profile/read.h"
+#include "format/read.h"
 
 #define KERNEL 0x81000000
 #define MODULE 0xc0000000

@@ -14,9 +14,9 @@
 #include "output/view_wall.h"
 #include "output/views.h"
 #include "profile/merge.h"
-#include "profile/read.h"
-#include "profile/saved.h"
-#include "profile/saved_format.h"
+#include "format/read.h"
+#include "format/saved.h"
+#include "format/saved_format.h"
 
 #define MAX_RUNS 3
 

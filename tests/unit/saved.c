@@ -7,9 +7,9 @@
 #include "base/alloc.h"
 #include "base/input.h"
 #include "profile/merge.h"
-#include "profile/read.h"
-#include "profile/saved.h"
-#include "profile/saved_format.h"
+#include "format/read.h"
+#include "format/saved.h"
+#include "format/saved_format.h"
 #include "saved_random.h"
 #include "unit.h"
 

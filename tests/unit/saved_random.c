@@ -2,7 +2,7 @@
 /* Makes profiles that use every field of the saved format. */
 #include "saved_random.h"
 
-#include "profile/saved_format.h"
+#include "format/saved_format.h"
 
 static uint32_t pick(uint32_t limit)
 {

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 
 #include "analysis/masked.h"
+#include "analysis/thresholds.h"
 #include "base/alloc.h"
 #include "base/cpulist.h"
 #include "base/text.h"
@@ -259,7 +260,7 @@ static char *check_unmapped(const struct totals *totals)
 		commonest = counts[image] > counts[commonest] ? image : commonest;
 	}
 	free(counts);
-	if (unmapped < AUDIT_FEW_SAMPLES / 5 || percent(unmapped, user) <= MUCH_UNMAPPED_PERCENT)
+	if (unmapped < FEW_SAMPLES / 5 || percent(unmapped, user) <= MUCH_UNMAPPED_PERCENT)
 		return NULL;
 	return xasprintf(
 		"%.1f%% of the samples in user mode are [unmapped]: %s", percent(unmapped, user),
@@ -307,7 +308,7 @@ static char *check_silent(const struct totals *totals)
 				return xasprintf(
 					"the counter of CPU %u died during the run, so its samples stop there; use the timer source",
 					cpu->cpu);
-			if (cpu->expected > AUDIT_FEW_SAMPLES &&
+			if (cpu->expected > FEW_SAMPLES &&
 			    known < cpu->expected - cpu->expected / 5)
 				return xasprintf(
 					"CPU %u took %" PRIu64 " of %" PRIu64
@@ -404,7 +405,7 @@ static char *check_softirqs(const struct totals *totals)
 		if (sample->context == KPROF_CONTEXT_SOFTIRQ)
 			sampled += sample->count * sample_periods(profile, sample) *
 				   profile->runs.items[sample->run].period_ns;
-	if (totals->samples <= AUDIT_FEW_SAMPLES || sampled > timed / 2 ||
+	if (totals->samples <= FEW_SAMPLES || sampled > timed / 2 ||
 	    percent(timed - sampled, totals->cpus.active_ns) <= MANY_MISSED_PERCENT)
 		return NULL;
 	return xasprintf(

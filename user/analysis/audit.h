@@ -5,9 +5,6 @@
 
 #include "profile/stalls.h"
 
-/* Too few for a share of them to mean anything. */
-#define AUDIT_FEW_SAMPLES 50
-
 struct audit {
 	uint64_t samples;
 	double ns; /* of CPU time that they stand for; 0 if they stand for events */

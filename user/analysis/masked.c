@@ -5,9 +5,10 @@
  */
 #include "analysis/masked.h"
 
-#include "analysis/audit.h"
+#include "analysis/thresholds.h"
 #include "base/alloc.h"
 #include "base/text.h"
+#include "profile/stalls.h"
 
 #define WORTH_SAYING_PERCENT 2
 /* Even an idle sender has interrupts off for its own tick, which takes long in a guest. */
@@ -45,7 +46,7 @@ static void add_cpu(struct lateness *sum, const struct run *run, const struct cp
 	sum->stalled += cpu->missed[KPROF_MISS_STALLED];
 	sum->periods += periods;
 	sum->nr_cpus++;
-	if (periods > AUDIT_FEW_SAMPLES && percent(late, periods) > sum->worst) {
+	if (periods > FEW_SAMPLES && percent(late, periods) > sum->worst) {
 		sum->worst = percent(late, periods);
 		sum->worst_run = run;
 		sum->worst_cpu = cpu->cpu;

@@ -2,7 +2,6 @@
 /* Reads whole files, within limits. */
 #include "base/input.h"
 
-#include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdint.h>
@@ -15,45 +14,7 @@
 #include "base/alloc.h"
 #include "base/unpack.h"
 
-#define MIB ((size_t)1 << 20)
-#define FIRST_CAPACITY (64 * 1024)
 #define SMALLEST_MAPPED (256 * 1024)
-
-bool input_is_elf(const struct input *input)
-{
-	return input->size >= SELFMAG && !memcmp(input->data, ELFMAG, SELFMAG);
-}
-
-static struct error *too_large(const struct input *input)
-{
-	if (input_is_elf(input))
-		return error_with_code(
-			EFBIG,
-			"larger than the limit of %d MiB; unpack it to a plain file, which has no limit",
-			INPUT_MAX_ELF_MIB);
-	return error_with_code(EFBIG,
-			       "larger than the limit of %d MiB; check that it is the right file",
-			       INPUT_MAX_MIB);
-}
-
-/* Two bytes more than the content: one to look for its end with, and one for the NUL. */
-static void reserve(struct input *input, size_t content)
-{
-	input->capacity = content + 2;
-	input->data = xreallocarray(input->data, input->capacity, 1);
-}
-
-struct error *input_make_room(struct input *input, size_t *room)
-{
-	size_t limit = (input_is_elf(input) ? INPUT_MAX_ELF_MIB : INPUT_MAX_MIB) * MIB;
-
-	if (input->size > limit)
-		return too_large(input);
-	if (input->size + 1 >= input->capacity)
-		reserve(input, MIN(MAX(2 * input->size, FIRST_CAPACITY), limit));
-	*room = input->capacity - input->size - 1;
-	return NULL;
-}
 
 static struct error *read_to_end(struct input *input, int fd, const char *name)
 {
@@ -104,10 +65,10 @@ static struct error *read_raw(struct input *input, int fd, const char *name)
 
 	map_file(input, fd, st.st_size);
 	if (!input_is_elf(input) && (uint64_t)st.st_size > INPUT_MAX_MIB * MIB)
-		return error_prefix(too_large(input), name);
+		return error_prefix(input_too_large(input), name);
 	if (input->mapped)
 		return NULL;
-	reserve(input, st.st_size);
+	input_reserve(input, st.st_size);
 	return read_to_end(input, fd, name);
 }
 
@@ -150,13 +111,4 @@ struct error *input_read(struct input *input, const char *path)
 	err = input_read_fd(input, fd, input_name(path));
 	close(fd);
 	return err;
-}
-
-void input_free(struct input *input)
-{
-	if (input->mapped)
-		munmap(input->data, input->mapped);
-	else
-		free(input->data);
-	*input = (struct input){};
 }

@@ -3,7 +3,7 @@
 #ifndef KPROF_BASE_UNPACK_H
 #define KPROF_BASE_UNPACK_H
 
-#include "base/input.h"
+#include "base/buffer.h"
 
 /* Replaces compressed data with its content, and leaves other data alone. */
 struct error *unpack(struct input *input) MUST_CHECK;

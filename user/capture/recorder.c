@@ -11,7 +11,7 @@
 #include "capture/bpf.h"
 #include "capture/device.h"
 #include "capture/procfs.h"
-#include "profile/read.h"
+#include "format/read.h"
 
 /* What to let pile up in the module's store: a quarter of its default cap. */
 #define DRAIN_BYTES (16 << 20)
@@ -26,9 +26,9 @@
 
 static void scan(struct recorder *recorder, uint64_t time)
 {
-	procfs_scan_processes(time, spaces_note, &recorder->spaces);
-	bpf_scan_programs(time, spaces_note, &recorder->spaces);
-	family_scan(&recorder->spaces.family);
+	procfs_scan_processes(time, history_note, &recorder->history);
+	bpf_scan_programs(time, history_note, &recorder->history);
+	family_scan(&recorder->history.family);
 }
 
 static uint64_t choose_drain_period(const struct recorder *recorder,
@@ -48,17 +48,17 @@ struct error *recorder_start(struct recorder *recorder, int device, struct kprof
 {
 	struct error *err;
 
-	*recorder = (struct recorder){ .device = device, .spaces.files.search = *search };
-	joiner_init(&recorder->joiner, &recorder->spaces);
+	*recorder = (struct recorder){ .device = device, .history.files.search = *search };
+	resolver_init(&recorder->resolver, &recorder->history);
 	kernel_clock_sync(device);
 	vec_for_each(pid, pids)
-		if (!family_add_root(&recorder->spaces.family, *pid))
+		if (!family_add_root(&recorder->history.family, *pid))
 			return error_new("process %u has just ended; give one that is running",
 					 *pid);
 
 	/* Listen first and then scan, so that nothing falls between the two. */
 	err = events_open(&recorder->events);
-	files_claim_descriptors(&recorder->spaces.files);
+	files_claim_descriptors(&recorder->history.files);
 	if (err) {
 		recorder->no_events = xasprintf(
 			"there are no perf events (%s), so mappings come from /proc ten times a second; that misses shorter processes, libraries that are unloaded, and BPF programs",
@@ -78,30 +78,30 @@ void recorder_free(struct recorder *recorder)
 	if (recorder->events)
 		events_close(recorder->events);
 	free(recorder->no_events);
-	joiner_free(&recorder->joiner);
-	spaces_free(&recorder->spaces);
+	resolver_free(&recorder->resolver);
+	history_free(&recorder->history);
 }
 
 /* Returns whether there was any news. */
 static bool follow(struct recorder *recorder)
 {
-	size_t known = recorder->spaces.pending.count;
+	size_t known = recorder->history.pending.count;
 
 	if (!recorder->events)
 		return false;
-	events_read(recorder->events, spaces_note, &recorder->spaces);
-	if (recorder->spaces.lost && recorder->spaces.doubt_until == UINT64_MAX) {
-		recorder->spaces.doubt_until = kernel_clock_ns();
-		scan(recorder, recorder->spaces.doubt_until);
+	events_read(recorder->events, history_note, &recorder->history);
+	if (recorder->history.lost && recorder->history.doubt_until == UINT64_MAX) {
+		recorder->history.doubt_until = kernel_clock_ns();
+		scan(recorder, recorder->history.doubt_until);
 	}
-	return recorder->spaces.pending.count != known;
+	return recorder->history.pending.count != known;
 }
 
 int recorder_wait(struct recorder *recorder, int fd, uint64_t until)
 {
 	uint64_t now = kernel_clock_ns();
 	bool deaf = now < recorder->deaf_until;
-	bool watching = files_need_watching(&recorder->spaces.files);
+	bool watching = files_need_watching(&recorder->history.files);
 	uint64_t wake = MIN(deaf ? recorder->deaf_until : until,
 			    watching ? recorder->watched_ns + WATCH_NS : until);
 	uint64_t ns = MAX(MIN(wake, until), now) - now;
@@ -117,7 +117,7 @@ int recorder_wait(struct recorder *recorder, int fd, uint64_t until)
 	now = kernel_clock_ns();
 	if (watching && now >= recorder->watched_ns + WATCH_NS) {
 		recorder->watched_ns = now;
-		recorder->drain_soon = files_want_closing(&recorder->spaces.files);
+		recorder->drain_soon = files_want_closing(&recorder->history.files);
 	}
 	return fds[0].revents;
 }
@@ -141,13 +141,13 @@ static void scan_sampled(struct recorder *recorder, const struct profile *snapsh
 		    intern_bytes(&scanned, &task->pid, sizeof(task->pid)) != known ||
 		    !procfs_status(task->pid, &status) || strcmp(status.name, task->process))
 			continue;
-		procfs_scan_process(task->pid, recorder->drained_ns, spaces_note,
-				    &recorder->spaces);
-		spaces_advance(&recorder->spaces, UINT64_MAX);
-		spaces_claim(&recorder->spaces, task->pid, &snapshot->raw_tasks.items[i]);
+		procfs_scan_process(task->pid, recorder->drained_ns, history_note,
+				    &recorder->history);
+		history_advance(&recorder->history, UINT64_MAX);
+		history_claim(&recorder->history, task->pid, &snapshot->raw_tasks.items[i]);
 	}
 	intern_free(&scanned);
-	family_scan(&recorder->spaces.family);
+	family_scan(&recorder->history.family);
 }
 
 /* The caller frees the result. */
@@ -156,7 +156,7 @@ static bool *choose_tasks(struct recorder *recorder, const struct profile *snaps
 	bool *wanted = xcalloc(snapshot->tasks.count, sizeof(*wanted));
 
 	for (size_t i = 0; i < snapshot->tasks.count; i++)
-		wanted[i] = family_has(&recorder->spaces.family, snapshot->tasks.items[i].pid,
+		wanted[i] = family_has(&recorder->history.family, snapshot->tasks.items[i].pid,
 				       snapshot->raw_tasks.items[i].start_ns);
 	return wanted;
 }
@@ -179,21 +179,21 @@ static void join(struct recorder *recorder, struct profile *snapshot, uint64_t a
 	if (!recorder->events) {
 		scan_sampled(recorder, snapshot);
 	} else if (missed_a_cpu(recorder, snapshot->runs.items)) {
-		spaces_note(&recorder->spaces,
-			    &(struct event){ .type = EVENT_LOST, .time = recorder->drained_ns });
+		history_note(&recorder->history,
+			     &(struct event){ .type = EVENT_LOST, .time = recorder->drained_ns });
 		follow(recorder);
 	}
-	spaces_advance(&recorder->spaces, taken_ns);
+	history_advance(&recorder->history, taken_ns);
 
-	wanted = recorder->spaces.family.roots.count ? choose_tasks(recorder, snapshot) : NULL;
+	wanted = recorder->history.family.roots.count ? choose_tasks(recorder, snapshot) : NULL;
 	if (wanted)
 		snapshot->runs.items[0].flags |= RUN_NARROWED;
-	joiner_add(&recorder->joiner, snapshot, wanted);
+	resolver_add(&recorder->resolver, snapshot, wanted);
 	free(wanted);
 	if (recorder->wants_lines)
-		joiner_save_lines(&recorder->joiner);
-	files_close_unmapped(&recorder->spaces.files);
-	spaces_prune(&recorder->spaces, asked_ns);
+		resolver_save_lines(&recorder->resolver);
+	files_close_unmapped(&recorder->history.files);
+	history_prune(&recorder->history, asked_ns);
 	recorder->watched_ns = recorder->drained_ns = asked_ns;
 	recorder->drain_soon = false;
 }
@@ -207,8 +207,8 @@ struct error *recorder_drain(struct recorder *recorder)
 
 	/* A file that is unmapped before the snapshot can have no samples after it. */
 	follow(recorder);
-	spaces_advance(&recorder->spaces, asked_ns);
-	spaces_find_unmapped(&recorder->spaces);
+	history_advance(&recorder->history, asked_ns);
+	history_find_unmapped(&recorder->history);
 	err = device_drain(recorder->device, &bytes);
 	if (err)
 		return err;
@@ -223,17 +223,17 @@ struct error *recorder_drain(struct recorder *recorder)
 
 struct profile *recorder_profile(struct recorder *recorder, bool lines)
 {
-	struct profile *profile = &recorder->joiner.builder.profile;
+	struct profile *profile = &recorder->resolver.builder.profile;
 	struct run *run = profile->runs.items;
 
 	if (recorder->no_events && !run->warnings.count)
 		vec_push(&run->warnings, profile_string(profile, recorder->no_events));
-	joiner_name(&recorder->joiner, lines);
+	resolver_name(&recorder->resolver, lines);
 	return profile;
 }
 
 void recorder_next_profile(struct recorder *recorder)
 {
-	joiner_free(&recorder->joiner);
-	joiner_init(&recorder->joiner, &recorder->spaces);
+	resolver_free(&recorder->resolver);
+	resolver_init(&recorder->resolver, &recorder->history);
 }

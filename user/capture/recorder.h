@@ -3,15 +3,15 @@
 #ifndef KPROF_CAPTURE_RECORDER_H
 #define KPROF_CAPTURE_RECORDER_H
 
-#include "capture/joiner.h"
+#include "capture/resolver.h"
 #include "capture/kernel_clock.h"
 
 struct recorder {
 	int device;
 	struct events *events; /* NULL on a kernel without perf events */
 	char *no_events; /* then, the warning */
-	struct spaces spaces;
-	struct joiner joiner;
+	struct history history;
+	struct resolver resolver;
 	bool wants_lines; /* the caller will ask for them, so read them before a file is lost */
 	uint64_t drained_ns, deaf_until;
 	uint64_t drain_period_ns; /* the longest to leave between drains */

@@ -5,7 +5,7 @@
 #include "cli/load.h"
 #include "cli/subcommands.h"
 #include "profile/merge.h"
-#include "profile/saved.h"
+#include "format/saved.h"
 
 static struct error *add_file(struct profile *merged, const char *path)
 {

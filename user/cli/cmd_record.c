@@ -16,7 +16,7 @@
 #include "cli/recording.h"
 #include "cli/series.h"
 #include "cli/subcommands.h"
-#include "profile/saved.h"
+#include "format/saved.h"
 
 /* The file on disk is never more than ten seconds old, even if writing it takes one. */
 #define CHECKPOINT_NS (9 * NS_PER_SECOND)
@@ -86,7 +86,7 @@ static void show_progress(const struct session *session, uint64_t now)
 {
 	uint64_t samples = 0;
 
-	vec_for_each(sample, &session->recorder.joiner.builder.profile.samples)
+	vec_for_each(sample, &session->recorder.resolver.builder.profile.samples)
 		samples += sample->count;
 	fprintf(stderr,
 		"\rkprof: recording: %" PRIu64 " s, %" PRIu64 " samples; Ctrl-C ends it\033[K\r",
@@ -136,7 +136,7 @@ static void take_signals(struct session *session)
 
 static void wait_for_work(struct session *session, uint64_t now)
 {
-	const struct family *family = &session->recorder.spaces.family;
+	const struct family *family = &session->recorder.history.family;
 	uint64_t until = MIN(next_drain(session), session->ends);
 	/* With -p and no command, notice soon enough that the processes have gone. */
 	bool watching = family->roots.count && !session->child.argv;
@@ -229,7 +229,7 @@ static struct error *record(struct session *session, struct options *options, do
 		session->cut_short = err;
 		options->status = session->child.status;
 		child_end(&session->child);
-		save_err = session->recorder.joiner.builder.profile.runs.items[0].word_size ?
+		save_err = session->recorder.resolver.builder.profile.runs.items[0].word_size ?
 				   save(session) :
 				   NULL;
 		if (err)

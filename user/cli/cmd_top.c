@@ -13,7 +13,7 @@
 #include "cli/subcommands.h"
 #include "output/screen.h"
 #include "profile/merge.h"
-#include "profile/saved.h"
+#include "format/saved.h"
 
 #define KEYS \
 	"Enter in  Bksp out  m/f/t/i views  s sort  / find  z idle  p pause  r reset  w save  q quit"

@@ -3,7 +3,7 @@
 #ifndef KPROF_CLI_LOAD_H
 #define KPROF_CLI_LOAD_H
 
-#include "profile/read.h"
+#include "format/read.h"
 
 /* The running kernel's profile: the device, or else /proc/profile if there is one. */
 const char *live_profile_path(void);

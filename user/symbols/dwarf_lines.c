@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "symbols/demangle.h"
-#include "symbols/object.h"
+#include "symbols/unnamed.h"
 
 /* Damaged DWARF must not overflow the stack. */
 #define MAX_NESTING 128

@@ -5,7 +5,7 @@
 #include "base/input.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "profile/read.h"
+#include "format/read.h"
 #include "symbols/map.h"
 
 /* Every architecture moves its kernel by whole pages. */

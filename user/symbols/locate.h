@@ -4,7 +4,8 @@
 #define KPROF_SYMBOLS_LOCATE_H
 
 #include "symbols/binary.h"
-#include "symbols/object.h"
+#include "profile/profile.h"
+#include "symbols/search.h"
 
 /* What the file must hold. A stripped file and its debug file share one build ID. */
 enum need {

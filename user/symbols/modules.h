@@ -5,7 +5,8 @@
 
 #include "base/error.h"
 #include "symbols/naming.h"
-#include "symbols/object.h"
+#include "profile/profile.h"
+#include "symbols/search.h"
 
 /*
  * Each path is an ELF file, or a folder to search recursively. A .ko that is not

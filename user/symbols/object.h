@@ -6,20 +6,8 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "profile/profile.h"
-
-/* A function that has no symbol is called this, and then its link-time address in hex. */
-#define UNNAMED_PREFIX "unknown+0x"
-
-static inline bool is_unnamed(const char *function)
-{
-	return starts_with(function, UNNAMED_PREFIX);
-}
-
-/* Where to look for debug files, beside the usual places. The strings stay the caller's. */
-struct debug_search {
-	const char *const *paths; /* files, or folders to search recursively */
-	size_t nr_paths;
-};
+#include "symbols/search.h"
+#include "symbols/unnamed.h"
 
 struct binary;
 struct object;

@@ -3,7 +3,7 @@
 #include "symbols/segments.h"
 
 #include "base/text.h"
-#include "symbols/object.h"
+#include "symbols/unnamed.h"
 
 static bool is_code(const GElf_Phdr *segment)
 {

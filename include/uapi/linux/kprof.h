@@ -60,7 +60,7 @@ enum kprof_miss {
 	KPROF_MISS_UNANSWERED, /* the last NMI had not arrived yet */
 	KPROF_MISS_THROTTLED, /* times that the kernel stopped the counter: at least one each */
 	KPROF_MISS_DEAD, /* the counter went on without interrupting */
-	KPROF_MISS_RESTED, /* the timer was taking most of the CPU, and paused */
+	KPROF_MISS_RESTED, /* the timer was taking most of the CPU, and backed off */
 	KPROF_NR_MISSES
 };
 
@@ -92,8 +92,11 @@ enum kprof_event {
 
 #define KPROF_CONFIG_SENDER (1U << 0) /* nmi_sender is set */
 #define KPROF_CONFIG_START (1U << 1) /* start too, or change nothing; never read back */
-#define KPROF_CONFIG_STACKS (1U << 2) /* these two for KPROF_IOC_RECORD only */
+
+/* For KPROF_IOC_RECORD only. */
+#define KPROF_CONFIG_STACKS (1U << 2)
 #define KPROF_CONFIG_WALL (1U << 3)
+#define KPROF_CONFIG_IDS (1U << 4) /* snapshots carry only what is new; see KPROF_RUN_CONTINUED */
 
 struct kprof_config {
 	__u32 size;
@@ -101,7 +104,7 @@ struct kprof_config {
 	__u32 source;
 	__u32 hz;
 	__u32 nmi_sender;
-	__u32 event; /* these three for the PMU */
+	__u32 event; /* event, raw_event and event_period are for the PMU */
 	__u64 raw_event;
 	__u64 event_period; /* 0: for cycles and instructions, what gives hz on a busy CPU */
 	__u8 cpus[KPROF_MAX_CPUS / 8]; /* CPU n is bit n % 8 of byte n / 8 */
@@ -150,7 +153,7 @@ struct kprof_header {
 	__u32 size; /* of this header */
 	__u32 word_size; /* in bytes */
 	__u8 run_id[16]; /* random; changes at each reset */
-	char arch[72]; /* these three as uname(2) gives them */
+	char arch[72]; /* arch, release and host are as uname(2) gives them */
 	char release[72];
 	char host[72];
 };
@@ -168,12 +171,16 @@ enum kprof_record_type {
 	KPROF_RECORD_TASK,
 	KPROF_RECORD_WAIT,
 	KPROF_RECORD_MOMENT,
+	KPROF_RECORD_STACK,
+	KPROF_RECORD_KEY,
+	KPROF_RECORD_TICKS,
+	KPROF_RECORD_TIMES,
 };
 
 /*
  * A record is a fixed part, which may grow, and a tail. Fields that an older module's
  * fixed part lacks read as zero. Both are multiples of
- * 8 bytes. A name in a tail ends with a NUL. Images, symbols, locations and tasks are
+ * 8 bytes. A name in a tail ends with a NUL. Images, symbols, locations, tasks, stacks and keys are
  * each numbered from 1 in the order of their records, and come before their uses.
  */
 struct kprof_record {
@@ -199,6 +206,9 @@ struct kprof_end_record {
 #define KPROF_RUN_STALLS (1U << 9) /* CPU records have steal_ns, paused and stall_squares */
 #define KPROF_RUN_NO_GUESTS (1U << 10) /* the PMU does not count in virtual machines */
 #define KPROF_RUN_HYBRID (1U << 11) /* the sampled CPUs have different PMUs */
+#define KPROF_RUN_IDS \
+	(1U << 12) /* KEY, TICKS and TIMES take the place of SAMPLE, MOMENT and WAIT */
+#define KPROF_RUN_CONTINUED (1U << 13) /* its numbers go on from the last snapshot that reset */
 
 struct kprof_run_record {
 	struct kprof_record record;
@@ -278,7 +288,7 @@ struct kprof_location_record {
 /* A thread, for as long as it keeps its names and its program. */
 struct kprof_task_record {
 	struct kprof_record record;
-	__u32 pid; /* these two in the recorder's PID namespace, or 0 */
+	__u32 pid; /* pid and tid are in the recorder's PID namespace, or 0 */
 	__u32 tid;
 	__u64 start_ns; /* of the process */
 	__u32 exec_id; /* changes at each exec */
@@ -317,7 +327,7 @@ struct kprof_sample_record {
 	__u32 reserved;
 };
 
-#define KPROF_MOMENT_SHIFT 25 /* a moment is 2^25 ns, about 34 ms */
+#define KPROF_MOMENT_SHIFT 25 /* a moment is a time bin of 2^25 ns, about 34 ms */
 
 /* The samples that one CPU took in one moment of a recording. Tail: a __u64 for each context. */
 struct kprof_moment_record {
@@ -344,6 +354,57 @@ struct kprof_wait_record {
 	struct kprof_sample_record sample;
 	__u64 running_ns;
 	__u64 stalled_ns; /* the part of the thread's running time in periods that were missed */
+	__u64 runnable_ns;
+	__u64 blocked_ns;
+};
+
+/* The kernel or user part of a stack. Tail: depth __u32 location numbers, or __u64 user addresses. */
+struct kprof_stack_record {
+	struct kprof_record record;
+	__u32 depth;
+	__u32 flags;
+};
+
+#define KPROF_STACK_USER (1U << 0)
+
+/* All that is known of a sample or a wait but its CPU and time, as in struct kprof_sample_record. */
+struct kprof_key_record {
+	struct kprof_record record;
+	__u32 task;
+	__u32 kernel_stack; /* 0 if it has no such part; likewise user_stack */
+	__u32 user_stack;
+	__u32 irq;
+	__u32 syscall_arch;
+	__u32 syscall;
+	__u32 flags;
+	__u8 context;
+	__u8 kind;
+	__u16 reserved;
+};
+
+struct kprof_tick {
+	__u64 time_ns;
+	__u32 key;
+	__u32 count;
+};
+
+/* Samples of one CPU, in order of time. Tail: ticks, each of tick_size bytes, which may grow. */
+struct kprof_ticks_record {
+	struct kprof_record record;
+	__u32 cpu;
+	__u32 tick_size;
+};
+
+/* Waits with one key, as in struct kprof_wait_record. */
+struct kprof_times_record {
+	struct kprof_record record;
+	__u32 key;
+	__u32 reserved;
+	__u64 count;
+	__u64 first_ns;
+	__u64 last_ns;
+	__u64 running_ns;
+	__u64 stalled_ns;
 	__u64 runnable_ns;
 	__u64 blocked_ns;
 };

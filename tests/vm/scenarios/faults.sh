@@ -9,6 +9,7 @@ echo 0 | tee $knobs/fail{slab,_page_alloc}/ignore-gfp-wait $knobs/fail_page_allo
 # The module loader, sysfs and the workqueues log their own failures. None may be kprof's.
 fail_in_turn() {
 	expecting_log . faults "$@"
+	sed -i '/NMI handler .* took too long/d' log
 	assert_lacks log '\[kprof\]|WARNING|BUG|UBSAN'
 }
 

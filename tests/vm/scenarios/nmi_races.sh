@@ -5,7 +5,7 @@
 echo 1 >/proc/sys/kernel/unknown_nmi_panic
 
 # The lines of a backtrace, which the kernel logs as warnings.
-BACKTRACE='\] ($| |NMI backtrace for cpu|CPU: |Hardware name: |Tainted: |Workqueue: |Call Trace:|Code: |[A-Z0-9]{2,3}: +[0-9a-f]|PKRU|Comm: )'
+BACKTRACE='^<4>(\[[ 0-9.]+\] )?($| |NMI backtrace for cpu|CPU: |Hardware name: |Tainted: |Workqueue: |Call Trace:|Code: |[A-Z0-9]{2,3}: +[0-9a-f]|PKRU|Comm: )'
 
 nmis_so_far() {
 	awk '$1 == "NMI:" { for (i = 2; $i ~ /^[0-9]+$/; i++) sum += $i; print sum }' /proc/interrupts

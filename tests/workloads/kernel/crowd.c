@@ -3,11 +3,14 @@
  * An emulator is too slow for 256 busy CPUs. So this gives a store of kprof's own, at its default
  * size, what they would: from each, a sample at every one of 20,000 addresses in the kernel.
  */
-#include "histogram.c"
-#include "memory.c"
-#include "modules.c"
-#include "names.c"
-#include "store.c"
+#include "symbols/kernel.c"
+#include "symbols/modules.c"
+#include "table/histogram.c"
+#include "table/memory.c"
+#include "table/names.c"
+#include "table/output.c"
+#include "table/store.c"
+#include "table/totals.c"
 
 #define CPUS 256
 #define ADDRESSES 20000
@@ -19,29 +22,32 @@ static unsigned long dropped, entries;
 module_param(dropped, ulong, 0444);
 module_param(entries, ulong, 0444);
 
+DEFINE_MUTEX(kprof_lock);
 static struct store store;
 
 static int __init crowd_init(void)
 {
-	union sample_head head = { .context = KPROF_CONTEXT_KERNEL, .kernel_depth = 1 };
+	union key_head head = { .context = KPROF_CONTEXT_KERNEL, .kernel_depth = 1 };
 	struct {
 		u32 next, key_words;
 		u64 key[2];
-		struct sample_value value;
+		struct counts value;
 	} entry = { .key_words = 2, .key = { head.word }, .value.count = 1 };
-	int err = store_init(&store, store_default_cap(CPUS));
 	unsigned int cpu, i;
 
 	names_init();
-	for (i = 0; i < ADDRESSES && !err; i++) {
+	mutex_lock(&kprof_lock);
+	store_init(&store, STORE_LOAD_TIME, store_default_cap(CPUS));
+	for (i = 0; i < ADDRESSES; i++) {
 		entry.key[1] = names_lowest_anchor + (i * 7919 % ADDRESSES) * SPACING;
 		for (cpu = 0; cpu < CPUS; cpu++)
-			dropped += !store_add_sample(&store, cpu, (void *)&entry, false);
+			dropped += !totals_add(&store, cpu, (void *)&entry);
 		cond_resched();
 	}
-	entries = store.tables[STORE_SAMPLES].entries;
+	entries = store.tables[STORE_TOTALS].entries;
 	store_deinit(&store);
-	return err;
+	mutex_unlock(&kprof_lock);
+	return 0;
 }
 
 static void __exit crowd_exit(void)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A timer that does nothing at the default rate: the least that any timer profiler can cost. */
-#include "../../../module/compat.h"
+#include "compat.h"
 
 static struct hrtimer timer;
 static unsigned long ticks;

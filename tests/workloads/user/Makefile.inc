@@ -3,7 +3,7 @@
 
 WORKLOAD_DIR := tests/workloads/user
 WORKLOAD_HEADERS := $(wildcard $(WORKLOAD_DIR)/*.h $(WORKLOAD_DIR)/lib/*.h) include/uapi/linux/kprof.h
-WORKLOAD_CC = $(CC) -std=gnu11 -D_GNU_SOURCE -Iinclude/uapi $(WARNINGS) -O2 -g \
+WORKLOAD_CC = $(CC) -std=gnu11 -D_GNU_SOURCE -Iinclude/uapi -Imodule -isystem tests/include $(WARNINGS) -O2 -g \
 	-fno-omit-frame-pointer -fno-optimize-sibling-calls $(CPPFLAGS) $(LDFLAGS)
 WORKLOADS := $(patsubst $(WORKLOAD_DIR)/%.c,$(OUT)/workloads/%,$(wildcard $(WORKLOAD_DIR)/*.c))
 WORKLOAD_LIBRARIES := $(OUT)/workloads/libshared.so $(OUT)/workloads/libsecond.so

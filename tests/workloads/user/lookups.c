@@ -2,7 +2,7 @@
 /* Prints the nanoseconds of a lookup in the module's table, when it is 1% full and when it is full. */
 #include <stdio.h>
 
-#include "../../../module/histogram.c"
+#include "table/histogram.c"
 #include "clock.h"
 
 #define LOOKUPS 1000000

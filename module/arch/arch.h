@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What differs between architectures. Each folder beside this file provides all of it.
+ * Every function is for any context with interrupts off, NMIs too.
+ */
+#ifndef KPROF_ARCH_ARCH_H
+#define KPROF_ARCH_ARCH_H
+
+#include <linux/hardirq.h>
+#include <linux/kprof.h>
+#include <linux/ptrace.h>
+#include <linux/sched.h>
+
+/*
+ * These headers define the following.
+ *
+ * struct unwind_cache: for one user at a time. Zero it at first, and when a module comes or goes.
+ * arch_interrupted_hardirq(regs): in a tick, whether the kernel was in a hard interrupt itself.
+ * arch_untraced_irqs(): this CPU's wrapping count of device interrupts that pass no tracepoint.
+ * arch_unmasked(regs): an enum unmasked, from the code before the interrupted address.
+ * arch_unmasked_at(regs, copy): for a late tick, the registers in the function that unmasked.
+ */
+#include "arch/unmasked.h"
+#if defined(CONFIG_X86)
+#include "arch/x86/inline.h"
+#else
+#include "arch/generic/inline.h"
+#endif
+
+/* Innermost first. A caller is its return address less one, which is inside the call. */
+struct frames {
+	u64 *addresses;
+	unsigned int depth, most;
+};
+
+/*
+ * Adds the callers of the interrupted code; or with no regs, of the caller itself or of a task that
+ * is off the CPU and cannot run meanwhile. Returns whether it reached the end of the stack.
+ * The array must have room for 2 * KPROF_MAX_DEPTH addresses, whatever most is.
+ */
+bool arch_unwind_kernel(struct frames *frames, struct task_struct *task, struct pt_regs *regs,
+			struct unwind_cache *cache);
+
+struct user_frame {
+	u64 next;
+	u64 return_address;
+};
+
+/* The current task's. 0 if its frames cannot be followed. */
+unsigned long arch_user_frame_pointer(struct pt_regs *regs);
+bool arch_read_user_frame(struct user_frame *frame, unsigned long address, struct pt_regs *regs);
+
+/* regs are the kernel's. delayed: the tick came clearly later than is usual on this machine. */
+static __always_inline bool was_held_off(struct pt_regs *regs, bool delayed)
+{
+	enum unmasked verdict = arch_unmasked(regs);
+
+	return verdict == UNMASKED_YES || (verdict == UNMASKED_MAYBE && delayed);
+}
+
+#endif

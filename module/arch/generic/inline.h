@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The inline part of arch/arch.h, for all but x86. */
+#ifndef KPROF_ARCH_GENERIC_INLINE_H
+#define KPROF_ARCH_GENERIC_INLINE_H
+
+#include "arch/unmasked.h"
+#include "compat.h"
+
+struct unwind_cache {
+};
+
+static inline bool arch_interrupted_hardirq(const struct pt_regs *regs)
+{
+	/* An arm64 pseudo-NMI that finds interrupts on enters as an IRQ and again as an NMI. */
+#ifdef CONFIG_ARM64_PSEUDO_NMI
+	if (compat_regs_irqs_enabled(regs))
+		return false;
+#endif
+	return hardirq_count() > HARDIRQ_OFFSET;
+}
+
+static inline unsigned int arch_untraced_irqs(void)
+{
+	return 0;
+}
+
+enum unmasked arch_unmasked(struct pt_regs *regs);
+
+static inline struct pt_regs *arch_unmasked_at(struct pt_regs *regs, struct pt_regs *copy)
+{
+	return regs;
+}
+
+#endif

@@ -1,0 +1,25 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The exported walker starts at its caller, so drop all that comes before the interrupted address. */
+#include "arch/generic/stacktrace.h"
+
+/* About as many as the tick's own, which are dropped. */
+#define SPARE_FRAMES 24
+
+bool stacktrace_unwind(struct frames *frames, struct pt_regs *regs)
+{
+	/* Saved in the array's second half, which the first never catches up with. */
+	unsigned long *saved = (unsigned long *)(frames->addresses + KPROF_MAX_DEPTH);
+	unsigned int room =
+		min_t(unsigned int, frames->most + (regs ? SPARE_FRAMES : 0), KPROF_MAX_DEPTH);
+	unsigned int count = compat_stack_trace_save(saved, room), i = 0;
+
+	if (regs) {
+		while (i < count && saved[i] != instruction_pointer(regs))
+			i++;
+		if (i++ == count)
+			return false;
+	}
+	for (; i < count && frames->depth < frames->most; i++)
+		frames->addresses[frames->depth++] = saved[i] - 1;
+	return count && i == count && count < room;
+}

@@ -1,0 +1,103 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Finds an sti or popf in the bytes before an address. It also builds in user space, for tests. */
+#ifndef KPROF_ARCH_X86_STI_H
+#define KPROF_ARCH_X86_STI_H
+
+#include <linux/string.h>
+#include <linux/types.h>
+
+#include "arch/unmasked.h"
+
+#define X86_STI 0xfb
+#define X86_POPF 0x9d
+#define X86_CALL 0xe8
+#define CALL_LENGTH 5
+
+/* The bytes before the interrupted address that are decoded, and how far past them that may read. */
+#define STI_WINDOW 16
+#define STI_OVERRUN 8
+
+/* Arithmetic, tests, moves and lea, with a ModRM byte and no immediate. */
+static inline bool has_plain_operands(u8 opcode)
+{
+	return (opcode < 0x40 && !(opcode & 4)) || (opcode >= 0x84 && opcode <= 0x8d);
+}
+
+static inline bool has_byte_immediate(u8 opcode)
+{
+	return opcode == 0x80 || opcode == 0x83 || opcode == 0xc6;
+}
+
+/* Of a ModRM byte and the address that follows it. */
+static inline unsigned int operand_length(const u8 *modrm)
+{
+	unsigned int mode = modrm[0] >> 6, sib = mode != 3 && (modrm[0] & 7) == 4;
+
+	if (mode == 1)
+		return 2 + sib;
+	return 1 + sib + (mode == 2 || (!mode && (modrm[sib] & 7) == 5) ? 4 : 0);
+}
+
+/* For the few kinds of instruction that compilers put after nearly every sti; otherwise 0. */
+static inline unsigned int length_of(const u8 *start)
+{
+	const u8 *at = start + (*start == 0x65);
+	u8 opcode;
+
+	at += (*at & 0xf0) == 0x40;
+	opcode = *at++;
+	if ((opcode & 0xf0) == 0x50 || opcode == 0xc9)
+		return at - start;
+	if ((opcode & 0xf8) == 0xb8)
+		return at - start + 4;
+	if (has_plain_operands(opcode) || opcode == 0xff)
+		return at - start + operand_length(at);
+	if (has_byte_immediate(opcode) || opcode == 0xc7)
+		return at - start + operand_length(at) + (opcode == 0xc7 ? 4 : 1);
+	return 0;
+}
+
+/* The same byte is a ModRM, as in mov %rdi,%rbx or movzbl %bl,%edi. */
+static inline bool is_sti(const u8 *at)
+{
+	static const u8 others[] = { 0x63, 0x81, 0xb6, 0xb7, 0xbe, 0xbf, 0xc1, 0xd1, 0xf7 };
+
+	/* Most displacements end in a zero, and no compiler writes add %bh,%bl. */
+	if (*at != X86_STI || !at[-1])
+		return *at == X86_STI;
+	return !has_plain_operands(at[-1]) && !has_byte_immediate(at[-1]) &&
+	       !memchr(others, at[-1], sizeof(others));
+}
+
+/* Without paravirtualisation, the compiler puts what it likes after an sti. */
+static inline enum unmasked decode_inline_sti(const u8 code[STI_WINDOW + STI_OVERRUN])
+{
+	unsigned int i;
+
+	for (i = 1; i < STI_WINDOW - 1; i++)
+		if (is_sti(code + i) && i + 1 + length_of(code + i + 1) == STI_WINDOW)
+			return UNMASKED_YES;
+
+	/* A callee may have returned straight after its sti. */
+	return code[STI_WINDOW - CALL_LENGTH] == X86_CALL ? UNMASKED_MAYBE : UNMASKED_NO;
+}
+
+/*
+ * sti takes effect one instruction later. In a paravirtual kernel, as distributions build them,
+ * that is a nop. Old ones have longer nops, or others for AMD, and restore the flags with popf.
+ * before is the last eight bytes, as a little-endian word.
+ */
+static __always_inline enum unmasked decode_patched_sti(u64 before)
+{
+	const u64 ones = 0x01010101010101ULL, others = before ^ ones * X86_STI;
+
+	/* The test for a zero among seven bytes. Most code has no sti byte, and ends here. */
+	if (!((others - ones) & ~others & ones << 7) && before >> 56 != X86_POPF)
+		return UNMASKED_NO;
+	if (before >> 16 == 0x0000441f0ffbULL || before >> 8 == 0x0000441f0f66fbULL ||
+	    before >> 32 == 0x906666fb || before >> 48 == 0x9d57)
+		return UNMASKED_YES;
+	return UNMASKED_MAYBE;
+}
+
+#endif

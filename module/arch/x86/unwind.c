@@ -1,0 +1,89 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Follows x86 stacks: the kernel's with its own unwinder, and a program's by its frame pointers. */
+#include <linux/sched/task_stack.h>
+#include <linux/uaccess.h>
+#include <asm/unwind.h>
+
+#include "arch/arch.h"
+
+#ifdef CONFIG_UNWINDER_ORC
+/*
+ * Starts at this call's return, as unwind_start() would after some steps that no cache can serve.
+ * Taking the frame's address makes the compiler set one up.
+ */
+static noinline notrace bool start_here(struct unwind_state *state)
+{
+	unsigned long *frame = __builtin_frame_address(0), *stack = task_stack_page(current);
+
+	if (!object_is_on_stack(frame))
+		return false;
+	*state = (struct unwind_state){
+		.stack_info = { STACK_TYPE_TASK, stack, stack + THREAD_SIZE / sizeof(long) },
+		.stack_mask = 1UL << STACK_TYPE_TASK,
+		.task = current,
+		.bp = READ_ONCE_NOCHECK(frame[0]),
+		.ip = READ_ONCE_NOCHECK(frame[1]),
+		.sp = (unsigned long)(frame + 2),
+	};
+	return true;
+}
+
+static __always_inline void next_frame(struct unwind_state *state, struct frames *frames,
+				       struct unwind_cache *cache)
+{
+	if (cache)
+		frames->depth += orc_advance(state, cache, frames->addresses + frames->depth,
+					     frames->most - frames->depth);
+	else
+		unwind_next_frame(state);
+}
+#else
+#define start_here(state) false
+#define next_frame(state, frames, cache) unwind_next_frame(state)
+#endif
+
+bool arch_unwind_kernel(struct frames *frames, struct task_struct *task, struct pt_regs *regs,
+			struct unwind_cache *cache)
+{
+	struct unwind_state state;
+
+	if (regs || task != current || !start_here(&state))
+		unwind_start(&state, task, regs, NULL);
+	for (; !unwind_done(&state); next_frame(&state, frames, cache)) {
+		struct pt_regs *interrupted = unwind_get_entry_regs(&state, NULL);
+		unsigned long address;
+
+		/* ORC sets this after a step by the frame pointer, as out of BPF code, and goes on. */
+		state.error = false;
+		if (interrupted && user_mode(interrupted))
+			break;
+		address = unwind_get_return_address(&state);
+		if (!address)
+			return false;
+		frames->addresses[frames->depth++] = interrupted ? address : address - 1;
+		if (compat_unwind_at_entry(&state))
+			break;
+		if (frames->depth == frames->most)
+			return false;
+	}
+	return !unwind_error(&state);
+}
+
+unsigned long arch_user_frame_pointer(struct pt_regs *regs)
+{
+	return regs->bp;
+}
+
+bool arch_read_user_frame(struct user_frame *frame, unsigned long address, struct pt_regs *regs)
+{
+	const void __user *from = (const void __user *)address;
+	u32 words[2];
+
+	if (user_64bit_mode(regs))
+		return IS_ALIGNED(address, sizeof(u64)) &&
+		       !copy_from_user_nmi(frame, from, sizeof(*frame));
+	if (!IS_ALIGNED(address, sizeof(u32)) || copy_from_user_nmi(words, from, sizeof(words)))
+		return false;
+	*frame = (struct user_frame){ words[0], words[1] };
+	return true;
+}

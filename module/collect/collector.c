@@ -1,0 +1,34 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The table of collectors. */
+#include "collect/collector.h"
+
+const struct collector *const collectors[NR_COLLECTORS] = {
+	[COLLECT_IRQS] = &irqs_collector,
+	[COLLECT_WAITS] = &waits_collector,
+	[COLLECT_TIMELINE] = &timeline_collector,
+};
+
+static_assert(NR_COLLECTORS <= MAX_COLLECTORS);
+
+unsigned long collectors_of(const struct collect_setup *setup)
+{
+	unsigned long mask = 0;
+	unsigned int id;
+
+	for (id = 0; id < NR_COLLECTORS; id++)
+		if (collectors[id]->config_flag ?
+			    setup->config_flags & collectors[id]->config_flag :
+			    collectors[id]->is_on(setup))
+			mask |= BIT(id);
+	return mask;
+}
+
+u32 collector_config_flags(void)
+{
+	unsigned int id;
+	u32 flags = 0;
+
+	for (id = 0; id < NR_COLLECTORS; id++)
+		flags |= collectors[id]->config_flag;
+	return flags;
+}

@@ -1,0 +1,72 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A fixed pool with the state of each thread, found by its task_struct. Buckets are locked with
+ * interrupts off, also under a run queue's lock, and nest only the pool's lock.
+ */
+#ifndef KPROF_COLLECT_THREADS_H
+#define KPROF_COLLECT_THREADS_H
+
+#include <linux/atomic.h>
+#include <linux/spinlock.h>
+
+#include "table/key.h"
+
+enum phase {
+	PHASE_RUNNING,
+	PHASE_RUNNABLE,
+	PHASE_BLOCKED,
+};
+
+struct wait_key {
+	struct task_identity task;
+	struct site site;
+};
+
+struct thread_state {
+	struct thread_state *next;
+	struct task_struct *task; /* valid under the lock: its last switch frees the state */
+	enum phase phase;
+	u64 since_ns; /* the present phase is counted up to here */
+	u64 left_ns; /* when the stack was taken */
+	u64 arrived_ns; /* when it last got a CPU, whose ticks read this with no lock */
+	u64 caught_up_ns; /* the last round of catching up to have seen it */
+	u64 spent_ns[PHASE_BLOCKED + 1];
+	u64 unstalled_ns; /* of this stretch on the CPU: the most that a stall can still claim */
+	atomic_long_t stalls; /* an NMI may add to it */
+
+	/* The start of a struct wait_key, with room for as many frames as threads_init() was told. */
+	u64 key[];
+};
+
+struct thread_bucket {
+	raw_spinlock_t lock;
+	struct thread_state *first;
+};
+
+struct threads {
+	struct thread_bucket *buckets;
+	unsigned int bits;
+	void *memory;
+	raw_spinlock_t pool_lock;
+	struct thread_state *pool;
+};
+
+static inline struct wait_key *thread_key(struct thread_state *thread)
+{
+	return (struct wait_key *)thread->key;
+}
+
+size_t threads_bytes(unsigned int count, unsigned int depth);
+int threads_init(struct threads *threads, unsigned int count, unsigned int depth);
+void threads_deinit(struct threads *threads);
+
+struct thread_bucket *threads_bucket(const struct threads *threads, const struct task_struct *task);
+
+/* A new state is zeroed, but for its key; NULL if the pool is empty. */
+struct thread_state *thread_find(struct thread_bucket *bucket, const struct task_struct *task);
+struct thread_state *thread_add(struct threads *threads, struct thread_bucket *bucket,
+				struct task_struct *task);
+void thread_remove(struct threads *threads, struct thread_bucket *bucket,
+		   struct thread_state *thread);
+
+#endif

@@ -1,0 +1,462 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Follows each thread through the scheduler's tracepoints. Its state gathers one stretch
+ * on the CPU and the wait after it. When it next gets a CPU, both go into that CPU's bank
+ * as one entry, keyed by where it waited.
+ *
+ * The probes run under a run queue's lock with interrupts off: they wake nothing and
+ * allocate nothing. Times are read under the state's lock, so they never run backwards.
+ */
+#include <linux/ktime.h>
+#include <linux/sched/signal.h>
+#include <trace/events/sched.h>
+
+#include "collect/collector.h"
+#include "collect/probes.h"
+#include "collect/threads.h"
+#include "lock.h"
+#include "table/ids.h"
+#include "table/memory.h"
+
+/* Without stacks: enough to get from the scheduler to the function that waits. */
+#define SHORT_DEPTH 10
+#define FULL_DEPTH 32 /* of the kernel part, and of the user part */
+
+struct wait_value {
+	struct counts common; /* count is of waits that ended; the times are of their stacks */
+	u64 running_ns, stalled_ns, runnable_ns, blocked_ns;
+};
+
+static struct threads threads;
+static struct collect_setup setup;
+static struct stack_limits limits;
+static atomic64_t unfollowed;
+static struct scratch {
+	u64 frames[STACK_WORDS];
+} __percpu *scratch;
+
+/* The state of the thread on this CPU, for a tick to find with no lock. */
+static DEFINE_PER_CPU(struct thread_state *, kprof_running_thread);
+
+static size_t key_bytes(const struct wait_key *key)
+{
+	return offsetof(struct wait_key, site) + site_bytes(&key->site);
+}
+
+/* A delayed tick may fire after a switch, so cap the stall at this thread's run time. */
+static void note_stall(u64 periods)
+{
+	struct thread_state *thread = __this_cpu_read(kprof_running_thread);
+	s64 running_ns;
+
+	if (!thread)
+		return;
+	running_ns = max_t(s64, ktime_get_mono_fast_ns() - thread->arrived_ns, 0);
+	atomic_long_add(min(periods, div_u64(running_ns, setup.period_ns)), &thread->stalls);
+}
+
+static void enter_phase(struct thread_state *thread, enum phase phase, u64 now)
+{
+	thread->spent_ns[thread->phase] += now - thread->since_ns;
+	thread->since_ns = now;
+	thread->phase = phase;
+}
+
+/* Moves the thread's time into the value. */
+static void add_time(struct wait_value *value, struct thread_state *thread)
+{
+	if (!value->common.first_ns || thread->left_ns < value->common.first_ns)
+		value->common.first_ns = thread->left_ns;
+	value->common.last_ns = max(value->common.last_ns, thread->left_ns);
+	value->running_ns += thread->spent_ns[PHASE_RUNNING];
+	value->runnable_ns += thread->spent_ns[PHASE_RUNNABLE];
+	value->blocked_ns += thread->spent_ns[PHASE_BLOCKED];
+	thread->unstalled_ns += thread->spent_ns[PHASE_RUNNING];
+
+	if (atomic_long_read(&thread->stalls)) {
+		u64 ns = min((u64)atomic_long_xchg(&thread->stalls, 0) * setup.period_ns,
+			     thread->unstalled_ns);
+
+		value->stalled_ns += ns;
+		thread->unstalled_ns -= ns;
+	}
+	memset(thread->spent_ns, 0, sizeof(thread->spent_ns));
+}
+
+/* A CPU that is coming or going has no bank. The time then stays in the thread's state. */
+static void move_to_bank(struct thread_state *thread)
+{
+	struct bank *bank = this_bank();
+	struct wait_key *key = thread_key(thread);
+	struct wait_value *value, lost = {};
+
+	if (!bank)
+		return;
+	value = histogram_get(&bank->parts[COLLECT_WAITS].table, thread->key,
+			      WORDS(key_bytes(key)));
+	if (unlikely(!value)) {
+		add_time(&lost, thread);
+		bank->tally.waits_dropped++;
+		return;
+	}
+	if (!value->common.count++ && histogram_half_full(&bank->parts[COLLECT_WAITS].table))
+		sample_request_flush(bank);
+	add_time(value, thread);
+}
+
+static enum kprof_wait wait_of(const struct task_struct *task, unsigned int state)
+{
+	/* A sleep that a signal has cancelled is already running again, and gets no wake-up. */
+	if (state == TASK_RUNNING || compat_task_state(task) == TASK_RUNNING)
+		return KPROF_WAIT_PREEMPTED;
+	if (task->in_iowait)
+		return KPROF_WAIT_IO;
+
+	/* Where the probe must read the state itself, a waker may have got there first. */
+	if (state == TASK_WAKING && task->sched_contributes_to_load)
+		return KPROF_WAIT_UNINTERRUPTIBLE;
+	return (state & TASK_IDLE) == TASK_UNINTERRUPTIBLE || state & TASK_RTLOCK_WAIT ?
+		       KPROF_WAIT_UNINTERRUPTIBLE :
+		       KPROF_WAIT_SLEEP;
+}
+
+static __always_inline void take_stack(struct site *site, struct task_struct *task)
+{
+	struct bank *bank = this_bank();
+	u64 *frames = this_cpu_ptr(scratch)->frames;
+	struct stack_shape shape = unwind(frames, task, NULL, limits,
+					  bank ? bank->parts[COLLECT_WAITS].unwind_cache : NULL);
+
+	shape.truncated &= limits.user_depth != 0;
+	site_set_shape(site, shape);
+	memcpy(site->frames, frames, head_depth(site->head) * sizeof(u64));
+}
+
+/* Says where the thread is off the CPU. One that has been unhashed keeps its last numbers. */
+static void describe(struct thread_state *thread, enum kprof_wait wait, bool with_stack, u64 now)
+{
+	struct wait_key *key = thread_key(thread);
+
+	key->site.head = (union key_head){ .context = KPROF_CONTEXT_KERNEL, .kind = wait };
+	if (pid_alive(thread->task) || !thread->left_ns)
+		identify_task(&key->task, thread->task, setup.namespace);
+	else
+		rename_task(&key->task, thread->task);
+	key->site.syscall =
+		thread->phase == PHASE_RUNNING ? (union syscall_id){} : syscall_of(thread->task);
+	if (with_stack)
+		take_stack(&key->site, thread->task);
+	thread->left_ns = now;
+}
+
+/* For a thread that is first seen in this phase. */
+static struct thread_state *follow(struct thread_bucket *bucket, struct task_struct *task,
+				   enum phase phase, u64 now)
+{
+	struct thread_state *thread = thread_add(&threads, bucket, task);
+
+	if (thread) {
+		thread->phase = phase;
+		thread->since_ns = now;
+		describe(thread, KPROF_WAIT_PREEMPTED, false, now);
+	}
+	return thread;
+}
+
+static void switch_out(struct task_struct *task, unsigned int state)
+{
+	struct thread_bucket *bucket = threads_bucket(&threads, task);
+	enum kprof_wait wait = wait_of(task, state);
+	struct thread_state *thread;
+	u64 now;
+
+	raw_spin_lock(&bucket->lock);
+	now = ktime_get_ns();
+	thread = thread_find(bucket, task) ?: follow(bucket, task, PHASE_RUNNING, now);
+	if (thread && state == TASK_DEAD) {
+		enter_phase(thread, PHASE_RUNNING, now);
+		describe(thread, KPROF_WAIT_PREEMPTED, false, now);
+		move_to_bank(thread);
+		thread_remove(&threads, bucket, thread);
+	} else if (thread) {
+		enter_phase(thread, wait == KPROF_WAIT_PREEMPTED ? PHASE_RUNNABLE : PHASE_BLOCKED,
+			    now);
+		describe(thread, wait, limits.user_depth || wait != KPROF_WAIT_PREEMPTED, now);
+	}
+	raw_spin_unlock(&bucket->lock);
+}
+
+static struct thread_state *switch_in(struct task_struct *task)
+{
+	struct thread_bucket *bucket = threads_bucket(&threads, task);
+	struct thread_state *thread;
+	u64 now;
+
+	raw_spin_lock(&bucket->lock);
+	now = ktime_get_ns();
+	thread = thread_find(bucket, task);
+	if (thread) {
+		/* No wake-up was seen, so it came before the thread had left the CPU. */
+		if (thread->phase == PHASE_BLOCKED)
+			thread->phase = PHASE_RUNNABLE;
+		enter_phase(thread, PHASE_RUNNING, now);
+		move_to_bank(thread);
+		thread->unstalled_ns = 0;
+	} else {
+		thread = follow(bucket, task, PHASE_RUNNING, now);
+	}
+	if (thread)
+		thread->arrived_ns = now;
+	raw_spin_unlock(&bucket->lock);
+	return thread;
+}
+
+/* Only the idle threads have the number 0. Others may be marked idle for a while. */
+static void task_switch(SWITCH_PARAMETERS)
+{
+	__this_cpu_write(kprof_running_thread, NULL);
+	if (prev->pid)
+		switch_out(prev, SWITCH_PREV_STATE);
+	if (next->pid)
+		__this_cpu_write(kprof_running_thread, switch_in(next));
+}
+
+/*
+ * In the waker: sched_wakeup may fire only once the target CPU has left idle and taken an IPI.
+ * A thread that wakes itself may do so with interrupts on.
+ */
+static void task_woken(void *data, struct task_struct *task)
+{
+	struct thread_bucket *bucket = threads_bucket(&threads, task);
+	unsigned long flags;
+	struct thread_state *thread;
+
+	raw_spin_lock_irqsave(&bucket->lock, flags);
+	thread = thread_find(bucket, task);
+	if (thread && thread->phase == PHASE_BLOCKED)
+		enter_phase(thread, PHASE_RUNNABLE, ktime_get_ns());
+	raw_spin_unlock_irqrestore(&bucket->lock, flags);
+}
+
+/* Follows a thread that the probes have not seen yet. A new or exiting one is left to them. */
+static void adopt(struct task_struct *task)
+{
+	struct thread_bucket *bucket = threads_bucket(&threads, task);
+	unsigned long flags;
+
+	raw_spin_lock_irqsave(&bucket->lock, flags);
+	if (!thread_find(bucket, task) && !READ_ONCE(task->exit_state) &&
+	    compat_task_state(task) != TASK_NEW) {
+		enum kprof_wait wait = wait_of(task, compat_task_state(task));
+		enum phase phase = wait == KPROF_WAIT_PREEMPTED ? PHASE_RUNNABLE : PHASE_BLOCKED;
+		bool running = compat_task_on_cpu(task);
+		struct thread_state *thread =
+			follow(bucket, task, running ? PHASE_RUNNING : phase, ktime_get_ns());
+
+		/* It cannot get a CPU while we hold this lock, so its stack holds still. */
+		if (thread && !running)
+			describe(thread, wait, true, thread->since_ns);
+		if (!thread)
+			atomic64_inc(&unfollowed);
+	}
+	raw_spin_unlock_irqrestore(&bucket->lock, flags);
+}
+
+static void task_born(void *data, struct task_struct *task)
+{
+	struct thread_bucket *bucket = threads_bucket(&threads, task);
+
+	raw_spin_lock(&bucket->lock);
+	if (!thread_find(bucket, task) && !follow(bucket, task, PHASE_RUNNABLE, ktime_get_ns()))
+		atomic64_inc(&unfollowed);
+	raw_spin_unlock(&bucket->lock);
+}
+
+/* Wake-ups first, so that no sleep is seen without its end. Births last, for the same reason. */
+static struct probe probes[] = {
+	PROBE(sched_waking, task_woken),
+	PROBE(sched_switch, task_switch),
+	PROBE(sched_wakeup_new, task_born),
+};
+
+/* For a thread that may never be switched in. */
+static void find_running_thread(void *unused)
+{
+	struct thread_bucket *bucket = threads_bucket(&threads, current);
+
+	raw_spin_lock(&bucket->lock);
+	__this_cpu_write(kprof_running_thread, thread_find(bucket, current));
+	raw_spin_unlock(&bucket->lock);
+}
+
+static struct stack_limits limits_of(const struct collect_setup *wanted)
+{
+	if (wanted->config_flags & KPROF_CONFIG_STACKS)
+		return (struct stack_limits){ FULL_DEPTH, FULL_DEPTH };
+	return (struct stack_limits){ SHORT_DEPTH, 0 };
+}
+
+static struct part_layout waits_layout(const struct collect_setup *wanted)
+{
+	return (struct part_layout){ wanted->table_bytes * (limits_of(wanted).user_depth ? 8 : 2),
+				     sizeof(struct wait_value), .unwinds = true };
+}
+
+static size_t waits_bytes(const struct collect_setup *wanted)
+{
+	return threads_bytes(wanted->max_threads,
+			     limits_of(wanted).kernel_depth + limits_of(wanted).user_depth);
+}
+
+static void forget_running_thread(void *unused)
+{
+	__this_cpu_write(kprof_running_thread, NULL);
+}
+
+static void waits_stop(void)
+{
+	probes_detach(probes, ARRAY_SIZE(probes));
+
+	/* An offline CPU last ran its idle thread, which has no state. */
+	on_each_cpu(forget_running_thread, NULL, true);
+	free_percpu(scratch);
+	scratch = NULL;
+	threads_deinit(&threads);
+}
+
+static int waits_start(const struct collect_setup *wanted)
+{
+	struct task_struct *process, *task;
+	int err;
+
+	if (!wanted->all_cpus || !wanted->period_ns)
+		return -EINVAL;
+	setup = *wanted;
+	limits = limits_of(wanted);
+	atomic64_set(&unfollowed, 0);
+	scratch = alloc_percpu_gfp(struct scratch, GFP_QUIET);
+	err = scratch ? threads_init(&threads, setup.max_threads,
+				     limits.kernel_depth + limits.user_depth) :
+			-ENOMEM;
+	err = err ?: probes_attach(probes, ARRAY_SIZE(probes));
+	if (err) {
+		waits_stop();
+		return err;
+	}
+
+	rcu_read_lock();
+	for_each_process_thread(process, task)
+		adopt(task);
+	rcu_read_unlock();
+	on_each_cpu(find_running_thread, NULL, true);
+	return 0;
+}
+
+/* The hook does nothing once no thread is followed, so it can stay. */
+static void waits_before_swap(bool afresh)
+{
+	__this_cpu_write(kprof_sampler.on_stall, note_stall);
+}
+
+static bool post(struct store *store, const struct wait_key *key, const struct wait_value *value)
+{
+	u32 task = task_id(store, &key->task);
+	struct kprof_wait_record whole = {
+		sample_record(key->site.head, &value->common),
+		value->running_ns,
+		value->stalled_ns,
+		value->runnable_ns,
+		value->blocked_ns,
+	};
+	struct kprof_times_record times = {
+		.count = value->common.count,
+		.first_ns = value->common.first_ns,
+		.last_ns = value->common.last_ns,
+		.running_ns = value->running_ns,
+		.stalled_ns = value->stalled_ns,
+		.runnable_ns = value->runnable_ns,
+		.blocked_ns = value->blocked_ns,
+	};
+
+	if (store->mode != STORE_IDS)
+		return post_with_frames(store, KPROF_RECORD_WAIT, (void *)&whole, sizeof(whole),
+					task, &key->site);
+	times.key = key_id(store, task, &key->site);
+	return times.key && store_post(store, KPROF_RECORD_TIMES, &times, sizeof(times), NULL, 0);
+}
+
+static void post_or_drop(struct store *store, struct tally *tally, const struct wait_key *key,
+			 const struct wait_value *value)
+{
+	if (!post(store, key, value))
+		tally->waits_dropped += value->common.count ?: 1;
+	cond_resched();
+}
+
+static void waits_flush(struct store *store, unsigned int cpu, struct bank *bank)
+{
+	struct histogram_entry *entry;
+
+	histogram_for_each(&bank->parts[COLLECT_WAITS].table, entry)
+		post_or_drop(store, &bank->tally, (void *)entry->key, histogram_value(entry));
+}
+
+/* Takes the time of one thread that has not been counted up to the given time. */
+static bool take_one(struct thread_bucket *bucket, u64 until, struct wait_key *key,
+		     struct wait_value *value)
+{
+	struct thread_state *thread;
+
+	raw_spin_lock_irq(&bucket->lock);
+	for (thread = bucket->first; thread && thread->caught_up_ns == until; thread = thread->next)
+		;
+	if (thread) {
+		u64 now = ktime_get_ns();
+
+		thread->caught_up_ns = until;
+		if (thread->phase == PHASE_BLOCKED &&
+		    compat_task_state(thread->task) == TASK_RUNNING)
+			thread->phase = PHASE_RUNNABLE;
+		enter_phase(thread, thread->phase, now);
+		if (thread->phase == PHASE_RUNNING)
+			describe(thread, KPROF_WAIT_PREEMPTED, false, now);
+		memcpy(key, thread->key, key_bytes(thread_key(thread)));
+		*value = (struct wait_value){};
+		add_time(value, thread);
+
+		/* Its mappings are those of now, and the recorder forgets older ones. */
+		thread->left_ns = now;
+	}
+	raw_spin_unlock_irq(&bucket->lock);
+	return thread;
+}
+
+static void waits_catch_up(struct store *store, struct tally *tally)
+{
+	static struct wait_key key;
+	u64 round = ktime_get_ns();
+	struct wait_value value;
+	unsigned int i;
+
+	assert_locked();
+	for (i = 0; i < 1U << threads.bits; i++)
+		while (READ_ONCE(threads.buckets[i].first) &&
+		       take_one(&threads.buckets[i], round, &key, &value))
+			post_or_drop(store, tally, &key, &value);
+	tally->threads_dropped += atomic64_xchg(&unfollowed, 0);
+}
+
+const struct collector waits_collector = {
+	.config_flag = KPROF_CONFIG_WALL,
+	.run_flag = KPROF_RUN_WALL,
+	.refusal = IS_ENABLED(CONFIG_TRACEPOINTS) ?
+			   NULL :
+			   "waits need a kernel with tracepoints; record without them",
+	.layout = waits_layout,
+	.shared_bytes = waits_bytes,
+	.start = waits_start,
+	.stop = waits_stop,
+	.before_swap = waits_before_swap,
+	.flush = waits_flush,
+	.catch_up = waits_catch_up,
+};

@@ -1,0 +1,99 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The sample path: what a source calls when its tick arrives. Each CPU writes only to its own
+ * bank, with interrupts off, so nothing here locks or allocates.
+ */
+#ifndef KPROF_SAMPLE_SAMPLE_H
+#define KPROF_SAMPLE_SAMPLE_H
+
+#include <linux/irq_work.h>
+#include <linux/percpu.h>
+
+#include "sample/task.h"
+#include "table/bank.h"
+
+/* A handler had this CPU between these times, and a sample fell due by the end of that. */
+typedef void handler_hook(u64 from, u64 to, unsigned int irq, void *handler);
+
+/* The thread on this CPU lost that many periods to a stall. */
+typedef void stall_hook(u64 periods);
+
+struct sampler {
+	struct bank *bank; /* NULL while this CPU is not sampled */
+	pid_t logged_tid; /* of the task that the bank's log names last */
+	u32 irq[KPROF_NR_CONTEXTS]; /* what each context is serving, for key_head.irq */
+
+	/* Sources and collectors meet here. Each sets its hook on this CPU, with interrupts off. */
+	u64 due_ns; /* when the source's next sample is due; U64_MAX if it has no handler_hook */
+	handler_hook *on_handler;
+	stall_hook *on_stall; /* or NULL */
+
+	u16 source, flags; /* as in struct kprof_cpu_record; the source sets them */
+	u64 since_ns; /* when it got the bank */
+	u64 steal_ns; /* the kernel's count at since_ns */
+	unsigned int irqs_untraced; /* likewise */
+	struct irq_work flush_request;
+};
+
+DECLARE_PER_CPU_ALIGNED(struct sampler, kprof_sampler);
+
+/* Under the hotplug lock. */
+static inline bool cpu_is_sampled(unsigned int cpu)
+{
+	return per_cpu(kprof_sampler, cpu).bank;
+}
+
+static __always_inline struct bank *this_bank(void)
+{
+	return __this_cpu_read(kprof_sampler.bank);
+}
+
+/* request_flush is called, maybe in an interrupt, when a bank is filling up. */
+void sample_init(void (*request_flush)(struct irq_work *work));
+
+/* Waits for those calls. No CPU may have a bank. */
+void sample_exit(void);
+
+/*
+ * Gives this CPU another bank, or none. An NMI that uses the old bank ends before this
+ * returns, so the old bank is then quiet.
+ */
+void sample_set_bank(struct bank *bank);
+
+/* Asks for a flush soon, once for each bank. */
+void sample_request_flush(struct bank *bank);
+
+/* For a tick. A virtual machine's time is user time, as it is in /proc/stat. */
+static __always_inline enum kprof_context sample_context(struct pt_regs *regs)
+{
+	if (user_mode(regs))
+		return KPROF_CONTEXT_USER;
+	if (arch_interrupted_hardirq(regs))
+		return KPROF_CONTEXT_HARDIRQ;
+	if (in_serving_softirq())
+		return KPROF_CONTEXT_SOFTIRQ;
+	if (unlikely(current->flags & PF_VCPU))
+		return KPROF_CONTEXT_USER;
+	return is_idle_task(current) ? KPROF_CONTEXT_IDLE : KPROF_CONTEXT_KERNEL;
+}
+
+/* Counts the interrupted code count times. For hard interrupts and NMIs. */
+void sample_take(struct pt_regs *regs, enum kprof_context context, enum kprof_kind kind, u64 count,
+		 u64 now);
+
+/* For a tick that came with no registers. */
+void sample_drop(u64 count);
+
+/* Counts a handler that has just held the timer off. */
+void sample_charge(unsigned int irq, void *handler, u64 count, u64 now);
+
+void sample_miss(enum kprof_miss cause, u64 periods);
+
+/* A handler had this CPU, which has a bank, between these times. */
+static __always_inline void sample_handler_ran(u64 from, u64 to, unsigned int irq, void *handler)
+{
+	if (unlikely(__this_cpu_read(kprof_sampler.due_ns) <= to))
+		__this_cpu_read(kprof_sampler.on_handler)(from, to, irq, handler);
+}
+
+#endif

@@ -1,0 +1,102 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A bank is all that one CPU counts between two flushes. It is swapped whole, so it is consistent.
+ * The functions are for process context, while no CPU has the bank.
+ */
+#ifndef KPROF_TABLE_BANK_H
+#define KPROF_TABLE_BANK_H
+
+#include <linux/pid_namespace.h>
+
+#include "table/key.h"
+
+#define MAX_COLLECTORS 6
+
+/* A CPU's audit. It has nothing but counters, so that two can be added word by word. */
+struct tally {
+	u64 active_ns;
+	u64 taken, recorded;
+	u64 dropped[KPROF_NR_DROPS];
+	u64 missed[KPROF_NR_MISSES];
+	u64 paused, stall_squares, steal_ns; /* as in struct kprof_cpu_record */
+	u64 events; /* that the PMU counted */
+	u64 irqs_dropped, irqs_untraced;
+	u64 threads_dropped, waits_dropped;
+};
+
+/* An entry of a recording's log. With a count of 0 it names the task of the samples that follow. */
+struct log_entry {
+	u64 time_ns;
+	u64 count;
+	union {
+		struct site site;
+		struct task_identity task;
+	};
+};
+
+#define LOGGED_TASK_BYTES offsetofend(struct log_entry, task)
+
+struct log {
+	void *start, *end;
+	void *half; /* a flush is asked for here */
+	void *last; /* past this, a task and a sample may not fit */
+	const struct task_identity *task; /* the last in it; at first, one that is nobody's */
+};
+
+static inline struct log_entry *log_next(struct log_entry *entry)
+{
+	return (void *)entry +
+	       (entry->count ? offsetof(struct log_entry, site) + site_bytes(&entry->site) :
+			       LOGGED_TASK_BYTES);
+}
+
+#define log_for_each(log, entry) \
+	for ((entry) = (log)->start; (void *)(entry) != (log)->end; (entry) = log_next(entry))
+
+/* A collector's share of a bank. It has no memory unless that collector is on. */
+struct bank_part {
+	struct histogram table;
+	struct unwind_cache *unwind_cache; /* or NULL; the samples' own may be in use by an NMI */
+};
+
+struct bank {
+	struct histogram samples; /* the load-time run's */
+	struct log log; /* a recording's */
+	struct pid_namespace *namespace; /* NULL in the load-time run */
+	bool stacks;
+	bool flush_requested;
+	bool stale_caches; /* a module has come or gone */
+	struct unwind_cache *unwind_cache; /* or NULL */
+	struct tally tally;
+	struct bank_part parts[MAX_COLLECTORS];
+};
+
+struct part_layout {
+	size_t table_bytes; /* or 0 */
+	size_t value_bytes;
+	bool unwinds;
+};
+
+struct bank_layout {
+	size_t sample_bytes; /* of the table or the log */
+	bool stacks;
+	struct pid_namespace *namespace;
+	struct part_layout parts[MAX_COLLECTORS];
+};
+
+size_t bank_bytes(const struct bank_layout *layout);
+
+/* NULL if memory is short. */
+struct bank *bank_create(const struct bank_layout *layout, unsigned int cpu);
+
+/* The bank may be NULL. */
+void bank_destroy(struct bank *bank);
+
+void bank_clear(struct bank *bank);
+
+/* Just before a CPU gets it. */
+void bank_refresh(struct bank *bank);
+
+void tally_add(struct tally *to, const struct tally *from);
+
+#endif

@@ -1,0 +1,242 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Stacks and keys are looked up by their raw addresses, so a sample that has been seen before
+ * costs no look-up of a location.
+ */
+#include <linux/sched.h>
+
+#include "table/ids.h"
+#include "table/names.h"
+
+struct stack_key {
+	u32 text_epoch; /* 0 for a user stack */
+	u32 flags;
+	u64 frames[];
+};
+
+struct short_key {
+	u32 task;
+	u32 text_epoch;
+	union key_head head;
+	union syscall_id syscall;
+	union {
+		u64 address; /* if that is all of the stack */
+		struct {
+			u32 kernel_stack, user_stack;
+		};
+	};
+};
+
+u32 task_id(struct store *store, const struct task_identity *task)
+{
+	struct task_identity key = *task;
+
+	strscpy_pad(key.process, task->process, sizeof(key.process));
+	strscpy_pad(key.thread, task->thread, sizeof(key.thread));
+	return store_number(store, STORE_TASKS, &key, sizeof(key));
+}
+
+/* A number is given out only with the record that defines it, so the room for that comes first. */
+static noinline u32 add_stack(struct store *store, const u64 *frames, unsigned int depth, u32 flags)
+{
+	struct kprof_stack_record record = { .depth = depth, .flags = flags };
+	struct stack_key *key = (void *)store->scratch;
+	u32 locations[KPROF_MAX_DEPTH], number;
+	unsigned int i;
+
+	for (i = 0; i < depth && !flags; i++) {
+		locations[i] = location_number(store, frames[i]);
+		if (!locations[i])
+			return 0;
+	}
+
+	/* Naming a location uses the scratch space too. */
+	*key = (struct stack_key){ flags ? 0 : store->text_epoch, flags };
+	memcpy(key->frames, frames, depth * sizeof(u64));
+	if (!store_reserve(store, sizeof(record) + depth * sizeof(u64)))
+		return 0;
+	number = store_number(store, STORE_STACKS, key, struct_size(key, frames, depth));
+	if (number)
+		output_record(&store->outbox, KPROF_RECORD_STACK, &record, sizeof(record),
+			      flags ? (const void *)frames : locations,
+			      depth * (flags ? sizeof(u64) : sizeof(u32)));
+	return number;
+}
+
+/* The number stays 0 for an empty stack. False if there is no room. */
+static bool stack_id(struct store *store, const u64 *frames, unsigned int depth, u32 flags,
+		     u32 *number)
+{
+	struct stack_key *key = (void *)store->scratch;
+	const struct numbered *known;
+
+	if (!depth)
+		return true;
+	*key = (struct stack_key){ flags ? 0 : store->text_epoch, flags };
+	memcpy(key->frames, frames, depth * sizeof(u64));
+	known = store_find(store, STORE_STACKS, key, sizeof(*key) + depth * sizeof(u64));
+	*number = known ? known->number : add_stack(store, frames, depth, flags);
+	return *number;
+}
+
+static bool stack_ids(struct store *store, const struct site *site, u32 *kernel, u32 *user)
+{
+	unsigned int depth = site->head.kernel_depth;
+
+	return stack_id(store, site->frames, depth, 0, kernel) &&
+	       stack_id(store, site->frames + depth, site->head.user_depth, KPROF_STACK_USER, user);
+}
+
+static noinline u32 add_key(struct store *store, const struct short_key *key,
+			    const struct site *site)
+{
+	struct kprof_key_record record = {
+		.task = key->task,
+		.irq = key->head.irq,
+		.syscall_arch = key->syscall.arch,
+		.syscall = key->syscall.number,
+		.flags = key->head.flags,
+		.context = key->head.context,
+		.kind = key->head.kind,
+	};
+	u32 number;
+
+	if (head_depth(key->head) != 1) {
+		record.kernel_stack = key->kernel_stack;
+		record.user_stack = key->user_stack;
+	} else if (!stack_ids(store, site, &record.kernel_stack, &record.user_stack)) {
+		return 0;
+	}
+	if (!store_reserve(store, sizeof(record)))
+		return 0;
+	number = store_number(store, STORE_KEYS, key, sizeof(*key));
+	if (number)
+		output_record(&store->outbox, KPROF_RECORD_KEY, &record, sizeof(record), NULL, 0);
+	return number;
+}
+
+static __always_inline u32 find_key(struct store *store, u32 task, const struct site *site)
+{
+	struct short_key key = { task, store->text_epoch, site->head, site->syscall };
+	const struct numbered *known;
+
+	if (head_depth(site->head) == 1)
+		key.address = site->frames[0];
+	else if (!stack_ids(store, site, &key.kernel_stack, &key.user_stack))
+		return 0;
+	known = store_find(store, STORE_KEYS, &key, sizeof(key));
+	return likely(known) ? known->number : add_key(store, &key, site);
+}
+
+u32 key_id(struct store *store, u32 task, const struct site *site)
+{
+	return task ? find_key(store, task, site) : 0;
+}
+
+bool post_with_frames(struct store *store, enum kprof_record_type type,
+		      struct kprof_sample_record *record, size_t size, u32 task,
+		      const struct site *site)
+{
+	unsigned int depth = head_depth(site->head), i;
+	u64 *frames;
+
+	record->task = task;
+	record->syscall_arch = site->syscall.arch;
+	record->syscall = site->syscall.number;
+	if (!task || !store_post(store, type, record, size, site->frames, depth * sizeof(u64)))
+		return false;
+	frames = (u64 *)(store->outbox.data + store->outbox.size) - depth;
+	for (i = 0; i < site->head.kernel_depth; i++) {
+		frames[i] = location_number(store, frames[i]);
+		if (!frames[i]) {
+			store->outbox.size -= record->record.size;
+			return false;
+		}
+	}
+	return true;
+}
+
+static void post_samples(struct store *store, unsigned int cpu, struct bank *bank)
+{
+	struct log_entry *entry;
+	u32 task = 0;
+
+	log_for_each(&bank->log, entry) {
+		const struct counts counts = { entry->count, entry->time_ns, entry->time_ns };
+		struct kprof_sample_record record;
+
+		if (!entry->count) {
+			task = task_id(store, &entry->task);
+			continue;
+		}
+		record = sample_record(entry->site.head, &counts);
+		record.cpu = cpu;
+		if (post_with_frames(store, KPROF_RECORD_SAMPLE, &record, sizeof(record), task,
+				     &entry->site))
+			bank->tally.recorded += entry->count;
+		cond_resched();
+	}
+}
+
+static void post_ticks(struct store *store, unsigned int cpu, struct bank *bank)
+{
+	struct kprof_ticks_record record = { .cpu = cpu, .tick_size = sizeof(struct kprof_tick) };
+	struct log_entry *entry = bank->log.start;
+	struct kprof_tick *ticks = store->ticks;
+	u32 task = 0;
+
+	while ((void *)entry != bank->log.end) {
+		struct kprof_tick *tick = ticks;
+		u64 count = 0;
+
+		for (; (void *)entry != bank->log.end && tick < ticks + ARRAY_SIZE(store->ticks);
+		     entry = log_next(entry)) {
+			if (!entry->count) {
+				task = task_id(store, &entry->task);
+				continue;
+			}
+			*tick = (struct kprof_tick){ entry->time_ns,
+						     task ? find_key(store, task, &entry->site) : 0,
+						     entry->count };
+			if (likely(tick->key))
+				count += tick++->count;
+		}
+		if (store_post(store, KPROF_RECORD_TICKS, &record, sizeof(record), ticks,
+			       (tick - ticks) * sizeof(*tick)))
+			bank->tally.recorded += count;
+		cond_resched();
+	}
+}
+
+void ids_add_log(struct store *store, unsigned int cpu, struct bank *bank)
+{
+	if (store->mode == STORE_IDS)
+		post_ticks(store, cpu, bank);
+	else
+		post_samples(store, cpu, bank);
+}
+
+static void put_task(struct output *out, struct histogram_entry *entry)
+{
+	const struct task_identity *key = (void *)entry->key;
+	struct kprof_task_record record = {
+		.pid = key->pid,
+		.tid = key->tid,
+		.start_ns = key->start_ns,
+		.exec_id = key->exec_id,
+		.flags = key->flags,
+	};
+
+	memcpy(record.process, key->process, sizeof(record.process));
+	memcpy(record.thread, key->thread, sizeof(record.thread));
+	output_record(out, KPROF_RECORD_TASK, &record, sizeof(record), NULL, 0);
+}
+
+void ids_output(struct output *out, const struct store *store)
+{
+	struct histogram_entry *entry;
+
+	store_for_each(store, STORE_TASKS, entry)
+		put_task(out, entry);
+	output_bytes(out, store->outbox.data, store->outbox.size);
+}

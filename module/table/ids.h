@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A recording's tasks, stacks and keys. Each gets a number once, and only that is sent again. */
+#ifndef KPROF_TABLE_IDS_H
+#define KPROF_TABLE_IDS_H
+
+#include "table/store.h"
+
+/* These return 0 if there is no room. */
+u32 task_id(struct store *store, const struct task_identity *task);
+u32 key_id(struct store *store, u32 task, const struct site *site);
+
+/*
+ * For a recording without ids: posts a sample or wait record, with the site's frames as its tail.
+ * It fills in the task and the system call. False if there is no room.
+ */
+bool post_with_frames(struct store *store, enum kprof_record_type type,
+		      struct kprof_sample_record *record, size_t size, u32 task,
+		      const struct site *site);
+
+/* Posts all of a bank's samples, and adds those that found room to its tally's recorded. */
+void ids_add_log(struct store *store, unsigned int cpu, struct bank *bank);
+
+void ids_output(struct output *out, const struct store *store);
+
+#endif

@@ -1,0 +1,92 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What a sample or a wait is counted under. Keys are compared whole, so none has padding. */
+#ifndef KPROF_TABLE_KEY_H
+#define KPROF_TABLE_KEY_H
+
+#include <linux/kprof.h>
+
+#include "table/histogram.h"
+#include "unwind/unwind.h"
+
+/* The load-time run's key is this word, and then the address if there is one. */
+union key_head {
+	struct {
+		u8 context;
+		u8 kind : 4; /* an enum kprof_kind, or for a wait an enum kprof_wait */
+		u8 flags : 4; /* KPROF_SAMPLE_* */
+		u8 kernel_depth;
+		u8 user_depth;
+		u32 irq; /* as in struct kprof_sample_record */
+	};
+	u64 word;
+};
+
+/* As in struct kprof_task_record. A name may have the end of an older one after its NUL. */
+struct task_identity {
+	u32 pid;
+	u32 tid;
+	u64 start_ns;
+	u32 exec_id;
+	u32 flags;
+	char process[KPROF_COMM_SIZE];
+	char thread[KPROF_COMM_SIZE];
+};
+
+/* Zero outside a system call. */
+union syscall_id {
+	struct {
+		u32 arch;
+		u32 number;
+	};
+	u64 word;
+};
+
+/* A recording's key, less its task. Only as many frames as the head says are part of it. */
+struct site {
+	union key_head head;
+	union syscall_id syscall;
+	u64 frames[STACK_WORDS];
+};
+
+static inline unsigned int head_depth(union key_head head)
+{
+	return head.kernel_depth + head.user_depth;
+}
+
+static inline size_t site_bytes(const struct site *site)
+{
+	return offsetof(struct site, frames) + head_depth(site->head) * sizeof(u64);
+}
+
+static inline void site_set_shape(struct site *site, struct stack_shape shape)
+{
+	site->head.kernel_depth = shape.kernel_depth;
+	site->head.user_depth = shape.user_depth;
+	site->head.flags |= shape.truncated ? KPROF_SAMPLE_TRUNCATED : 0;
+}
+
+/* The value of a key. */
+struct counts {
+	u64 count;
+	u64 first_ns;
+	u64 last_ns;
+};
+
+/* With no CPU, task or system call. */
+static inline struct kprof_sample_record sample_record(union key_head head,
+						       const struct counts *counts)
+{
+	return (struct kprof_sample_record){
+		.count = counts->count,
+		.context = head.context,
+		.kind = head.kind,
+		.kernel_depth = head.kernel_depth,
+		.user_depth = head.user_depth,
+		.irq = head.irq,
+		.first_ns = counts->first_ns,
+		.last_ns = counts->last_ns,
+		.flags = head.flags,
+	};
+}
+
+#endif

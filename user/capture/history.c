@@ -1,0 +1,299 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Keeps the history of mappings. Nothing tells of an unmapping, but code cannot run at an
+ * address again before something new is mapped there, and that hides what was before.
+ */
+#include "capture/history.h"
+
+#include <errno.h>
+#include <signal.h>
+
+#include "base/macros.h"
+
+static struct process *process_of(struct history *history, uint32_t pid)
+{
+	uint32_t index = history->last_process;
+
+	if (index >= history->processes.count || history->processes.items[index].pid != pid)
+		index = history->last_process = intern_bytes(&history->pids, &pid, sizeof(pid));
+	if (index == history->processes.count)
+		vec_push(&history->processes, (struct process){ .pid = pid });
+	return &history->processes.items[index];
+}
+
+static struct space *newest(struct process *process)
+{
+	return process->programs.count ? &process->programs.items[process->programs.count - 1] :
+					 NULL;
+}
+
+static struct space *begin_space(struct history *history, uint32_t pid, uint64_t since)
+{
+	struct process *process = process_of(history, pid);
+
+	process->gone = false;
+	vec_push(&process->programs, (struct space){ .since = since });
+	return newest(process);
+}
+
+void history_claim(struct history *history, uint32_t pid, const struct raw_task *task)
+{
+	struct space *space = newest(process_of(history, pid));
+
+	if (space) {
+		space->claimed = true;
+		space->owner = *task;
+	}
+}
+
+void history_note(void *context, const struct event *event)
+{
+	struct history *history = context;
+	struct pending_event pending = {
+		.type = event->type,
+		.pid = event->pid,
+		.parent = event->parent,
+		.order = history->pending.count,
+		.mapping = { event->time, UINT64_MAX, event->start, event->size, event->offset,
+			     NO_INDEX, NULL },
+	};
+
+	if (event->type == EVENT_LOST) {
+		history->doubt_from =
+			history->lost ? MIN(history->doubt_from, event->time) : event->time;
+		history->doubt_until = UINT64_MAX;
+		history->lost = true;
+		return;
+	}
+	if (event->type == EVENT_MAP)
+		pending.mapping.file = files_note(&history->files, event);
+	pending.mapping.name = intern_string(&history->files.strings, event->name);
+	vec_push(&history->pending, pending);
+}
+
+/* What the new mapping covers whole is gone from then on. */
+static void cover(struct space *space, const struct mapping *new)
+{
+	vec_for_each(old, &space->mappings)
+		if (old->until == UINT64_MAX && old->start >= new->start &&
+		    old->start + old->size <= new->start + new->size)
+			old->until = new->since;
+}
+
+/* The times are only bounds, so the next code at that address may seem to have come already. */
+static void remove_code(struct space *kernel, const struct mapping *removed)
+{
+	vec_for_each(code, &kernel->mappings) {
+		if (code->until == UINT64_MAX && code->start == removed->start) {
+			code->until = removed->since;
+			return;
+		}
+	}
+}
+
+static void apply_fork(struct history *history, const struct pending_event *event)
+{
+	struct space *child = begin_space(history, event->pid, event->mapping.since);
+	const struct space *parent = newest(process_of(history, event->parent));
+
+	family_note_fork(&history->family, event->parent, event->pid, event->mapping.since);
+	if (parent)
+		vec_for_each(mapping, &parent->mappings)
+			if (mapping->until == UINT64_MAX)
+				vec_push(&child->mappings, *mapping);
+}
+
+static void apply(struct history *history, const struct pending_event *event)
+{
+	struct space *space = &history->kernel;
+
+	if (event->type == EVENT_FORK) {
+		apply_fork(history, event);
+		return;
+	}
+	if (event->type == EVENT_EXEC) {
+		begin_space(history, event->pid, event->mapping.since);
+		return;
+	}
+	if (event->type == EVENT_MAP)
+		space = newest(process_of(history, event->pid)) ?:
+								  begin_space(history, event->pid, 0);
+	if (event->type == EVENT_CODE_REMOVED) {
+		remove_code(space, &event->mapping);
+		return;
+	}
+	if (event->type != EVENT_CODE_ADDED)
+		cover(space, &event->mapping);
+	vec_push(&space->mappings, event->mapping);
+}
+
+static int compare_events(const void *left, const void *right)
+{
+	const struct pending_event *a = left, *b = right;
+
+	return COMPARE(a->mapping.since, b->mapping.since) ?: COMPARE(a->order, b->order);
+}
+
+void history_advance(struct history *history, uint64_t time)
+{
+	size_t kept = 0;
+
+	vec_sort(&history->pending, compare_events);
+	vec_for_each(event, &history->pending) {
+		if (event->mapping.since <= time) {
+			apply(history, event);
+		} else {
+			event->order = kept;
+			history->pending.items[kept++] = *event;
+		}
+	}
+	history->pending.count = kept;
+}
+
+static bool has_gone(uint32_t pid)
+{
+	return kill(pid, 0) && errno == ESRCH;
+}
+
+static void offer_witnesses(struct files *files, uint32_t pid, const struct space *space)
+{
+	bool alive = false;
+
+	vec_for_each(mapping, &space->mappings) {
+		if (mapping->file == NO_INDEX || mapping->until != UINT64_MAX ||
+		    !files->entries.items[mapping->file].unmapped)
+			continue;
+		if (!alive && has_gone(pid))
+			return;
+		alive = true;
+		files_offer_witness(files, mapping->file,
+				    (struct file_place){ pid, mapping->start, mapping->size });
+	}
+}
+
+void history_find_unmapped(struct history *history)
+{
+	if (!files_find_unmapped(&history->files))
+		return;
+	vec_for_each(process, &history->processes)
+		if (process->programs.count && !process->gone)
+			offer_witnesses(&history->files, process->pid, newest(process));
+}
+
+static void prune_mappings(struct space *space, uint64_t time)
+{
+	size_t kept = 0;
+
+	vec_for_each(mapping, &space->mappings)
+		if (mapping->until >= time)
+			space->mappings.items[kept++] = *mapping;
+	space->mappings.count = kept;
+}
+
+static void prune_process(struct process *process, uint64_t time)
+{
+	size_t kept = 0;
+
+	vec_for_each(space, &process->programs) {
+		if (process->gone || (space != newest(process) && space[1].since < time)) {
+			vec_free(&space->mappings);
+			continue;
+		}
+		prune_mappings(space, time);
+		process->programs.items[kept++] = *space;
+	}
+	process->programs.count = kept;
+}
+
+/* A process that is found gone stays for one more round, since its last samples may be to come. */
+void history_prune(struct history *history, uint64_t time)
+{
+	size_t kept = 0;
+
+	prune_mappings(&history->kernel, time);
+	family_prune(&history->family, time);
+	intern_free(&history->pids);
+	history->pids = (struct intern){};
+	vec_for_each(process, &history->processes) {
+		prune_process(process, time);
+		if (!process->programs.count) {
+			vec_free(&process->programs);
+			continue;
+		}
+		process->gone = !process->pid || has_gone(process->pid);
+		intern_bytes(&history->pids, &process->pid, sizeof(process->pid));
+		history->processes.items[kept++] = *process;
+	}
+	history->processes.count = kept;
+	if (history->doubt_until < time)
+		history->lost = false;
+}
+
+/* A space serves one program. A sample of another shows that an exec or a fork went unseen. */
+static struct space *space_at(struct process *process, const struct raw_task *task, uint64_t time)
+{
+	for (size_t i = process->programs.count; i--;) {
+		struct space *space = &process->programs.items[i];
+
+		if (space->since > time)
+			continue;
+		if (!space->claimed)
+			space->owner = *task;
+		space->claimed = true;
+		return space->owner.start_ns == task->start_ns &&
+				       space->owner.exec_id == task->exec_id ?
+			       space :
+			       NULL;
+	}
+	return NULL;
+}
+
+static bool same_code(const struct mapping *a, const struct mapping *b)
+{
+	return a->file == b->file && a->name == b->name &&
+	       (a->file == NO_INDEX || a->start - a->offset == b->start - b->offset);
+}
+
+enum lookup_result history_lookup(struct history *history, uint32_t pid,
+				  const struct raw_task *task, const struct raw_sample *when,
+				  uint64_t address, const struct mapping **found)
+{
+	const struct space *space;
+	bool throughout = false;
+
+	if (when->last_ns > history->doubt_from && when->first_ns < history->doubt_until)
+		return LOOKUP_DOUBTFUL;
+	space = task ? space_at(process_of(history, pid), task, when->first_ns) : &history->kernel;
+	*found = NULL;
+	for (size_t i = space ? space->mappings.count : 0; i--;) {
+		const struct mapping *mapping = &space->mappings.items[i];
+
+		if (address - mapping->start >= mapping->size || mapping->since > when->last_ns ||
+		    mapping->until < when->first_ns)
+			continue;
+		if (*found && !same_code(*found, mapping))
+			return LOOKUP_AMBIGUOUS;
+		*found = mapping;
+		throughout |= mapping->since <= when->first_ns;
+
+		/* A newer mapping hides the older ones. The lives of kernel code may seem to overlap. */
+		if (throughout && task)
+			break;
+	}
+	return throughout ? LOOKUP_FOUND : LOOKUP_NOTHING;
+}
+
+void history_free(struct history *history)
+{
+	vec_for_each(process, &history->processes) {
+		vec_for_each(space, &process->programs)
+			vec_free(&space->mappings);
+		vec_free(&process->programs);
+	}
+	vec_free(&history->processes);
+	vec_free(&history->kernel.mappings);
+	vec_free(&history->pending);
+	intern_free(&history->pids);
+	family_free(&history->family);
+	files_free(&history->files);
+}

@@ -1,0 +1,79 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What each process had mapped, and what generated code the kernel had, at each time. */
+#ifndef KPROF_CAPTURE_HISTORY_H
+#define KPROF_CAPTURE_HISTORY_H
+
+#include "capture/family.h"
+#include "capture/files.h"
+
+struct mapping {
+	uint64_t since, until; /* until is UINT64_MAX unless it is known to have gone */
+	uint64_t start, size, offset;
+	uint32_t file; /* in files, or NO_INDEX */
+	const char *name;
+};
+
+/* One program in one process: from a fork or an exec to the next. */
+struct space {
+	uint64_t since;
+	bool claimed;
+	struct raw_task owner; /* of the first sample to use it */
+	VEC(struct mapping) mappings; /* oldest first */
+};
+
+struct process {
+	uint32_t pid;
+	bool gone;
+	VEC(struct space) programs; /* oldest first */
+};
+
+struct pending_event {
+	enum event_type type;
+	uint32_t pid, parent;
+	size_t order;
+	struct mapping mapping;
+};
+
+/* A zeroed one is empty. */
+struct history {
+	struct files files;
+	struct family family; /* that -p chose, which forks add to */
+	struct intern pids; /* numbers the processes */
+	VEC(struct process) processes;
+	uint32_t last_process; /* a guess at the next one to be asked for */
+	struct space kernel;
+	VEC(struct pending_event) pending;
+	uint64_t doubt_from, doubt_until; /* when events were lost */
+	bool lost;
+};
+
+enum lookup_result {
+	LOOKUP_FOUND,
+	LOOKUP_NOTHING,
+	LOOKUP_AMBIGUOUS, /* the address held two things during that time */
+	LOOKUP_DOUBTFUL, /* events were lost then */
+};
+
+/* An event_handler for a struct history. It opens the file now, and keeps the rest for later. */
+void history_note(void *history, const struct event *event);
+
+/* Applies the events up to that time, in order. Every CPU's must have been noted since then. */
+void history_advance(struct history *history, uint64_t time);
+
+/* Marks the open files that no process maps any longer. Advance to the present first. */
+void history_find_unmapped(struct history *history);
+
+/* Says whose the process's newest space is, when no event has. */
+void history_claim(struct history *history, uint32_t pid, const struct raw_task *task);
+
+/* Forgets what no sample after that time can need. */
+void history_prune(struct history *history, uint64_t time);
+
+/* What held that address throughout the sample's time. With a task of NULL, in the kernel. */
+enum lookup_result history_lookup(struct history *history, uint32_t pid,
+				  const struct raw_task *task, const struct raw_sample *when,
+				  uint64_t address, const struct mapping **mapping);
+
+void history_free(struct history *history);
+
+#endif

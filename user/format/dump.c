@@ -1,0 +1,630 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Reads a snapshot of /dev/kprof, written in either byte order. It trusts no
+ * length, index or enum. A new record type is one function and one row of readers[].
+ */
+#include <byteswap.h>
+#include <stddef.h>
+#include <string.h>
+
+#include "base/macros.h"
+#include "profile/limits.h"
+#include "format/read.h"
+#include "profile/stalls.h"
+
+#define MAGIC_SIZE (sizeof(KPROF_MAGIC) - 1)
+/* How far a captured prompt and command line may have pushed the magic. */
+#define MAGIC_SEARCH 1024
+
+struct reader {
+	struct profile *profile;
+	struct run *run;
+	const char *data;
+	size_t size;
+	bool swap;
+
+	/* The record being read. */
+	size_t offset, fixed_size;
+	const char *tail;
+	size_t tail_size;
+	const char *name; /* the tail, interned, in a record that has a name */
+
+	uint32_t kernel, unknown; /* indices of images; the modules follow them */
+	uint32_t user; /* the image of user addresses, once there is one */
+	const char *empty;
+	uint64_t total;
+	uint64_t name_bytes;
+	bool has_run, has_end;
+};
+
+static uint64_t load(const struct reader *reader, const char *at, size_t size)
+{
+	uint16_t u16;
+	uint32_t u32;
+	uint64_t u64;
+
+	switch (size) {
+	case 1:
+		return (uint8_t)*at;
+	case 2:
+		memcpy(&u16, at, sizeof(u16));
+		return reader->swap ? bswap_16(u16) : u16;
+	case 4:
+		memcpy(&u32, at, sizeof(u32));
+		return reader->swap ? bswap_32(u32) : u32;
+	default:
+		memcpy(&u64, at, sizeof(u64));
+		return reader->swap ? bswap_64(u64) : u64;
+	}
+}
+
+/* A field of the struct at the current offset, whose length has been checked. */
+#define FIELD(reader, type, member)                                                     \
+	load(reader, (reader)->data + (reader)->offset + offsetof(struct type, member), \
+	     sizeof(((struct type *)0)->member))
+
+/* One that a later release added, and that reads as 0 in a record from before. */
+#define ADDED_FIELD(reader, type, member) \
+	(END_OF(type, member) <= (reader)->fixed_size ? FIELD(reader, type, member) : 0)
+
+#define END_OF(type, member) (offsetof(struct type, member) + sizeof(((struct type *)0)->member))
+
+static struct error *damaged(const struct reader *reader, const char *what)
+{
+	return error_new("the dump is damaged at byte %zu (%s); copy it again, in binary mode",
+			 reader->offset, what);
+}
+
+static struct error *cut_short(const struct reader *reader)
+{
+	return error_new("the dump is cut short, at %zu bytes; copy it again, whole", reader->size);
+}
+
+static struct error *too_new(const char *what, uint64_t value)
+{
+	return error_new(
+		"the dump has unknown %s %llu, so it is damaged or from a newer module; use the commands that came with the module",
+		what, (unsigned long long)value);
+}
+
+/* The index of the image with that number, or NO_INDEX. */
+static uint32_t image_index(const struct reader *reader, uint64_t number)
+{
+	if (!number)
+		return reader->kernel;
+	if (reader->unknown + number >= reader->profile->images.count ||
+	    reader->unknown + number == reader->user)
+		return NO_INDEX;
+	return reader->unknown + number;
+}
+
+static struct error *read_end(struct reader *reader)
+{
+	size_t end = reader->offset + FIELD(reader, kprof_record, size);
+
+	if (FIELD(reader, kprof_end_record, size) != end)
+		return damaged(reader, "bytes were lost or added before the end");
+	if (!reader->has_run)
+		return damaged(reader, "no run record");
+	if (end != reader->size)
+		return error_new(
+			"other data follows the dump; keep one dump to a file, as with 'head -c %zu'",
+			end);
+	reader->has_end = true;
+	return NULL;
+}
+
+static struct error *read_run(struct reader *reader)
+{
+	uint64_t source = FIELD(reader, kprof_run_record, source);
+	struct run *run = reader->run;
+
+	if (reader->has_run)
+		return damaged(reader, "a second run record");
+	if (source >= KPROF_NR_SOURCES)
+		return too_new("source", source);
+	if (FIELD(reader, kprof_run_record, event) >= KPROF_NR_EVENTS)
+		return too_new("event", FIELD(reader, kprof_run_record, event));
+	reader->has_run = true;
+	run->event = FIELD(reader, kprof_run_record, event);
+	run->threads_dropped = FIELD(reader, kprof_run_record, threads_dropped);
+	run->waits_dropped = FIELD(reader, kprof_run_record, waits_dropped);
+	run->hotplugs = ADDED_FIELD(reader, kprof_run_record, hotplugs);
+	run->raw_event = FIELD(reader, kprof_run_record, raw_event);
+	run->event_period = FIELD(reader, kprof_run_record, event_period);
+	run->source = source;
+	run->flags = FIELD(reader, kprof_run_record, flags);
+	run->hz = FIELD(reader, kprof_run_record, hz);
+	run->period_ns = FIELD(reader, kprof_run_record, period_ns);
+	run->unix_ns = FIELD(reader, kprof_run_record, unix_ns);
+	run->duration_ns = FIELD(reader, kprof_run_record, duration_ns);
+	return NULL;
+}
+
+static struct error *read_cpu(struct reader *reader)
+{
+	uint64_t source = FIELD(reader, kprof_cpu_record, source);
+	struct run *run = reader->run;
+	struct cpu_audit audit = {
+		.cpu = FIELD(reader, kprof_cpu_record, cpu),
+		.source = source,
+		.flags = FIELD(reader, kprof_cpu_record, flags),
+		.active_ns = FIELD(reader, kprof_cpu_record, active_ns),
+		.expected = FIELD(reader, kprof_cpu_record, expected),
+		.taken = FIELD(reader, kprof_cpu_record, taken),
+		.recorded = FIELD(reader, kprof_cpu_record, recorded),
+		.irqs_dropped = FIELD(reader, kprof_cpu_record, irqs_dropped),
+		.irqs_untraced = ADDED_FIELD(reader, kprof_cpu_record, irqs_untraced),
+		.steal_ns = ADDED_FIELD(reader, kprof_cpu_record, steal_ns),
+		.paused = ADDED_FIELD(reader, kprof_cpu_record, paused),
+		.stall_squares = ADDED_FIELD(reader, kprof_cpu_record, stall_squares),
+	};
+
+	if (audit.cpu >= KPROF_MAX_CPUS ||
+	    (run->cpus.count && audit.cpu <= run->cpus.items[run->cpus.count - 1].cpu))
+		return damaged(reader, "a CPU number that is too high, repeated or out of order");
+	if (source >= KPROF_NR_SOURCES)
+		return too_new("source", source);
+	for (int i = 0; i < KPROF_MAX_CAUSES; i++) {
+		audit.dropped[i] = FIELD(reader, kprof_cpu_record, dropped[i]);
+		audit.missed[i] = FIELD(reader, kprof_cpu_record, missed[i]);
+	}
+	vec_push(&run->cpus, audit);
+	return NULL;
+}
+
+static struct error *read_anchor(struct reader *reader)
+{
+	struct named_address anchor = { reader->name, FIELD(reader, kprof_anchor_record, address) };
+
+	vec_push(&reader->run->anchors, anchor);
+	return NULL;
+}
+
+static struct error *read_image(struct reader *reader)
+{
+	uint32_t index = profile_add_image(reader->profile, 0, IMAGE_MODULE, reader->name);
+	struct image *image = &reader->profile->images.items[index];
+
+	image->start = FIELD(reader, kprof_image_record, start);
+	image->size = FIELD(reader, kprof_image_record, size);
+	image->flags = FIELD(reader, kprof_image_record, flags);
+	image->load = FIELD(reader, kprof_image_record, load);
+	if (image->start + image->size < image->start)
+		return damaged(reader, "a module that runs past the end of memory");
+	return NULL;
+}
+
+static struct error *read_symbol(struct reader *reader)
+{
+	struct function function = {
+		.image = image_index(reader, FIELD(reader, kprof_symbol_record, image)),
+		.name = reader->name,
+		.start = FIELD(reader, kprof_symbol_record, start),
+		.size = FIELD(reader, kprof_symbol_record, size),
+	};
+
+	if (function.image == NO_INDEX)
+		return damaged(reader, "a function in a module that is not listed");
+	if (function.start + function.size <= function.start)
+		return damaged(reader, "a function with an impossible size");
+	vec_push(&reader->profile->functions, function);
+	return NULL;
+}
+
+static struct error *read_location(struct reader *reader)
+{
+	uint32_t symbol = FIELD(reader, kprof_location_record, symbol);
+	struct profile *profile = reader->profile;
+	struct location location = {
+		.image = image_index(reader, FIELD(reader, kprof_location_record, image)),
+		.function = symbol ? symbol - 1 : NO_INDEX,
+		.address = FIELD(reader, kprof_location_record, address),
+	};
+	const struct image *image;
+
+	if (location.image == NO_INDEX || symbol > profile->functions.count)
+		return damaged(reader, "an address in a module or function that is not listed");
+	image = &profile->images.items[location.image];
+	if (image->kind == IMAGE_MODULE && location.address - image->start >= image->size)
+		return damaged(reader, "an address outside its module");
+	if (symbol) {
+		const struct function *function = &profile->functions.items[location.function];
+
+		if (function->image != location.image ||
+		    location.address - function->start >= function->size)
+			return damaged(reader, "an address outside its function");
+	}
+	vec_push(&profile->locations, location);
+	return NULL;
+}
+
+/* A name in a fixed field, or NULL if it has no end. */
+#define NAME_FIELD(reader, type, member) \
+	name_at(reader, offsetof(struct type, member), sizeof(((struct type *)0)->member))
+
+static const char *name_at(const struct reader *reader, size_t offset, size_t size)
+{
+	const char *name = reader->data + reader->offset + offset;
+
+	return memchr(name, '\0', size) ? profile_string(reader->profile, name) : NULL;
+}
+
+static struct error *read_task(struct reader *reader)
+{
+	struct task task = {
+		.pid = FIELD(reader, kprof_task_record, pid),
+		.tid = FIELD(reader, kprof_task_record, tid),
+		.flags = FIELD(reader, kprof_task_record, flags),
+		.process = NAME_FIELD(reader, kprof_task_record, process),
+		.thread = NAME_FIELD(reader, kprof_task_record, thread),
+	};
+	struct raw_task raw = {
+		.start_ns = FIELD(reader, kprof_task_record, start_ns),
+		.exec_id = FIELD(reader, kprof_task_record, exec_id),
+	};
+
+	if (!task.process || !task.thread)
+		return damaged(reader, "a name that has no end");
+	vec_push(&reader->profile->tasks, task);
+	vec_push(&reader->profile->raw_tasks, raw);
+	return NULL;
+}
+
+static uint32_t add_user_location(struct reader *reader, uint64_t address)
+{
+	if (!reader->user)
+		reader->user = profile_add_image(reader->profile, 0, IMAGE_UNMAPPED, "[user]");
+	return vec_push(&reader->profile->locations, (struct location){ .image = reader->user,
+									.function = NO_INDEX,
+									.address = address });
+}
+
+static struct error *read_frames(struct reader *reader, size_t kernel_depth, size_t depth)
+{
+	struct profile *profile = reader->profile;
+	size_t nr_locations = profile->locations.count;
+	const char *tail = reader->tail;
+	uint32_t *frames;
+
+	if (depth > reader->tail_size / 8)
+		return damaged(reader, "a stack longer than its record");
+	if (depth > PROFILE_MAX_DEPTH)
+		return profile_too_deep();
+	frames = vec_reserve(&profile->frames, profile->frames.count + depth + 1) +
+		 profile->frames.count;
+	for (size_t i = 0; i < kernel_depth; i++) {
+		uint64_t index = load(reader, tail + 8 * i, 8) - 1;
+
+		if (index >= nr_locations)
+			return damaged(reader, "a sample at an address that is not listed");
+		frames[i] = index;
+	}
+	for (size_t i = kernel_depth; i < depth; i++)
+		frames[i] = add_user_location(reader, load(reader, tail + 8 * i, 8));
+	profile->frames.count += depth;
+	return NULL;
+}
+
+/* The part that samples and waits share. */
+static struct error *read_counts(struct reader *reader, struct sample *out,
+				 struct raw_sample *out_raw)
+{
+	size_t kernel_depth = FIELD(reader, kprof_sample_record, kernel_depth);
+	uint32_t task = FIELD(reader, kprof_sample_record, task);
+	struct profile *profile = reader->profile;
+	struct sample sample = {
+		.count = FIELD(reader, kprof_sample_record, count),
+		.cpu = FIELD(reader, kprof_sample_record, cpu),
+		.frames = profile->frames.count,
+		.task = task ? task - 1 : NO_INDEX,
+		.syscall = reader->empty,
+		.depth = kernel_depth + FIELD(reader, kprof_sample_record, user_depth),
+		.context = FIELD(reader, kprof_sample_record, context),
+		.kind = FIELD(reader, kprof_sample_record, kind),
+		.irq = FIELD(reader, kprof_sample_record, irq),
+		.flags = FIELD(reader, kprof_sample_record, flags) &
+			 (SAMPLE_TRUNCATED | SAMPLE_GUEST | SAMPLE_COARSE),
+	};
+	struct raw_sample raw = {
+		.first_ns = FIELD(reader, kprof_sample_record, first_ns),
+		.last_ns = FIELD(reader, kprof_sample_record, last_ns),
+		.syscall_arch = FIELD(reader, kprof_sample_record, syscall_arch),
+		.syscall = FIELD(reader, kprof_sample_record, syscall),
+	};
+
+	if (sample.context >= KPROF_NR_CONTEXTS)
+		return too_new("context", sample.context);
+	if (sample.cpu >= KPROF_MAX_CPUS)
+		return damaged(reader, "a CPU number that is too high");
+	if (task > profile->tasks.count)
+		return damaged(reader, "a sample of a task that is not listed");
+	*out = sample;
+	*out_raw = raw;
+	return read_frames(reader, kernel_depth, sample.depth);
+}
+
+static struct error *read_sample(struct reader *reader)
+{
+	struct raw_sample raw;
+	struct sample sample;
+	struct error *err = read_counts(reader, &sample, &raw);
+
+	if (err)
+		return err;
+	if (sample.kind >= KPROF_NR_KINDS)
+		return too_new("kind of sample", sample.kind);
+	if (__builtin_add_overflow(reader->total, sample.count, &reader->total))
+		return damaged(reader, "an impossible count");
+	vec_push(&reader->profile->samples, sample);
+	if (reader->run->flags & KPROF_RUN_RECORDING)
+		vec_push(&reader->profile->raw_samples, raw);
+	return NULL;
+}
+
+/* Time on the CPU came before the wait, so it has neither the wait's stack nor its system call. */
+static void add_wait(struct reader *reader, struct sample wait, struct raw_sample raw,
+		     enum wait_state state, uint64_t ns)
+{
+	if (!ns)
+		return;
+	wait.count = ns;
+	wait.kind = KPROF_KIND_EXACT;
+	wait.wait = state;
+	if (state < WAIT_RUNNABLE) {
+		wait.depth = wait.flags = 0;
+		raw.syscall_arch = raw.syscall = 0;
+	}
+	vec_push(&reader->profile->waits, wait);
+	vec_push(&reader->profile->raw_waits, raw);
+}
+
+static struct error *read_wait(struct reader *reader)
+{
+	static const enum wait_state blocked[KPROF_NR_WAITS] = { WAIT_SLEEP, WAIT_SLEEP,
+								 WAIT_UNINTERRUPTIBLE, WAIT_IO };
+	struct raw_sample raw;
+	struct sample wait;
+	struct error *err = read_counts(reader, &wait, &raw);
+
+	if (err)
+		return err;
+	if (wait.kind >= KPROF_NR_WAITS)
+		return too_new("kind of wait", wait.kind);
+	if (wait.task == NO_INDEX)
+		return damaged(reader, "a wait of no task");
+	if ((FIELD(reader, kprof_wait_record, running_ns) |
+	     FIELD(reader, kprof_wait_record, stalled_ns) |
+	     FIELD(reader, kprof_wait_record, runnable_ns) |
+	     FIELD(reader, kprof_wait_record, blocked_ns)) > INT64_MAX)
+		return damaged(reader, "an impossible wait");
+	add_wait(reader, wait, raw, WAIT_RUNNING, FIELD(reader, kprof_wait_record, running_ns));
+	add_wait(reader, wait, raw, WAIT_STALLED, FIELD(reader, kprof_wait_record, stalled_ns));
+	add_wait(reader, wait, raw, WAIT_RUNNABLE, FIELD(reader, kprof_wait_record, runnable_ns));
+	add_wait(reader, wait, raw, blocked[wait.kind],
+		 FIELD(reader, kprof_wait_record, blocked_ns));
+	return NULL;
+}
+
+static struct error *read_irq(struct reader *reader)
+{
+	uint32_t handler = FIELD(reader, kprof_irq_record, handler);
+	size_t first = FIELD(reader, kprof_irq_record, first_bucket);
+	struct irq_stat irq = {
+		.cpu = FIELD(reader, kprof_irq_record, cpu),
+		.type = FIELD(reader, kprof_irq_record, type),
+		.irq = FIELD(reader, kprof_irq_record, irq),
+		.name = NAME_FIELD(reader, kprof_irq_record, name),
+		.handler = handler ? handler - 1 : NO_INDEX,
+		.count = FIELD(reader, kprof_irq_record, count),
+		.total_ns = FIELD(reader, kprof_irq_record, total_ns),
+		.max_ns = FIELD(reader, kprof_irq_record, max_ns),
+		.estimated = ADDED_FIELD(reader, kprof_irq_record, estimated),
+	};
+
+	if (irq.type >= KPROF_NR_IRQ_TYPES)
+		return too_new("type of handler", irq.type);
+	if (irq.cpu >= KPROF_MAX_CPUS || handler > reader->profile->locations.count)
+		return damaged(reader, "a handler on a CPU or at an address that is not listed");
+	if (first + reader->tail_size / 8 > KPROF_IRQ_BUCKETS)
+		return damaged(reader, "a handler with too many durations");
+	if (!irq.name)
+		return damaged(reader, "a name that has no end");
+	if (reader->profile->irqs.count == PROFILE_MAX_IRQS)
+		return profile_too_many_irqs();
+
+	for (size_t i = 0; i < reader->tail_size / 8; i++)
+		irq.buckets[first + i] = load(reader, reader->tail + 8 * i, 8);
+	vec_push(&reader->profile->irqs, irq);
+	return NULL;
+}
+
+static struct error *read_moment(struct reader *reader)
+{
+	struct timeline_cell cell = {
+		.cpu = FIELD(reader, kprof_moment_record, cpu),
+		.bin = FIELD(reader, kprof_moment_record, moment),
+	};
+
+	if (cell.cpu >= KPROF_MAX_CPUS || reader->tail_size / 8 < KPROF_NR_CONTEXTS)
+		return damaged(reader, "a moment with too few counts, or on an impossible CPU");
+	for (size_t i = 0; i < KPROF_NR_CONTEXTS; i++)
+		cell.counts[i] = load(reader, reader->tail + 8 * i, 8);
+	vec_push(&reader->run->timeline, cell);
+	return NULL;
+}
+
+static const struct record_reader {
+	struct error *(*read)(struct reader *reader);
+	size_t least_size; /* of its fixed part, as it was first released */
+	bool has_name;
+} readers[] = {
+	[KPROF_RECORD_END] = { read_end, END_OF(kprof_end_record, size), false },
+	[KPROF_RECORD_RUN] = { read_run, END_OF(kprof_run_record, waits_dropped), false },
+	[KPROF_RECORD_CPU] = { read_cpu, END_OF(kprof_cpu_record, irqs_dropped), false },
+	[KPROF_RECORD_ANCHOR] = { read_anchor, END_OF(kprof_anchor_record, address), true },
+	[KPROF_RECORD_IMAGE] = { read_image, END_OF(kprof_image_record, load), true },
+	[KPROF_RECORD_SYMBOL] = { read_symbol, END_OF(kprof_symbol_record, image), true },
+	[KPROF_RECORD_LOCATION] = { read_location, END_OF(kprof_location_record, symbol), false },
+	[KPROF_RECORD_SAMPLE] = { read_sample, END_OF(kprof_sample_record, reserved), false },
+	[KPROF_RECORD_TASK] = { read_task, END_OF(kprof_task_record, thread), false },
+	[KPROF_RECORD_WAIT] = { read_wait, END_OF(kprof_wait_record, blocked_ns), false },
+	[KPROF_RECORD_MOMENT] = { read_moment, END_OF(kprof_moment_record, moment), false },
+	[KPROF_RECORD_IRQ] = { read_irq, END_OF(kprof_irq_record, name), false },
+};
+
+static struct error *read_known(struct reader *reader, const struct record_reader *how, size_t size)
+{
+	size_t tail = FIELD(reader, kprof_record, tail);
+
+	if (tail < how->least_size || tail > size || tail % 8)
+		return damaged(reader, "a record with an impossible layout");
+	reader->fixed_size = tail;
+	reader->tail = reader->data + reader->offset + tail;
+	reader->tail_size = size - tail;
+	if (how->has_name) {
+		if (!memchr(reader->tail, '\0', reader->tail_size) || !reader->tail[0])
+			return damaged(reader, "a name that is empty or has no end");
+		reader->name = profile_string(reader->profile, reader->tail);
+		reader->name_bytes += reader->tail_size;
+	}
+	return how->read(reader);
+}
+
+static uint64_t memory_used(const struct reader *reader)
+{
+	const struct profile *profile = reader->profile;
+
+	return reader->name_bytes + (uint64_t)profile->strings.keys.count * STRING_OVERHEAD +
+	       vec_bytes(&reader->run->anchors) + vec_bytes(&reader->run->timeline) +
+	       vec_bytes(&profile->images) + vec_bytes(&profile->functions) +
+	       vec_bytes(&profile->locations) + vec_bytes(&profile->frames) +
+	       vec_bytes(&profile->tasks) + vec_bytes(&profile->raw_tasks) +
+	       vec_bytes(&profile->samples) + vec_bytes(&profile->raw_samples) +
+	       vec_bytes(&profile->waits) + vec_bytes(&profile->raw_waits) +
+	       vec_bytes(&profile->irqs);
+}
+
+static struct error *read_record(struct reader *reader)
+{
+	size_t left = reader->size - reader->offset, size, type;
+	struct error *err = NULL;
+
+	if (left < sizeof(struct kprof_record))
+		return cut_short(reader);
+	type = FIELD(reader, kprof_record, type);
+	size = FIELD(reader, kprof_record, size);
+	if (!type || size < sizeof(struct kprof_record) || size % 8)
+		return damaged(reader, "a record with an impossible type or size");
+	if (size > left)
+		return cut_short(reader);
+	if (type < ARRAY_SIZE(readers) && readers[type].read)
+		err = read_known(reader, &readers[type], size);
+	reader->offset += size;
+	if (!err && reader->size > SMALLEST_DOUBTFUL && memory_used(reader) > PROFILE_MAX_BYTES)
+		return profile_too_large();
+	return err;
+}
+
+static struct error *read_identity(struct reader *reader)
+{
+	struct run *run = reader->run;
+	struct kprof_header header;
+
+	memcpy(&header, reader->data, sizeof(header));
+	if (!memchr(header.arch, '\0', sizeof(header.arch)) ||
+	    !memchr(header.release, '\0', sizeof(header.release)) ||
+	    !memchr(header.host, '\0', sizeof(header.host)))
+		return damaged(reader, "a name that has no end");
+	run->word_size = FIELD(reader, kprof_header, word_size);
+	if (run->word_size != 4 && run->word_size != 8)
+		return damaged(reader, "an impossible word size");
+	run->arch = profile_string(reader->profile, header.arch);
+	run->release = profile_string(reader->profile, header.release);
+	run->host = profile_string(reader->profile, header.host);
+	memcpy(run->id, header.run_id, sizeof(run->id));
+	return NULL;
+}
+
+static struct error *read_header(struct reader *reader)
+{
+	struct error *err;
+	size_t size;
+
+	if (memcmp(reader->data, KPROF_MAGIC, MIN(reader->size, MAGIC_SIZE)))
+		return error_new(
+			"the dump was changed by a terminal or a text-mode copy; copy it in binary mode, or through base64");
+	if (reader->size < sizeof(struct kprof_header))
+		return cut_short(reader);
+
+	reader->swap = FIELD(reader, kprof_header, byte_order) != KPROF_BYTE_ORDER;
+	if (FIELD(reader, kprof_header, byte_order) != KPROF_BYTE_ORDER)
+		return damaged(reader, "an unknown byte order");
+	if (FIELD(reader, kprof_header, version) != KPROF_SNAPSHOT_VERSION)
+		return too_new("version", FIELD(reader, kprof_header, version));
+	size = FIELD(reader, kprof_header, size);
+	if (size < sizeof(struct kprof_header) || size % 8)
+		return damaged(reader, "a header with an impossible size");
+	if (size > reader->size)
+		return cut_short(reader);
+
+	err = read_identity(reader);
+	reader->offset = size;
+	return err;
+}
+
+/* A kernel with kallsyms names all of its own text, so what it leaves unnamed is not its own. */
+static void set_generated_code_apart(struct reader *reader)
+{
+	if (!(reader->run->flags & KPROF_RUN_NAMES))
+		return;
+	vec_for_each(location, &reader->profile->locations)
+		if (location->image == reader->kernel && location->function == NO_INDEX)
+			location->image = reader->unknown;
+}
+
+/* A module cannot see _stext or _etext. The anchors span most of what lies between them. */
+static void estimate_kernel_text(struct reader *reader)
+{
+	struct image *kernel = &reader->profile->images.items[reader->kernel];
+	uint64_t low = UINT64_MAX, high = 0;
+
+	vec_for_each(anchor, &reader->run->anchors) {
+		low = MIN(low, anchor->address);
+		high = MAX(high, anchor->address);
+	}
+	if (low < high) {
+		kernel->start = low;
+		kernel->size = high - low;
+	}
+}
+
+bool looks_like_snapshot(const char *data, size_t size)
+{
+	return !memcmp(data, KPROF_MAGIC, MIN(size, MAGIC_SIZE)) ||
+	       memmem(data, MIN(size, MAGIC_SEARCH), "KPROF\r", 6) ||
+	       memmem(data, MIN(size, MAGIC_SEARCH), "KPROF\n", 6);
+}
+
+struct error *snapshot_read(struct profile *profile, const char *data, size_t size)
+{
+	struct reader reader = { .profile = profile, .data = data, .size = size };
+	uint32_t run = profile_add_run(profile);
+	struct error *err;
+
+	profile->format = FORMAT_SNAPSHOT;
+	reader.empty = profile_string(profile, "");
+	reader.run = &profile->runs.items[run];
+	profile_add_kernel(profile, run, &reader.kernel, &reader.unknown);
+
+	err = read_header(&reader);
+	while (!err && !reader.has_end)
+		err = read_record(&reader);
+	if (err)
+		return err;
+
+	set_generated_code_apart(&reader);
+	estimate_kernel_text(&reader);
+	stalls_count_samples(profile);
+	return NULL;
+}

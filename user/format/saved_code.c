@@ -1,0 +1,120 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Encodes a saved profile's functions and locations. */
+#include "format/encoder.h"
+
+/* Field numbers, as in saved.proto. */
+enum {
+	PROFILE_LOCATION = 4,
+	PROFILE_FUNCTION = 5,
+
+	FUNCTION_ID = 1,
+	FUNCTION_NAME = 2,
+	FUNCTION_FILENAME = 4,
+	FUNCTION_MAPPING = 1000,
+	FUNCTION_START = 1001,
+	FUNCTION_SIZE = 1002,
+
+	LOCATION_ID = 1,
+	LOCATION_MAPPING = 2,
+	LOCATION_ADDRESS = 3,
+	LOCATION_LINE = 4,
+	LOCATION_SYMBOL = 1000,
+
+	LINE_FUNCTION = 1,
+	LINE_NUMBER = 2,
+};
+
+/* symbol is NULL for a function as source lines name it. */
+static void put_function(struct encoder *encoder, uint32_t id, uint32_t name, uint32_t file,
+			 const struct function *symbol)
+{
+	uint8_t *body = wire_open(bytes_room(&encoder->body, 7), PROFILE_FUNCTION), *at = body;
+
+	at = wire_number(at, FUNCTION_ID, id);
+	at = wire_number(at, FUNCTION_NAME, name);
+	at = wire_number(at, FUNCTION_FILENAME, file);
+	if (symbol) {
+		at = wire_number(at, FUNCTION_MAPPING, symbol->image + 1);
+		at = wire_number(at, FUNCTION_START, symbol->start);
+		at = wire_number(at, FUNCTION_SIZE, symbol->size);
+	}
+	bytes_end_at(&encoder->body, wire_close(body, at));
+}
+
+void put_functions(struct encoder *encoder)
+{
+	vec_for_each(function, &encoder->profile->functions)
+		put_function(encoder, function - encoder->profile->functions.items + 1,
+			     encoder_text(encoder, function->name), 0, function);
+}
+
+/* The ID of a function as source lines name it, which is written on its first use. */
+static uint32_t source_function(struct encoder *encoder, const char *name, const char *file)
+{
+	size_t known = encoder->source_functions.keys.count;
+	uint32_t key[2], index, id;
+
+	key[0] = encoder_text(encoder, name);
+	key[1] = encoder_text(encoder, file);
+	index = intern_bytes(&encoder->source_functions, key, sizeof(key));
+	id = encoder->profile->functions.count + index + 1;
+	if (index == known)
+		put_function(encoder, id, key[0], key[1], NULL);
+	return id;
+}
+
+struct line {
+	uint32_t function_id;
+	uint32_t number;
+};
+
+static void put_location(struct encoder *encoder, uint32_t id, const struct location *location,
+			 const struct line *lines, size_t count)
+{
+	uint8_t *body = wire_open(bytes_room(&encoder->body, 5 + 3 * count), PROFILE_LOCATION);
+	uint8_t *at = wire_number(body, LOCATION_ID, id);
+
+	at = wire_number(at, LOCATION_MAPPING, location->image + 1);
+	at = wire_number(at, LOCATION_ADDRESS, location->address);
+	for (size_t i = 0; i < count; i++) {
+		uint8_t *line = wire_open(at, LOCATION_LINE);
+
+		at = wire_number(line, LINE_FUNCTION, lines[i].function_id);
+		at = wire_close(line, wire_number(at, LINE_NUMBER, lines[i].number));
+	}
+	if (location->nr_lines)
+		at = wire_number(at, LOCATION_SYMBOL, location->function + 1);
+	bytes_end_at(&encoder->body, wire_close(body, at));
+}
+
+static void put_stand_in(struct encoder *encoder, enum stand_in stand_in)
+{
+	struct line line = { source_function(encoder, stand_in_name(stand_in), ""), 0 };
+
+	put_location(encoder, stand_in_id(encoder, stand_in),
+		     &(struct location){ .image = NO_INDEX }, &line, 1);
+}
+
+void put_locations(struct encoder *encoder)
+{
+	const struct profile *profile = encoder->profile;
+	VEC(struct line) lines = {};
+
+	vec_for_each(location, &profile->locations) {
+		lines.count = 0;
+		for (size_t i = 0; i < location->nr_lines; i++) {
+			const struct source_line *line = &profile->lines.items[location->lines + i];
+
+			vec_push(&lines, (struct line){ source_function(encoder, line->function,
+									line->file),
+							line->line });
+		}
+		if (!location->nr_lines && location->function != NO_INDEX)
+			vec_push(&lines, (struct line){ location->function + 1, 0 });
+		put_location(encoder, location - profile->locations.items + 1, location,
+			     lines.items, lines.count);
+	}
+	vec_free(&lines);
+	for (enum stand_in stand_in = 0; stand_in < NR_STAND_INS; stand_in++)
+		put_stand_in(encoder, stand_in);
+}

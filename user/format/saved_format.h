@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What the writer and the reader of saved profiles share. Both take the fields of
+ * the outermost message one at a time, so that it is never in memory as a tree.
+ */
+#ifndef KPROF_FORMAT_SAVED_FORMAT_H
+#define KPROF_FORMAT_SAVED_FORMAT_H
+
+#include "base/error.h"
+#include "profile/limits.h"
+#include "profile/profile.h"
+#include "format/saved.pb-c.h"
+
+/* Profile.magic, as it is encoded. No classic profile starts so: its step is a power of two. */
+#define SAVED_MAGIC "\xc2\x3e\x05kprof"
+#define SAVED_MAGIC_SIZE (sizeof(SAVED_MAGIC) - 1)
+
+/* Goes up only if an older reader, which skips the fields that it does not know, would err. */
+#define SAVED_VERSION 1
+
+struct bytes {
+	VEC(uint8_t) all;
+};
+
+/* The file before compression. The caller frees it, after a failure too. */
+struct error *saved_encode(const struct profile *profile, struct bytes *file) MUST_CHECK;
+
+/* The field of Profile with that name in saved.proto. */
+static inline const ProtobufCFieldDescriptor *saved_field(const char *name)
+{
+	return protobuf_c_message_descriptor_get_field_by_name(&pb__profile__descriptor, name);
+}
+
+#endif

@@ -1,0 +1,595 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Reads a saved profile. It trusts no length, index, enum or sum. A new table is one
+ * function and one row of tables[].
+ */
+#include <string.h>
+
+#include "base/alloc.h"
+#include "format/fields.h"
+#include "format/read.h"
+#include "format/saved_format.h"
+
+/* Little enough that unpacked entries stay in the cache. */
+#define ARENA_REUSE (32 << 10)
+
+struct reader {
+	struct profile *profile;
+	size_t offset; /* of the field being read */
+	const char *fault; /* the first thing found wrong with it */
+	struct error *(*refusal)(void); /* if that is a limit */
+	struct arena arena;
+	size_t arena_used;
+	uint64_t memory; /* that the profile has taken */
+
+	VEC(const char *) texts;
+	VEC(struct source_line) source_functions; /* their IDs follow those of the symbols */
+	size_t nr_stand_ins; /* their IDs follow those of the other locations */
+	size_t nr_columns;
+	uint64_t total;
+	bool has_end;
+};
+
+/* Reading stops after an entry with a fault, so what that entry stored is never used. */
+static bool check(struct reader *reader, bool good, const char *fault)
+{
+	if (!good && !reader->fault)
+		reader->fault = fault;
+	return good;
+}
+
+static bool within_limit(struct reader *reader, bool good, struct error *(*refusal)(void))
+{
+	if (!good && !reader->fault)
+		reader->refusal = refusal;
+	return check(reader, good, "past a limit");
+}
+
+static bool has_room(struct reader *reader, uint64_t size)
+{
+	return within_limit(reader, size <= PROFILE_MAX_BYTES - reader->memory - reader->arena_used,
+			    profile_too_large);
+}
+
+/* Counts memory before the profile takes it, since one entry may ask for gigabytes. */
+static bool afford(struct reader *reader, uint64_t count, size_t size)
+{
+	if (!has_room(reader, count * size))
+		return false;
+	reader->memory += count * size;
+	return true;
+}
+
+/* Makes room in an empty list, unless that is a fault. */
+#define reserve_list(reader, list, count)                                                   \
+	do {                                                                                \
+		if ((count) &&                                                              \
+		    afford(reader, MAX(count, VEC_FIRST_CAPACITY), sizeof(*(list)->items))) \
+			vec_reserve(list, count);                                           \
+	} while (0)
+
+static uint32_t below(struct reader *reader, uint32_t value, size_t limit, const char *fault)
+{
+	return check(reader, value < limit, fault) ? value : 0;
+}
+
+/* The index of the entry with that number, or NO_INDEX for 0 and after a fault. */
+static uint32_t optional(struct reader *reader, uint32_t number, size_t count)
+{
+	return below(reader, number, count + 1, "a reference to an entry that is not listed") - 1;
+}
+
+static uint32_t required(struct reader *reader, uint32_t number, size_t count)
+{
+	check(reader, number, "a reference that is missing");
+	return optional(reader, number, count);
+}
+
+static const char *text(struct reader *reader, uint32_t index)
+{
+	if (!check(reader, index < reader->texts.count, "a string that is not listed"))
+		return "";
+	return reader->texts.items[index];
+}
+
+static uint32_t cpu_number(struct reader *reader, uint32_t cpu)
+{
+	return below(reader, cpu, KPROF_MAX_CPUS, "a CPU number that is too high");
+}
+
+static void check_id(struct reader *reader, uint32_t id, size_t earlier)
+{
+	check(reader, id == earlier + 1, "an entry that is out of order");
+}
+
+static void copy_counts(struct reader *reader, uint64_t *to, size_t room, const uint64_t *from,
+			size_t count)
+{
+	if (count && check(reader, count <= room, "a list of counts that is too long"))
+		memcpy(to, from, count * sizeof(*to));
+}
+
+static const char *copy_string(struct reader *reader, const ProtobufCBinaryData *bytes)
+{
+	struct intern *strings = &reader->profile->strings;
+	uint32_t index;
+
+	if (!afford(reader, 1, bytes->len + STRING_OVERHEAD) || !bytes->len)
+		return profile_string(reader->profile, "");
+	check(reader, !memchr(bytes->data, '\0', bytes->len), "a string with a NUL in it");
+	index = intern_bytes(strings, bytes->data, bytes->len);
+	return strings->keys.items[index].bytes;
+}
+
+static void read_string(struct reader *reader, const void *entry)
+{
+	const char *string = copy_string(reader, entry);
+
+	check(reader, reader->texts.count || !*string, "a first string that is not empty");
+	vec_push(&reader->texts, string);
+}
+
+static void read_raw_string(struct reader *reader, const void *entry)
+{
+	const Pb__RawString *in = entry;
+
+	if (check(reader, reader->texts.count > 1, "the bytes of a string that is not listed"))
+		reader->texts.items[reader->texts.count - 1] = copy_string(reader, &in->bytes);
+}
+
+static void read_sample_type(struct reader *reader, const void *entry)
+{
+	const Pb__ValueType *in = entry;
+
+	check(reader, reader->nr_columns++ || !strcmp(text(reader, in->type), "samples"),
+	      "a first sample type that is not the count");
+}
+
+static struct named_address read_address(struct reader *reader, const Pb__NamedAddress *in)
+{
+	return (struct named_address){ text(reader, in->name), in->address };
+}
+
+static void read_audit(struct reader *reader, struct run *run, const Pb__Audit *in)
+{
+	struct cpu_audit audit = {
+		.cpu = cpu_number(reader, in->cpu),
+		.source = below(reader, in->source, KPROF_NR_SOURCES, "an unknown source"),
+		.flags = in->flags,
+		.active_ns = in->active_ns,
+		.expected = in->expected,
+		.taken = in->taken,
+		.recorded = in->recorded,
+		.irqs_dropped = in->irqs_dropped,
+		.irqs_untraced = in->irqs_untraced,
+		.steal_ns = in->steal_ns,
+		.paused = in->paused,
+		.stall_squares = in->stall_squares,
+		.exact_busy = in->exact_busy,
+	};
+
+	check(reader, !run->cpus.count || audit.cpu > run->cpus.items[run->cpus.count - 1].cpu,
+	      "a CPU that is repeated or out of order");
+	copy_counts(reader, audit.dropped, KPROF_MAX_CAUSES, in->dropped, in->n_dropped);
+	copy_counts(reader, audit.missed, KPROF_MAX_CAUSES, in->missed, in->n_missed);
+	vec_push(&run->cpus, audit);
+}
+
+static void read_cell(struct reader *reader, struct run *run, const Pb__Cell *in)
+{
+	struct timeline_cell cell = {
+		.cpu = cpu_number(reader, in->cpu),
+		.bin = below(reader, in->bin, TIMELINE_BINS, "a bin past the end of the timeline"),
+	};
+
+	copy_counts(reader, cell.counts, KPROF_NR_CONTEXTS, in->count, in->n_count);
+	vec_push(&run->timeline, cell);
+}
+
+static void read_run(struct reader *reader, const void *entry)
+{
+	const Pb__Run *in = entry;
+	struct run run = {
+		.host = text(reader, in->host),
+		.release = text(reader, in->release),
+		.arch = text(reader, in->arch),
+		.word_size = below(reader, in->word_size, 8 + 1, "an impossible word size"),
+		.flags = in->flags,
+		.source = below(reader, in->source, KPROF_NR_SOURCES, "an unknown source"),
+		.hz = in->hz,
+		.event = below(reader, in->event, KPROF_NR_EVENTS, "an unknown event"),
+		.raw_event = in->raw_event,
+		.event_period = in->event_period,
+		.period_ns = in->period_ns,
+		.unix_ns = in->unix_ns,
+		.duration_ns = in->duration_ns,
+		.bin_ns = in->bin_ns,
+		.threads_dropped = in->threads_dropped,
+		.waits_dropped = in->waits_dropped,
+	};
+
+	if (check(reader, in->id.len == sizeof(run.id), "a run ID of the wrong size"))
+		memcpy(run.id, in->id.data, sizeof(run.id));
+	reserve_list(reader, &run.cpus, in->n_audit);
+	reserve_list(reader, &run.timeline, in->n_cell);
+	reserve_list(reader, &run.anchors, in->n_anchor);
+	reserve_list(reader, &run.warnings, in->n_warning);
+	for (size_t i = 0; i < in->n_audit && !reader->fault; i++)
+		read_audit(reader, &run, in->audit[i]);
+	for (size_t i = 0; i < in->n_cell && !reader->fault; i++)
+		read_cell(reader, &run, in->cell[i]);
+	for (size_t i = 0; i < in->n_anchor && !reader->fault; i++)
+		vec_push(&run.anchors, read_address(reader, in->anchor[i]));
+	for (size_t i = 0; i < in->n_warning && !reader->fault; i++)
+		vec_push(&run.warnings, text(reader, in->warning[i]));
+	vec_push(&reader->profile->runs, run);
+}
+
+static void read_image(struct reader *reader, const void *entry)
+{
+	struct profile *profile = reader->profile;
+	const Pb__Mapping *in = entry;
+	struct image image = {
+		.kind = below(reader, in->kind, IMAGE_UNMAPPED + 1, "an unknown kind of image"),
+		.run = required(reader, in->run, profile->runs.count),
+		.flags = in->flags,
+		.name = text(reader, in->name),
+		.path = text(reader, in->path),
+		.note = text(reader, in->note),
+		.build_id = text(reader, in->build_id),
+		.start = in->memory_start,
+		.size = in->memory_limit - in->memory_start,
+	};
+
+	check_id(reader, in->id, profile->images.count);
+	check(reader, in->memory_limit >= in->memory_start, "an image that ends before it starts");
+	check(reader, !image.build_id[strspn(image.build_id, "0123456789abcdef")],
+	      "a build ID that is not in hex");
+	reserve_list(reader, &image.sections, in->n_section);
+	for (size_t i = 0; i < in->n_section && !reader->fault; i++)
+		vec_push(&image.sections, read_address(reader, in->section[i]));
+	vec_push(&profile->images, image);
+}
+
+static void read_function(struct reader *reader, const void *entry)
+{
+	struct profile *profile = reader->profile;
+	const Pb__Function *in = entry;
+	struct function function = {
+		.image = optional(reader, in->mapping, profile->images.count),
+		.name = text(reader, in->name),
+		.start = in->start,
+		.size = in->size,
+	};
+
+	check_id(reader, in->id, profile->functions.count + reader->source_functions.count);
+	if (function.image == NO_INDEX) {
+		vec_push(&reader->source_functions,
+			 (struct source_line){ function.name, text(reader, in->filename), 0 });
+		return;
+	}
+	check_id(reader, in->id, profile->functions.count);
+	check(reader, in->start + in->size >= in->start, "a function with an impossible size");
+	vec_push(&profile->functions, function);
+}
+
+static void read_lines(struct reader *reader, struct location *location, const Pb__Location *in)
+{
+	struct profile *profile = reader->profile;
+
+	afford(reader, in->n_line, sizeof(struct source_line));
+	for (size_t i = 0; i < in->n_line; i++) {
+		uint32_t number = in->line[i]->function_id - profile->functions.count;
+		uint32_t index = required(reader, number, reader->source_functions.count);
+		struct source_line line;
+
+		if (reader->fault)
+			return;
+		line = reader->source_functions.items[index];
+		line.line = in->line[i]->line;
+		vec_push(&profile->lines, line);
+	}
+	location->nr_lines = in->n_line;
+	location->lines = in->n_line ? profile->lines.count - in->n_line : 0;
+}
+
+static void read_location(struct reader *reader, const void *entry)
+{
+	struct profile *profile = reader->profile;
+	const Pb__Location *in = entry;
+	struct location location = {
+		.image = optional(reader, in->mapping_id, profile->images.count),
+		.address = in->address,
+	};
+	uint32_t symbol = in->symbol;
+
+	check_id(reader, in->id, profile->locations.count + reader->nr_stand_ins);
+	if (location.image == NO_INDEX) {
+		reader->nr_stand_ins++;
+		return;
+	}
+	check_id(reader, in->id, profile->locations.count);
+	if (in->n_line == 1 && in->line[0]->function_id <= profile->functions.count)
+		symbol = in->line[0]->function_id;
+	else
+		read_lines(reader, &location, in);
+	location.function = optional(reader, symbol, profile->functions.count);
+	if (location.function != NO_INDEX)
+		check(reader, profile->functions.items[location.function].image == location.image,
+		      "an address in a function of another image");
+	vec_push(&profile->locations, location);
+}
+
+static void read_task(struct reader *reader, const void *entry)
+{
+	const Pb__Task *in = entry;
+	struct task task = {
+		.run = required(reader, in->run, reader->profile->runs.count),
+		.pid = in->pid,
+		.tid = in->tid,
+		.flags = in->flags,
+		.process = text(reader, in->process),
+		.thread = text(reader, in->thread),
+	};
+
+	vec_push(&reader->profile->tasks, task);
+}
+
+static uint32_t location_in_run(struct reader *reader, uint32_t number, uint32_t run)
+{
+	const struct profile *profile = reader->profile;
+	uint32_t index = required(reader, number, profile->locations.count);
+
+	if (index != NO_INDEX && profile->runs.count > 1)
+		check(reader,
+		      profile->images.items[profile->locations.items[index].image].run == run,
+		      "an address of another run");
+	return index;
+}
+
+static void read_stack(struct reader *reader, struct sample *sample, const Pb__Sample *in)
+{
+	struct profile *profile = reader->profile;
+
+	sample->frames = profile->frames.count;
+	if (in->n_location_id == 1 && in->location_id[0] > profile->locations.count) {
+		required(reader, in->location_id[0] - profile->locations.count,
+			 reader->nr_stand_ins);
+		return;
+	}
+	if (!within_limit(reader, in->n_location_id <= PROFILE_MAX_DEPTH, profile_too_deep) ||
+	    !afford(reader, in->n_location_id, sizeof(*profile->frames.items)))
+		return;
+	sample->depth = in->n_location_id;
+	for (size_t i = 0; i < sample->depth; i++)
+		vec_push(&profile->frames,
+			 location_in_run(reader, in->location_id[i], sample->run));
+}
+
+static void read_sample(struct reader *reader, const void *entry)
+{
+	struct profile *profile = reader->profile;
+	const Pb__Sample *in = entry;
+	struct sample sample = {
+		.count = in->n_value ? in->value[0] : 0,
+		.run = required(reader, in->run, profile->runs.count),
+		.cpu = cpu_number(reader, in->cpu),
+		.task = optional(reader, in->task, profile->tasks.count),
+		.syscall = text(reader, in->syscall),
+		.irq = in->irq,
+		.flags = below(reader, in->flags, UINT16_MAX + 1, "unknown flags"),
+		.context = below(reader, in->context, KPROF_NR_CONTEXTS, "an unknown context"),
+		.kind = below(reader, in->kind, KPROF_NR_KINDS, "an unknown kind of sample"),
+		.wait = below(reader, in->wait, NR_WAIT_STATES, "an unknown kind of wait"),
+	};
+
+	check(reader, in->n_value && in->n_value == reader->nr_columns,
+	      "a sample without one value of each type");
+	check(reader, sample.count <= INT64_MAX - reader->total, "an impossible count");
+	reader->total += sample.count;
+	if (sample.task != NO_INDEX)
+		check(reader, profile->tasks.items[sample.task].run == sample.run,
+		      "a task of another run");
+	read_stack(reader, &sample, in);
+	if (!sample.wait) {
+		vec_push(&profile->samples, sample);
+		return;
+	}
+	check(reader, !sample.count && sample.task != NO_INDEX,
+	      "a wait with samples, or of no task");
+	check(reader, in->wait_ns <= INT64_MAX, "an impossible wait");
+	sample.count = in->wait_ns;
+	vec_push(&profile->waits, sample);
+}
+
+static void read_irq(struct reader *reader, const void *entry)
+{
+	struct profile *profile = reader->profile;
+	const Pb__Irq *in = entry;
+	struct irq_stat irq = {
+		.run = required(reader, in->run, profile->runs.count),
+		.cpu = cpu_number(reader, in->cpu),
+		.type = below(reader, in->type, KPROF_NR_IRQ_TYPES, "an unknown type of handler"),
+		.irq = in->irq,
+		.name = text(reader, in->name),
+		.count = in->count,
+		.total_ns = in->total_ns,
+		.max_ns = in->max_ns,
+		.estimated = in->estimated,
+	};
+
+	irq.handler = in->handler ? location_in_run(reader, in->handler, irq.run) : NO_INDEX;
+	copy_counts(reader, irq.buckets, KPROF_IRQ_BUCKETS, in->bucket, in->n_bucket);
+	if (within_limit(reader, profile->irqs.count < PROFILE_MAX_IRQS, profile_too_many_irqs))
+		vec_push(&profile->irqs, irq);
+}
+
+static bool each_run_has_its_kernel(const struct profile *profile)
+{
+	unsigned int *kinds = xcalloc(profile->runs.count, sizeof(*kinds));
+	bool good = true;
+
+	vec_for_each(image, &profile->images)
+		kinds[image->run] |= 1U << image->kind;
+	for (size_t i = 0; i < profile->runs.count; i++)
+		good &= kinds[i] & 1U << IMAGE_KERNEL && kinds[i] & 1U << IMAGE_UNKNOWN;
+	free(kinds);
+	return good;
+}
+
+static void read_end(struct reader *reader, const void *entry)
+{
+	const Pb__End *in = entry;
+
+	check(reader, in->offset == reader->offset, "bytes were lost or added before the end");
+	check(reader, in->samples == reader->total, "the samples do not add up to their total");
+	if (check(reader, reader->profile->runs.count, "no run"))
+		check(reader, each_run_has_its_kernel(reader->profile), "a run with no kernel");
+	reader->has_end = true;
+}
+
+/* The commonest come first. An entry is the field's message, or else a ProtobufCBinaryData. */
+static const struct table {
+	const char *field;
+	void (*read)(struct reader *reader, const void *entry);
+	size_t memory; /* that an entry takes, apart from its lists */
+} tables[] = {
+	{ "sample", read_sample, sizeof(struct sample) },
+	{ "location", read_location, sizeof(struct location) },
+	{ "function", read_function, sizeof(struct function) },
+	{ "string_table", read_string, sizeof(char *) },
+	{ "task", read_task, sizeof(struct task) },
+	{ "mapping", read_image, sizeof(struct image) },
+	{ "irq", read_irq, sizeof(struct irq_stat) },
+	{ "run", read_run, sizeof(struct run) },
+	{ "raw_string", read_raw_string, 0 },
+	{ "sample_type", read_sample_type, sizeof(Pb__ValueType) },
+	{ "end", read_end, 0 },
+};
+
+static void *take_memory(void *data, size_t size)
+{
+	struct reader *reader = data;
+
+	size = arena_size(size);
+	if (!has_room(reader, size))
+		return NULL;
+	reader->arena_used += size;
+	return arena_alloc(&reader->arena, size);
+}
+
+static void keep_memory(UNUSED void *data, UNUSED void *memory)
+{
+}
+
+static void read_entry(struct reader *reader, const struct table *table,
+		       const ProtobufCMessageDescriptor *type, const ProtobufCBinaryData *bytes)
+{
+	ProtobufCAllocator allocator = { take_memory, keep_memory, reader };
+	const void *entry = bytes;
+
+	if (!check(reader, bytes->data, "an entry of the wrong type"))
+		return;
+	if (reader->arena_used > ARENA_REUSE) {
+		arena_free(&reader->arena);
+		reader->arena_used = 0;
+	}
+	if (type)
+		entry = protobuf_c_message_unpack(type, &allocator, bytes->len, bytes->data);
+	if (check(reader, entry, "an entry that cannot be decoded") &&
+	    afford(reader, 1, table->memory))
+		table->read(reader, entry);
+}
+
+static struct error *cut_short(size_t size)
+{
+	return error_new("the profile is cut short, at %zu bytes; copy it again, whole", size);
+}
+
+static struct error *damaged(const struct reader *reader)
+{
+	return error_new("the profile is damaged at byte %zu (%s); copy it again, in binary mode",
+			 reader->offset, reader->fault);
+}
+
+static struct error *read_tables(struct reader *reader, const uint8_t *data, struct cursor *cursor)
+{
+	const ProtobufCFieldDescriptor *known[ARRAY_SIZE(tables)];
+
+	for (size_t i = 0; i < ARRAY_SIZE(tables); i++)
+		known[i] = saved_field(tables[i].field);
+	while (!reader->has_end && !reader->fault) {
+		struct field field;
+		enum step step;
+		size_t i = 0;
+
+		reader->offset = cursor->at - data;
+		step = take_field(cursor, &field);
+		if (step == STEP_CUT)
+			return cut_short(cursor->end - data);
+		while (i < ARRAY_SIZE(tables) && known[i]->id != field.number)
+			i++;
+		if (check(reader, !step, "a field that cannot be decoded") &&
+		    i < ARRAY_SIZE(tables))
+			read_entry(reader, &tables[i], known[i]->descriptor, &field.bytes);
+	}
+	if (reader->fault)
+		return reader->refusal ? reader->refusal() : damaged(reader);
+	if (cursor->at != cursor->end)
+		return error_new(
+			"other data follows the profile; join profiles with 'kprof merge'");
+	return NULL;
+}
+
+static struct error *read_version(struct reader *reader, struct cursor *cursor, size_t size)
+{
+	struct field field;
+	enum step step = take_bytes(cursor, SAVED_MAGIC_SIZE) ?: take_field(cursor, &field);
+
+	if (step == STEP_CUT)
+		return cut_short(size);
+	if (!check(reader, !step && field.number == saved_field("version")->id && field.value,
+		   "no version"))
+		return damaged(reader);
+	if (field.value > SAVED_VERSION)
+		return error_new(
+			"the profile has format version %llu, and this command reads up to %d; use a newer kprof",
+			(unsigned long long)field.value, SAVED_VERSION);
+	return NULL;
+}
+
+bool looks_like_saved(const char *data, size_t size)
+{
+	return !memcmp(data, SAVED_MAGIC, MIN(size, SAVED_MAGIC_SIZE));
+}
+
+/* In either byte order, the step of a classic profile gives a field the number 0. */
+bool looks_like_pprof(const char *data, size_t size)
+{
+	struct cursor cursor = { (const uint8_t *)data, (const uint8_t *)data + size };
+	uint32_t strings = saved_field("string_table")->id;
+	bool has_empty_string = false;
+	struct field field;
+
+	while (cursor.at != cursor.end) {
+		if (take_field(&cursor, &field))
+			return false;
+		has_empty_string |= field.number == strings && field.bytes.data && !field.bytes.len;
+	}
+	return has_empty_string;
+}
+
+struct error *saved_read(struct profile *profile, const char *data, size_t size)
+{
+	struct cursor cursor = { (const uint8_t *)data, (const uint8_t *)data + size };
+	struct reader reader = { .profile = profile };
+	struct error *err = read_version(&reader, &cursor, size);
+
+	profile->format = FORMAT_SAVED;
+	if (!err)
+		err = read_tables(&reader, (const uint8_t *)data, &cursor);
+	arena_free(&reader.arena);
+	vec_free(&reader.texts);
+	vec_free(&reader.source_functions);
+	return err;
+}
