@@ -49,8 +49,14 @@ $(OUT)/user/%.pb-c.c $(OUT)/user/%.pb-c.h: user/%.proto
 $(GENERATED).o: $(GENERATED).c $(GENERATED).h | libraries
 	$(call quiet,CC $<)$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -c -o $@ $<
 
-# The first build has no dependency files to say which of them include it.
-$(call objects,$(LIB_SOURCES) $(UNIT_SOURCES) $(SCALE_SOURCES)): | $(GENERATED).h
+FIELD_NUMBERS := $(OUT)/user/format/field_numbers.h
+
+$(FIELD_NUMBERS): user/format/saved.proto user/format/field-numbers
+	@mkdir -p $(@D)
+	$(call quiet,GEN $@)user/format/field-numbers <$< >$@.new && mv $@.new $@
+
+# The first build has no dependency files to say which of them include them.
+$(call objects,$(LIB_SOURCES) $(UNIT_SOURCES) $(SCALE_SOURCES)): | $(GENERATED).h $(FIELD_NUMBERS)
 
 $(OUT)/user/analysis/rules.o: user/analysis/subsystems.rules
 

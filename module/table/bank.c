@@ -43,8 +43,8 @@ static bool init_log(struct log *log, int node, size_t bytes)
 	log->start = memory_alloc(bytes, 0, node);
 	if (!log->start)
 		return false;
-	log->last = log->start + bytes - LOG_SLACK;
-	log->half = log->start + (bytes - LOG_SLACK) / 2;
+	log->last = (u8 *)log->start + bytes - LOG_SLACK;
+	log->half = (u8 *)log->start + (bytes - LOG_SLACK) / 2;
 	return true;
 }
 

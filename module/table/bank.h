@@ -45,9 +45,10 @@ struct log {
 
 static inline struct log_entry *log_next(struct log_entry *entry)
 {
-	return (void *)entry +
-	       (entry->count ? offsetof(struct log_entry, site) + site_bytes(&entry->site) :
-			       LOGGED_TASK_BYTES);
+	size_t bytes = entry->count ? offsetof(struct log_entry, site) + site_bytes(&entry->site) :
+				      LOGGED_TASK_BYTES;
+
+	return (struct log_entry *)((u8 *)entry + bytes);
 }
 
 #define log_for_each(log, entry) \

@@ -14,6 +14,10 @@ window=(2 4)
 # tests/bench/run passes this on.
 instruction_ns=$(grep -Eo 'instruction_ns=[0-9]+' /proc/cmdline | cut -d = -f 2)
 
+# toil's short program runs from memory, since the time that the host's files take is not counted.
+cp /usr/bin/true /lib/*/libc.so.6 /lib64/ld-* /tmp
+mount --bind /tmp/ld-* /lib64/ld-*
+
 # work_alone TOIL-ARGUMENT...: sets the load for the functions below.
 work_alone() {
 	toil=(toil "$@")

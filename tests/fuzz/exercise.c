@@ -2,6 +2,7 @@
 /* Takes a profile that a reader accepted through the code that the reader's checks protect. */
 #include "analysis/filter.h"
 #include "analysis/ledger.h"
+#include "analysis/waiter.h"
 #include "cli/load.h"
 #include "cli/names.h"
 #include "fuzz.h"
@@ -18,7 +19,7 @@
 
 static const struct query no_filter;
 
-static uint64_t total_of(const sample_list *samples)
+static uint64_t total_of(const struct series *samples)
 {
 	uint64_t total = 0;
 
@@ -89,10 +90,19 @@ static void show_groups(struct labels *labels)
 	grouping_build(&grouping, labels, &query);
 	vec_for_each(group, &grouping.groups)
 		total += group->amount.samples;
-	require(total == total_of(&labels->profile->samples));
+	require(total == total_of(labels->series));
 	view_groups(&table, &grouping, UINT32_MAX);
 	print_and_free(&table, labels->profile);
 	grouping_free(&grouping);
+}
+
+static void show_waits(struct labels *labels)
+{
+	struct series off_cpu = time_off_cpu(labels->profile);
+
+	labels->series = &off_cpu;
+	show_groups(labels);
+	vec_free(&off_cpu);
 }
 
 static void show_tree(struct labels *labels)
@@ -200,8 +210,6 @@ void exercise_profile(struct profile *profile, const char *map)
 		show(profile, views[i]);
 	if (accepted(filter_cpus(profile, &first_cpus)))
 		log_audit(profile);
-	if (profile_has_waits(profile)) {
-		profile_use_waits(profile);
-		show(profile, show_groups);
-	}
+	if (profile_has_waits(profile))
+		show(profile, show_waits);
 }

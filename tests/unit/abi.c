@@ -27,6 +27,15 @@ TEST(no_released_field_moves)
 	assert_ends(kprof_moment_record, moment, 16);
 	assert_ends(kprof_wait_record, blocked_ns, 96);
 	assert_ends(kprof_irq_record, name, 96);
+	assert_ends(kprof_state, now_ns, 232);
+	assert_ends(kprof_run_record, hotplugs, 88);
+	assert_ends(kprof_cpu_record, stall_squares, 216);
+	assert_ends(kprof_irq_record, estimated, 104);
+	assert_ends(kprof_stack_record, flags, 16);
+	assert_ends(kprof_key_record, reserved, 40);
+	assert_ends(kprof_tick, count, 16);
+	assert_ends(kprof_ticks_record, tick_size, 16);
+	assert_ends(kprof_times_record, blocked_ns, 72);
 }
 
 TEST(no_released_number_changes)
@@ -34,6 +43,7 @@ TEST(no_released_number_changes)
 	ck_assert_uint_eq(KPROF_IOC_GET_STATE & 0xffff, 0xb940);
 	ck_assert_uint_eq(KPROF_IOC_RECORD & 0xffff, 0xb947);
 	ck_assert_uint_eq(KPROF_RECORD_MOMENT, 12);
+	ck_assert_uint_eq(KPROF_RECORD_TIMES, 16);
 	ck_assert_uint_eq(KPROF_SOURCE_NMI, 2);
 	ck_assert_uint_eq(KPROF_CONTEXT_IDLE, 4);
 	ck_assert_uint_eq(KPROF_KIND_LATE, 2);

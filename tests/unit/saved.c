@@ -172,8 +172,8 @@ static void same_irq(const struct irq_stat *a, const struct irq_stat *b)
 }
 
 /* A file has all samples before all waits, so a stack may move among the frames. */
-static void same_stacks(const struct profile *a, const sample_list *in_a, const struct profile *b,
-			const sample_list *in_b)
+static void same_stacks(const struct profile *a, const struct series *in_a, const struct profile *b,
+			const struct series *in_b)
 {
 	for (size_t i = 0; i < in_a->count; i++)
 		if (memcmp(a->frames.items + in_a->items[i].frames,
@@ -362,7 +362,7 @@ TEST(a_wrong_total_a_newer_version_and_trailing_data_each_have_their_error)
 	file.all.items[file.all.count - 1] ^= 1;
 	vec_push(&file.all, 0);
 	assert_error(try_bytes(file.all.items, file.all.count), "other data follows");
-	file.all.items[SAVED_MAGIC_SIZE + 2] = SAVED_VERSION + 1;
+	file.all.items[SAVED_MAGIC_SIZE + 2] = CHECKPOINT_VERSION + 1;
 	assert_error(try_bytes(file.all.items, file.all.count), "use a newer kprof");
 	vec_free(&file.all);
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A recording's timeline. */
-#include "capture/timeline.h"
+#include "profile/timeline.h"
 #include "unit.h"
 
 #define MOMENT_NS (UINT64_C(1) << KPROF_MOMENT_SHIFT)

@@ -88,8 +88,8 @@ void annotations_build(annotation_list *list, struct labels *labels,
 	struct intern known = {};
 
 	*list = (annotation_list){};
-	for (size_t i = 0; i < profile->samples.count; i++) {
-		const struct sample *sample = &profile->samples.items[i];
+	for (size_t i = 0; i < labels->series->count; i++) {
+		const struct sample *sample = &labels->series->items[i];
 		const struct location *location;
 		uint32_t index;
 

@@ -14,7 +14,7 @@
 
 struct totals {
 	const struct profile *profile;
-	uint64_t samples, coarse;
+	uint64_t samples, coarse, shortened;
 	double ns;
 	double periods, contexts[KPROF_NR_CONTEXTS], guest;
 	uint32_t run_flags; /* that any run has */
@@ -69,7 +69,10 @@ static void add_up(struct totals *totals, const struct profile *profile)
 		double periods = sample->count * sample_periods(profile, sample);
 
 		totals->samples += sample->count;
-		totals->coarse += sample->flags & SAMPLE_COARSE ? sample->count : 0;
+		if (sample->flags & SAMPLE_SHORTENED)
+			totals->shortened += sample->count;
+		else if (sample->flags & SAMPLE_COARSE)
+			totals->coarse += sample->count;
 		totals->ns += periods * profile->runs.items[sample->run].period_ns;
 		totals->periods += periods;
 		totals->contexts[sample->context] += periods;
@@ -198,6 +201,24 @@ static char *check_coarse(const struct totals *totals)
 	return xasprintf(
 		"the module's store is filling up, so %.1f%% of the samples have their function but no instruction; reset more often",
 		percent(totals->coarse, totals->samples));
+}
+
+static char *check_shrunk(const struct totals *totals)
+{
+	size_t joined = 0;
+	char *line = NULL;
+
+	if (!(totals->run_flags & RUN_SHRUNK))
+		return NULL;
+	vec_for_each(task, &totals->profile->tasks)
+		joined += !!(task->flags & TASK_JOINED);
+	append(&line,
+	       "to bound its size, the rarest stacks, with %.1f%% of the samples, were merged into shorter forms",
+	       percent(totals->shortened, totals->samples));
+	if (joined)
+		append(&line, ", and the rarest threads joined by name");
+	append(&line, "; every count is kept, but for whole stacks use a shorter stretch");
+	return line;
 }
 
 /* The list of the CPUs that have that flag, or NULL. */
@@ -424,11 +445,11 @@ static char *check_sender(const struct totals *totals)
 }
 
 static char *(*const checks[])(const struct totals *totals) = {
-	check_checkpoint,      check_dropped,  check_coarse,	   check_missed,
-	check_stolen,	       check_balance,  check_silent,	   check_no_memory,
-	check_throttled,       check_pmus,     check_irqs_dropped, check_waits_dropped,
-	check_kernel_features, check_last_cpu, check_softirqs,	   check_masked,
-	check_sender,	       check_isolated, check_unmapped,
+	check_checkpoint,    check_dropped,	    check_coarse,   check_shrunk,
+	check_missed,	     check_stolen,	    check_balance,  check_silent,
+	check_no_memory,     check_throttled,	    check_pmus,	    check_irqs_dropped,
+	check_waits_dropped, check_kernel_features, check_last_cpu, check_softirqs,
+	check_masked,	     check_sender,	    check_isolated, check_unmapped,
 };
 
 /* Many runs may have the same. */

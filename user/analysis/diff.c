@@ -89,8 +89,8 @@ struct error *diff_add(struct diff *diff, enum side side, struct labels *labels)
 	struct busy all = {};
 
 	selection_build(&selection, labels, diff->query, ALL_KEYS);
-	for (size_t i = 0; i < profile->samples.count; i++) {
-		const struct sample *sample = &profile->samples.items[i];
+	for (size_t i = 0; i < labels->series->count; i++) {
+		const struct sample *sample = &labels->series->items[i];
 		uint32_t row;
 
 		if (sample->context == KPROF_CONTEXT_IDLE)

@@ -228,15 +228,14 @@ static void add_sample(struct builder *builder)
 static void add_side(struct builder *builder, unsigned int side, struct labels *labels,
 		     const struct query *query)
 {
-	const struct profile *profile = labels->profile;
 	struct selection selection;
 
 	builder->side = side;
 	builder->labels = labels;
 	selection_build(&selection, labels, query, ALL_KEYS);
 	builder->flame->weighted |= selection.weighted;
-	for (size_t i = 0; i < profile->samples.count; i++) {
-		builder->sample = &profile->samples.items[i];
+	for (size_t i = 0; i < labels->series->count; i++) {
+		builder->sample = &labels->series->items[i];
 		builder->amount = sample_amount(&selection, builder->sample);
 		if (selection.chosen[i] && builder->amount.samples)
 			add_sample(builder);

@@ -12,11 +12,11 @@ static int compare_cpus(const void *a, const void *b)
 }
 
 /* Of all samples, so that a filter does not change the columns. */
-static void list_cpus(struct grouping *grouping, const struct profile *profile)
+static void list_cpus(struct grouping *grouping, const struct series *series)
 {
 	struct intern seen = {};
 
-	vec_for_each(sample, &profile->samples)
+	vec_for_each(sample, series)
 		if (sample->cpu != NO_INDEX &&
 		    intern_bytes(&seen, &sample->cpu, sizeof(sample->cpu)) == grouping->cpus.count)
 			vec_push(&grouping->cpus, sample->cpu);
@@ -94,15 +94,14 @@ static void mark_ambiguous(struct grouping *grouping)
 
 void grouping_build(struct grouping *grouping, struct labels *labels, const struct query *query)
 {
-	const struct profile *profile = labels->profile;
 
 	*grouping = (struct grouping){ .labels = labels, .query = query };
 	selection_build(&grouping->selection, labels, query, ALL_KEYS);
 	if (query->per_cpu)
-		list_cpus(grouping, profile);
-	for (size_t i = 0; i < profile->samples.count; i++)
+		list_cpus(grouping, labels->series);
+	for (size_t i = 0; i < labels->series->count; i++)
 		if (grouping->selection.chosen[i])
-			add_sample(grouping, labels, &profile->samples.items[i]);
+			add_sample(grouping, labels, &labels->series->items[i]);
 	if (grouping->groups.count)
 		qsort_r(grouping->groups.items, grouping->groups.count, sizeof(struct group),
 			compare_groups, grouping);

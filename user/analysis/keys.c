@@ -142,7 +142,7 @@ static void draft_pid(struct labels *labels, struct subject of, struct draft *dr
 {
 	const struct task *task = task_of(labels, of);
 
-	if (!task)
+	if (!task || task->flags & TASK_JOINED)
 		return;
 	draft->text = xasprintf("%u", task->pid);
 	tie_to_host(labels, task, draft);
@@ -154,7 +154,8 @@ static void draft_thread(struct labels *labels, struct subject of, struct draft 
 
 	if (!task)
 		return;
-	draft->text = xasprintf("%s/%u", task->thread, task->tid);
+	draft->text = task->flags & TASK_JOINED ? xstrdup(task->thread) :
+						  xasprintf("%s/%u", task->thread, task->tid);
 	tie_to_host(labels, task, draft);
 }
 
@@ -359,7 +360,7 @@ bool key_is_known(enum key key, const struct profile *profile)
 
 void labels_init(struct labels *labels, const struct profile *profile, const struct rules *rules)
 {
-	*labels = (struct labels){ .profile = profile };
+	*labels = (struct labels){ .profile = profile, .series = &profile->samples };
 	classifier_init(&labels->classifier, profile, rules);
 }
 

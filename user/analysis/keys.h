@@ -43,6 +43,7 @@ struct key_values {
 /* Names a profile's samples, on demand. The profile must not change meanwhile. */
 struct labels {
 	const struct profile *profile;
+	const struct series *series; /* that analyses read; at first, the profile's samples */
 	struct classifier classifier;
 	struct intern strings;
 	struct intern irq_lines;

@@ -8,10 +8,9 @@
 
 #include <string.h>
 
+#include "analysis/waiter.h"
 #include "base/alloc.h"
 #include "base/clock.h"
-
-#define NS_PER_US 1000
 
 struct bookkeeper {
 	struct ledger *ledger;
@@ -65,8 +64,10 @@ static uint32_t open_account(struct bookkeeper *keeper, const struct sample *sam
 
 static bool is_wanted(struct bookkeeper *keeper, const struct sample *sample)
 {
+	const struct task *task = &keeper->labels->profile->tasks.items[sample->task];
+
 	if (is_kernel_thread(keeper, sample) &&
-	    (!keeper->kernel_threads || !keeper->labels->profile->tasks.items[sample->task].tid))
+	    (!keeper->kernel_threads || !(task->tid || task->flags & TASK_JOINED)))
 		return false;
 	for (enum key key = 0; key < NR_KEYS; key++)
 		if (keeper->verdicts[key] &&
@@ -162,10 +163,12 @@ static void add_wait(struct bookkeeper *keeper, const struct sample *wait)
 	} else if (wait->wait == WAIT_RUNNABLE) {
 		entry.state = LEDGER_RUNNABLE;
 	} else {
+		struct sample waiter = trim_to_waiter(keeper->labels->profile, wait);
+
 		entry.state = LEDGER_BLOCKED;
 		entry.what = wait->syscall;
 		entry.wait = wait_name(wait->wait);
-		entry.function = wait->depth ? label(keeper, KEY_SYMBOL, wait) : "";
+		entry.function = wait->depth ? label(keeper, KEY_SYMBOL, &waiter) : "";
 	}
 	book(keeper, account, entry);
 }
@@ -279,18 +282,4 @@ bool profile_has_waits(const struct profile *profile)
 		if (!(run->flags & KPROF_RUN_WALL))
 			return false;
 	return true;
-}
-
-void profile_use_waits(struct profile *profile)
-{
-	profile->samples.count = 0;
-	vec_for_each(wait, &profile->waits) {
-		struct sample sample = *wait;
-
-		sample.count = (wait->count + NS_PER_US / 2) / NS_PER_US;
-		if (wait->wait >= WAIT_RUNNABLE && sample.count)
-			vec_push(&profile->samples, sample);
-	}
-	vec_for_each(run, &profile->runs)
-		run->period_ns = NS_PER_US;
 }

@@ -54,7 +54,4 @@ const char *ledger_state_name(enum ledger_state state);
 /* Whether every run was recorded with --wall. */
 bool profile_has_waits(const struct profile *profile);
 
-/* Makes the time off the CPU the profile's samples, with a microsecond for each. */
-void profile_use_waits(struct profile *profile);
-
 #endif

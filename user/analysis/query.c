@@ -113,12 +113,13 @@ static bool same_unit(const struct run *a, const struct run *b)
 	return a->event == b->event && a->raw_event == b->raw_event;
 }
 
-static void weigh_runs(struct selection *selection, const struct profile *profile)
+static void weigh_runs(struct selection *selection, const struct profile *profile,
+		       enum series_unit unit)
 {
 	const struct run *runs = profile->runs.items;
 	double *weights = xcalloc(profile->runs.count, sizeof(*weights));
 
-	for (size_t i = 0; i < profile->runs.count; i++) {
+	for (size_t i = 0; i < profile->runs.count && unit == UNIT_SAMPLES; i++) {
 		weights[i] = runs[i].period_ns ?: runs[i].event_period ?: 1;
 		selection->mixed |= !same_unit(&runs[0], &runs[i]);
 		selection->weighted |= weights[i] != weights[0];
@@ -131,14 +132,13 @@ static void weigh_runs(struct selection *selection, const struct profile *profil
 
 static void narrow(bool *chosen, struct labels *labels, const struct query *query, enum key key)
 {
-	const struct profile *profile = labels->profile;
-	uint32_t *values = xcalloc(profile->samples.count, sizeof(*values));
+	uint32_t *values = xcalloc(labels->series->count, sizeof(*values));
 	bool *verdicts;
 
-	for (size_t i = 0; i < profile->samples.count; i++)
-		values[i] = label_sample(labels, key, &profile->samples.items[i]);
+	for (size_t i = 0; i < labels->series->count; i++)
+		values[i] = label_sample(labels, key, &labels->series->items[i]);
 	verdicts = query_judge(query, labels, key);
-	for (size_t i = 0; i < profile->samples.count; i++)
+	for (size_t i = 0; i < labels->series->count; i++)
 		chosen[i] &= verdicts[values[i]];
 	free(verdicts);
 	free(values);
@@ -150,15 +150,15 @@ void selection_build(struct selection *selection, struct labels *labels, const s
 	const struct profile *profile = labels->profile;
 
 	*selection = (struct selection){ .profile = profile,
-					 .chosen = xcalloc(profile->samples.count, sizeof(bool)) };
-	weigh_runs(selection, profile);
-	for (size_t i = 0; i < profile->samples.count; i++)
-		selection->chosen[i] = profile->samples.items[i].count;
+					 .chosen = xcalloc(labels->series->count, sizeof(bool)) };
+	weigh_runs(selection, profile, labels->series->unit);
+	for (size_t i = 0; i < labels->series->count; i++)
+		selection->chosen[i] = labels->series->items[i].count;
 	for (enum key key = 0; key < NR_KEYS; key++)
 		if (keys & KEY_BIT(key) && query_filters_by(query, key))
 			narrow(selection->chosen, labels, query, key);
-	for (size_t i = 0; i < profile->samples.count; i++) {
-		struct amount amount = sample_amount(selection, &profile->samples.items[i]);
+	for (size_t i = 0; i < labels->series->count; i++) {
+		struct amount amount = sample_amount(selection, &labels->series->items[i]);
 
 		amount_add(&selection->all, amount);
 		if (selection->chosen[i])

@@ -234,18 +234,17 @@ static void choose_shown(struct tree *tree, const struct query *query)
 
 void tree_build(struct tree *tree, struct labels *labels, const struct query *query)
 {
-	const struct profile *profile = labels->profile;
 	struct builder builder = { .tree = tree, .labels = labels, .edge_bits = FIRST_EDGE_BITS };
 
 	builder.edges = xcalloc(nr_slots(&builder), sizeof(*builder.edges));
 	*tree = (struct tree){ .labels = labels };
 	selection_build(&tree->selection, labels, query,
 			ALL_KEYS & ~(KEY_BIT(KEY_IMAGE) | KEY_BIT(KEY_SYMBOL)));
-	for (size_t i = 0; i < profile->samples.count; i++) {
+	for (size_t i = 0; i < labels->series->count; i++) {
 		if (!tree->selection.chosen[i])
 			continue;
-		read_stack(&builder, &profile->samples.items[i]);
-		add_stack(&builder, sample_amount(&tree->selection, &profile->samples.items[i]));
+		read_stack(&builder, &labels->series->items[i]);
+		add_stack(&builder, sample_amount(&tree->selection, &labels->series->items[i]));
 	}
 	list_calls(&builder);
 	choose_shown(tree, query);

@@ -10,6 +10,7 @@
 #include <stdint.h>
 
 #include "base/arena.h"
+#include "base/index_set.h"
 #include "base/vec.h"
 
 struct intern_key {
@@ -19,8 +20,7 @@ struct intern_key {
 
 struct intern {
 	VEC(struct intern_key) keys; /* by index */
-	struct intern_slot *slots;
-	size_t nr_slots;
+	struct index_set index;
 	struct arena arena;
 };
 

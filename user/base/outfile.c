@@ -216,6 +216,24 @@ struct error *outfile_write(const char *path, const struct contents *bytes)
 	return err;
 }
 
+struct error *outfile_append(const char *path, const struct stat *expected,
+			     const struct contents *bytes)
+{
+	int fd = open(path, O_WRONLY | O_APPEND | O_NONBLOCK | O_NOCTTY | O_CLOEXEC), code = ESTALE;
+	struct stat now;
+
+	if (fd < 0)
+		return error_with_code(ESTALE, "%s has gone", path);
+	if (!fstat(fd, &now) && now.st_dev == expected->st_dev && now.st_ino == expected->st_ino &&
+	    now.st_size == expected->st_size) {
+		code = fill(fd, bytes);
+		if (code && ftruncate(fd, now.st_size))
+			code = errno;
+	}
+	close(fd);
+	return write_failed(code, path);
+}
+
 bool outfile_can_replace(const char *path)
 {
 	struct target target;

@@ -5,6 +5,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <sys/stat.h>
 
 #include "base/error.h"
 
@@ -28,5 +29,9 @@ bool outfile_can_replace(const char *path);
 
 /* Whether outfile_write() of binary contents is likely to work. Changes nothing. */
 struct error *outfile_check_binary(const char *path) MUST_CHECK;
+
+/* Adds to the file, if it is still the expected one and of that size. Else the code is ESTALE. */
+struct error *outfile_append(const char *path, const struct stat *expected,
+			     const struct contents *bytes) MUST_CHECK;
 
 #endif

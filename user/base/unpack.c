@@ -29,10 +29,13 @@ static struct error *too_demanding(const char *format, const char *command)
 static struct error *unpack_gzip(const struct input *in, struct input *out)
 {
 	z_stream stream = { .next_in = (Bytef *)in->data, .avail_in = in->size };
+	char comment[sizeof(GROWING_GZIP)] = "";
+	gz_header header = { .comment = (Bytef *)comment, .comm_max = sizeof(comment) };
+	size_t room, whole = 0;
 	struct error *err;
-	size_t room;
 
-	if (inflateInit2(&stream, 16 + MAX_WBITS) != Z_OK)
+	if (inflateInit2(&stream, 16 + MAX_WBITS) != Z_OK ||
+	    inflateGetHeader(&stream, &header) != Z_OK)
 		out_of_memory();
 	while (!(err = input_make_room(out, &room))) {
 		int status;
@@ -41,12 +44,18 @@ static struct error *unpack_gzip(const struct input *in, struct input *out)
 		stream.avail_out = room;
 		status = inflate(&stream, Z_NO_FLUSH);
 		out->size += room - stream.avail_out;
-		if (status == Z_STREAM_END && stream.avail_in)
+		if (status == Z_STREAM_END && stream.avail_in) {
+			whole = out->size;
 			status = inflateReset(&stream);
-		if (status != Z_OK) {
-			err = status == Z_STREAM_END ? NULL : damaged("gzip");
-			break;
 		}
+		if (status == Z_OK)
+			continue;
+		if (status != Z_STREAM_END && whole &&
+		    !memcmp(comment, GROWING_GZIP, sizeof(comment)))
+			out->size = whole;
+		else if (status != Z_STREAM_END)
+			err = damaged("gzip");
+		break;
 	}
 	inflateEnd(&stream);
 	return err;

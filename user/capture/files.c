@@ -10,6 +10,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "base/alloc.h"
 #include "base/text.h"
 #include "capture/kernel_clock.h"
 
@@ -17,6 +18,10 @@
 #define RESERVED_FDS 64
 
 #define CHECKS_AT_ONCE 64
+
+/* How many files, and how many with symbols, may be garbage before they are swept. */
+#define SPARE_FILES 1024
+#define SPARE_SYMBOLS 32
 
 #define GONE "it was deleted or replaced before it could be opened; give a copy with --symbols"
 #define REWRITTEN \
@@ -109,32 +114,27 @@ static int reopen(const struct mapped_file *file, struct file_place place)
 	return -1;
 }
 
-static void set_content(struct files *files, struct mapped_file *file, const char *build_id)
+static void set_text(char **text, const char *value)
 {
-	uint64_t key[] = { (uintptr_t)intern_string(&files->strings, build_id),
-			   *build_id ? file->st.st_size : file - files->entries.items };
-
-	file->build_id = intern_string(&files->strings, build_id);
-	file->content = intern_bytes(&files->contents, key, sizeof(key));
-	if (file->content == files->objects.count)
-		vec_push(&files->objects, NULL);
+	free(*text);
+	*text = xstrdup(value);
 }
 
-static uint32_t entry_for(struct files *files, const struct event *map, const struct stat *st)
+static struct mapped_file *add_file(struct files *files, const struct event *map,
+				    const struct stat *st)
 {
-	uint64_t identity[] = { map->device, map->inode, st->st_size, st->st_mtim.tv_sec,
-				st->st_mtim.tv_nsec };
-	uint32_t index = intern_bytes(&files->identities, identity, sizeof(identity));
+	struct mapped_file *file = xmalloc(sizeof(*file));
 
-	if (index < files->entries.count)
-		return index;
-	vec_push(&files->entries,
-		 (struct mapped_file){ .fd = -1,
-				       .st = *st,
-				       .path = intern_string(&files->strings, map->name),
-				       .failure = GONE });
-	set_content(files, &files->entries.items[index], "");
-	return index;
+	*file = (struct mapped_file){ .device = map->device,
+				      .inode = map->inode,
+				      .st = *st,
+				      .path = xstrdup(map->name),
+				      .build_id = xstrdup(""),
+				      .failure = xstrdup(GONE),
+				      .serial = ++files->serials,
+				      .fd = -1 };
+	vec_push(&files->all, file);
+	return file;
 }
 
 /* Takes the descriptor over. NULL after a failure, which the file then explains. */
@@ -147,40 +147,43 @@ static struct object *open_object(struct files *files, struct mapped_file *file,
 	if (fd < 0)
 		return NULL;
 	if (fstat(fd, &st) || !same_content(&st, &file->st)) {
-		file->failure = REWRITTEN;
+		set_text(&file->failure, REWRITTEN);
 		close(fd);
 		return NULL;
 	}
 	err = object_open(&object, fd, file->path, &files->search);
 	if (err) {
-		file->failure = intern_string(&files->strings, err->message);
+		set_text(&file->failure, err->message);
 		file->unusable = true;
 	}
 	error_free(err);
 	return object;
 }
 
-/* The build ID is read at once, so that a file that is lost later can be found elsewhere. */
-static void hold(struct files *files, uint32_t index, const char *path, const struct stat *st,
-		 bool is_new)
+static void hold(struct files *files, struct mapped_file *file, const char *path)
 {
-	struct mapped_file *file = &files->entries.items[index];
-	struct object *object;
-
-	file->st = *st;
 	if (file->fd >= 0 || file->unusable)
 		return;
 	if (files->spare_fds)
-		file->fd = open_same(path, st);
+		file->fd = open_same(path, &file->st);
 	else
 		files->short_of_fds = true;
 	if (file->fd >= 0) {
 		files->spare_fds--;
-		vec_push(&files->held, index);
+		files->pinning |= pins_its_mount(files, file);
+		vec_push(&files->held, file);
 	}
-	object = is_new ? open_object(files, file, open_same(path, st)) : NULL;
+}
+
+/* At once, so that a file that is lost later can be found elsewhere. */
+static void read_build_id(struct files *files, struct mapped_file *file, const char *path)
+{
+	struct object *object = open_object(files, file,
+					    file->fd >= 0 ? fcntl(file->fd, F_DUPFD_CLOEXEC, 0) :
+							    open_same(path, &file->st));
+
 	if (object)
-		set_content(files, file, object_build_id(object));
+		set_text(&file->build_id, object_build_id(object));
 	object_close(object);
 }
 
@@ -217,120 +220,177 @@ static bool is_what_was_mapped(enum route route, const char *path, const struct 
 	return st->st_ino == map->inode && (route == ROUTE_ITS_ROOT || st->st_dev == map->device);
 }
 
-static uint32_t look_for(struct files *files, const struct event *map, struct file_place place)
+/* last is the version that the inode had before, or NULL. */
+static struct mapped_file *look_for(struct files *files, const struct event *map,
+				    struct file_place place, struct mapped_file *last)
 {
 	char path[PATH_MAX];
 	struct stat st;
 
 	for (enum route route = 0; route < NR_ROUTES; route++) {
-		size_t known = files->entries.count;
-		uint32_t index;
+		struct mapped_file *file = last;
 
 		if (!find_route(route, place, map->name, path, &st) ||
 		    !is_what_was_mapped(route, path, &st, map))
 			continue;
-		index = entry_for(files, map, &st);
-		hold(files, index, path, &st, index == known);
-		return index;
+		if (!last || !same_content(&st, &last->st))
+			file = add_file(files, map, &st);
+		file->st = st;
+		hold(files, file, path);
+		if (file != last)
+			read_build_id(files, file, path);
+		return file;
 	}
-	return entry_for(files, map, &(struct stat){});
+	return last && !last->st.st_ino ? last : add_file(files, map, &(struct stat){});
 }
 
 /* An inode that is held open cannot have been used again. */
-static bool is_still_held(const struct files *files, uint32_t index)
+static bool is_unchanged(const struct files *files, struct mapped_file *file)
 {
-	const struct mapped_file *file = index == NO_INDEX ? NULL : &files->entries.items[index];
 	struct stat st;
 
-	return file && file->fd >= 0 && !fstat(file->fd, &st) && same_content(&st, &file->st);
-}
-
-static uint32_t note_file(struct files *files, const struct event *map)
-{
-	const struct file_place place = { map->tid, map->start, map->size };
-	uint32_t inode = intern_bytes(&files->inodes, (uint64_t[]){ map->device, map->inode },
-				      2 * sizeof(uint64_t));
-	struct mapped_file *file;
-
-	if (inode == files->latest.count)
-		vec_push(&files->latest, NO_INDEX);
-	if (!is_still_held(files, files->latest.items[inode]))
-		files->latest.items[inode] = look_for(files, map, place);
-	file = &files->entries.items[files->latest.items[inode]];
-	if (file->unmapped || !file->witness.tid)
-		file->witness = place;
-	file->unmapped = false;
-	if (map->scanned && map->pid == (uint32_t)getpid())
-		add_own_device(files, file->st.st_dev);
-	return files->latest.items[inode];
+	if (file->fd >= 0 && file->checked_in == files->batch)
+		return true;
+	if (file->fd < 0 || fstat(file->fd, &st) || !same_content(&st, &file->st))
+		return false;
+	file->checked_in = files->batch;
+	return true;
 }
 
 /* A 32-bit process has a vDSO of its own, which always lies low. */
-static uint32_t note_vdso(struct files *files, const struct event *map)
+static struct mapped_file *add_vdso(struct files *files, const struct event *map)
 {
-	bool ours = sizeof(void *) == 4 || map->start > UINT32_MAX;
-	size_t known = files->entries.count;
-	uint32_t index = entry_for(files, map, &(struct stat){ .st_size = 1 + ours });
-	struct mapped_file *file = &files->entries.items[index];
-	struct error *err;
+	struct mapped_file *file = add_file(files, map, &(struct stat){});
+	struct object *object = NULL;
+	struct error *err = map->inode ? object_open_vdso(&object, &files->search) : NULL;
 
-	if (index != known)
-		return index;
 	file->unusable = true;
-	file->failure =
-		"it is the vDSO of another ABI; record with a kprof that is built for that one";
-	if (!ours)
-		return index;
-	err = object_open_vdso(&files->objects.items[file->content], &files->search);
-	if (err)
-		file->failure = intern_string(&files->strings, err->message);
-	else
-		file->build_id = object_build_id(files_object(files, index));
+	set_text(
+		&file->failure,
+		err ? err->message :
+		      "it is the vDSO of another ABI; record with a kprof that is built for that one");
 	error_free(err);
-	return index;
+	if (object) {
+		set_text(&file->build_id, object_build_id(object));
+		file->symbols = xmalloc(sizeof(*file->symbols));
+		*file->symbols = (struct shared_object){ object, 1 };
+		files->loaded++;
+	}
+	return file;
 }
 
-uint32_t files_note(struct files *files, const struct event *map)
+struct wanted {
+	const struct files *files;
+	uint64_t device, inode;
+	const char *path;
+};
+
+static inline bool is_file(const void *context, uint32_t index)
 {
-	if (!strcmp(map->name, "[vdso]"))
-		return note_vdso(files, map);
+	const struct wanted *wanted = context;
+	const struct mapped_file *file = wanted->files->all.items[index];
+
+	return file->inode == wanted->inode && file->device == wanted->device &&
+	       !strcmp(file->path, wanted->path);
+}
+
+/* A free slot is counted as taken, so the caller must fill it in. */
+static struct index_slot *slot_of(struct files *files, uint64_t device, uint64_t inode,
+				  const char *path)
+{
+	uint32_t hash = hash_bytes((uint64_t[]){ device, inode }, 2 * sizeof(uint64_t));
+	struct index_slot *slot;
+
+	if (files->latest.count >= files->latest.nr_slots / 2)
+		index_set_grow(&files->latest);
+	slot = index_set_probe(&files->latest, hash, is_file,
+			       &(struct wanted){ files, device, inode, path });
+	files->latest.count += !slot->number;
+	slot->hash = hash;
+	return slot;
+}
+
+static struct mapped_file *note_file(struct files *files, const struct event *map, bool vdso)
+{
+	const struct file_place place = { map->tid, map->start, map->size };
+	struct index_slot *slot = slot_of(files, map->device, map->inode, map->name);
+	struct mapped_file *last = slot->number ? files->all.items[slot->number - 1] : NULL;
+	struct mapped_file *file = last;
+
+	if (!last || !(vdso || is_unchanged(files, last)))
+		file = vdso ? add_vdso(files, map) : look_for(files, map, place, last);
+	if (file != last)
+		slot->number = files->all.count;
+	if (file->unmapped || !file->witness.tid)
+		file->witness = place;
+	file->unmapped = false;
+	if (map->scanned && !vdso && map->pid == (uint32_t)getpid())
+		add_own_device(files, file->st.st_dev);
+	return file;
+}
+
+struct mapped_file *files_note(struct files *files, const struct event *map)
+{
+	if (map->name[0] == '[' && !strcmp(map->name, "[vdso]")) {
+		struct event vdso = *map;
+
+		vdso.inode = sizeof(void *) == 4 || map->start > UINT32_MAX;
+		return note_file(files, &vdso, true);
+	}
 	if (!map->inode || map->name[0] != '/' || starts_with(map->name, "/dev/zero") ||
 	    starts_with(map->name, "/anon_hugepage"))
-		return NO_INDEX;
-	return note_file(files, map);
+		return NULL;
+	return note_file(files, map, false);
 }
 
-void files_load(struct files *files, uint32_t index, struct file_place place)
+static struct shared_object *symbols_of_a_copy(const struct files *files,
+					       const struct mapped_file *file)
 {
-	struct mapped_file *file = &files->entries.items[index];
-	struct object **object = &files->objects.items[file->content];
-
-	if (*object || file->unusable)
-		return;
-	*object = open_object(files, file, reopen(file, place));
-	if (*object)
-		object_load(*object);
+	vec_for_each(other, &files->all)
+		if ((*other)->symbols && (*other)->st.st_size == file->st.st_size &&
+		    *file->build_id && !strcmp((*other)->build_id, file->build_id))
+			return (*other)->symbols;
+	return NULL;
 }
 
-void files_add_lines(struct files *files, uint32_t index, struct profile *profile, uint32_t image)
+struct object *files_symbols(struct files *files, struct mapped_file *file, struct file_place place)
 {
-	struct mapped_file copy = files->entries.items[index];
 	struct object *object;
 
-	if (!copy.st.st_ino) {
-		if (files_object(files, index))
-			object_add_lines(files_object(files, index), profile, image);
+	if (file->symbols || file->unusable)
+		return file->symbols ? file->symbols->object : NULL;
+	file->symbols = symbols_of_a_copy(files, file);
+	if (!file->symbols) {
+		object = open_object(files, file, reopen(file, place));
+		if (!object)
+			return NULL;
+		object_load(object);
+		file->symbols = xmalloc(sizeof(*file->symbols));
+		*file->symbols = (struct shared_object){ object, 0 };
+		files->loaded++;
+	}
+	file->symbols->users++;
+	return file->symbols->object;
+}
+
+void files_add_lines(struct files *files, struct mapped_file *file, struct profile *profile,
+		     uint32_t image)
+{
+	struct object *object;
+
+	if (!file->st.st_ino) {
+		if (file->symbols)
+			object_add_lines(file->symbols->object, profile, image);
 		return;
 	}
-	object = open_object(files, &copy, reopen(&copy, copy.witness));
+	object = open_object(files, file, reopen(file, file->witness));
 	if (object)
 		object_add_lines(object, profile, image);
 	object_close(object);
 }
 
-bool files_can_reopen(const struct files *files, uint32_t index)
+bool files_can_reopen(const struct files *files, const struct mapped_file *file)
 {
-	const struct mapped_file *file = &files->entries.items[index];
 	struct stat st;
 
 	return !pins_its_mount(files, file) && !stat(file->path, &st) && same_inode(&st, &file->st);
@@ -348,19 +408,15 @@ bool files_find_unmapped(struct files *files)
 {
 	bool any = false;
 
-	vec_for_each(index, &files->held) {
-		struct mapped_file *file = &files->entries.items[*index];
-
-		file->unmapped = !is_mapped_at(file, file->witness);
-		any |= file->unmapped;
+	vec_for_each(file, &files->held) {
+		(*file)->unmapped = !is_mapped_at(*file, (*file)->witness);
+		any |= (*file)->unmapped;
 	}
 	return any;
 }
 
-void files_offer_witness(struct files *files, uint32_t index, struct file_place place)
+void files_offer_witness(struct mapped_file *file, struct file_place place)
 {
-	struct mapped_file *file = &files->entries.items[index];
-
 	if (file->unmapped && is_mapped_at(file, place)) {
 		file->witness = place;
 		file->unmapped = false;
@@ -371,11 +427,13 @@ void files_close_unmapped(struct files *files)
 {
 	size_t kept = 0;
 
-	vec_for_each(index, &files->held) {
-		struct mapped_file *file = &files->entries.items[*index];
+	files->pinning = false;
+	vec_for_each(each, &files->held) {
+		struct mapped_file *file = *each;
 
 		if (!file->unmapped) {
-			files->held.items[kept++] = *index;
+			files->pinning |= pins_its_mount(files, file);
+			files->held.items[kept++] = file;
 			continue;
 		}
 		close(file->fd);
@@ -390,10 +448,7 @@ void files_close_unmapped(struct files *files)
 
 bool files_need_watching(const struct files *files)
 {
-	vec_for_each(index, &files->held)
-		if (pins_its_mount(files, &files->entries.items[*index]))
-			return true;
-	return files->short_of_fds;
+	return files->pinning || files->short_of_fds;
 }
 
 /* With many files, each call looks at the next few. */
@@ -401,8 +456,8 @@ bool files_want_closing(struct files *files)
 {
 	for (size_t seen = 0, checks = 0; seen < files->held.count && checks < CHECKS_AT_ONCE;
 	     seen++) {
-		uint32_t index = files->held.items[files->next_check++ % files->held.count];
-		const struct mapped_file *file = &files->entries.items[index];
+		const struct mapped_file *file =
+			files->held.items[files->next_check++ % files->held.count];
 
 		if (!pins_its_mount(files, file))
 			continue;
@@ -413,19 +468,53 @@ bool files_want_closing(struct files *files)
 	return files->short_of_fds;
 }
 
+bool files_want_sweeping(const struct files *files)
+{
+	return files->all.count > 2 * files->swept + SPARE_FILES ||
+	       files->loaded > files->swept_loaded + SPARE_SYMBOLS;
+}
+
+static void free_file(struct files *files, struct mapped_file *file)
+{
+	if (file->fd >= 0)
+		close(file->fd);
+	if (file->symbols && !--file->symbols->users) {
+		object_close(file->symbols->object);
+		free(file->symbols);
+		files->loaded--;
+	}
+	free(file->path);
+	free(file->build_id);
+	free(file->failure);
+	free(file);
+}
+
+void files_sweep(struct files *files)
+{
+	size_t kept = 0;
+
+	index_set_free(&files->latest);
+	vec_for_each(each, &files->all) {
+		struct mapped_file *file = *each;
+
+		if (!file->in_use && file->fd < 0) {
+			free_file(files, file);
+			continue;
+		}
+		file->in_use = false;
+		files->all.items[kept++] = file;
+		slot_of(files, file->device, file->inode, file->path)->number = kept;
+	}
+	files->swept = files->all.count = kept;
+	files->swept_loaded = files->loaded;
+}
+
 void files_free(struct files *files)
 {
-	vec_for_each(index, &files->held)
-		close(files->entries.items[*index].fd);
-	vec_for_each(object, &files->objects)
-		object_close(*object);
+	vec_for_each(file, &files->all)
+		free_file(files, *file);
+	vec_free(&files->all);
 	vec_free(&files->held);
-	vec_free(&files->objects);
-	vec_free(&files->latest);
-	vec_free(&files->entries);
-	intern_free(&files->identities);
-	intern_free(&files->inodes);
-	intern_free(&files->contents);
+	index_set_free(&files->latest);
 	intern_free(&files->own_devices);
-	intern_free(&files->strings);
 }

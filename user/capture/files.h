@@ -18,60 +18,72 @@ struct file_place {
 	uint64_t start, size;
 };
 
+/* The symbols of one build, which its copies share. */
+struct shared_object {
+	struct object *object; /* it holds no descriptor */
+	size_t users;
+};
+
+/* One version of one inode, under one name. It owns its strings. */
 struct mapped_file {
-	int fd; /* or -1 */
+	uint64_t device, inode; /* as events give them */
 	struct stat st; /* as it was when it was mapped */
-	const char *path, *build_id;
-	const char *failure; /* why it has no names, or "" */
-	uint32_t content; /* in files.objects; copies of one build share it */
+	char *path, *build_id;
+	char *failure; /* why it has no names */
+	uint64_t serial; /* never used again */
+	int fd; /* or -1 */
+	struct shared_object *symbols; /* NULL until a sample needs them */
 	struct file_place witness; /* the last mapping of it that was known to be there */
+	uint64_t checked_in; /* the last batch of events in which it was seen to be unchanged */
+	uint32_t source; /* a guess at its place in user_code.sources */
 	bool unmapped; /* no mapping was left when files_find_unmapped() looked */
 	bool unusable; /* it is not worth opening again */
+	bool in_use; /* for files_sweep() */
 };
 
 /* A zeroed one is empty, and keeps no file open. */
 struct files {
 	struct debug_search search;
-	struct intern identities; /* numbers the entries */
-	VEC(struct mapped_file) entries;
-	struct intern inodes;
-	VEC(uint32_t) latest; /* beside the inodes: the entry that each had last */
-	struct intern contents; /* numbers the objects */
-	VEC(struct object *) objects; /* NULL until a sample needs it; it holds no descriptor */
-	struct intern strings;
+	VEC(struct mapped_file *) all, held;
+	struct index_set latest; /* in all, by inode and name */
+	uint64_t serials, batch;
+	size_t loaded; /* how many have symbols */
+	size_t swept, swept_loaded; /* all.count and loaded, after the last sweep */
 
 	size_t spare_fds; /* that may still be kept open */
 	bool short_of_fds; /* since files were last closed */
 	struct intern own_devices; /* that the recorder keeps busy anyway */
-	VEC(uint32_t) held; /* the entries that are open */
+	bool pinning; /* some open file may be on another device */
 	size_t next_check; /* in held */
 };
 
 /* Call it once all else is open. It leaves descriptors for the output and for debug files. */
 void files_claim_descriptors(struct files *files);
 
-/* The index of the entry for what that event mapped, or NO_INDEX for memory with no file. */
-uint32_t files_note(struct files *files, const struct event *map);
-
-/* Reads the file's symbols, if that has not been done. place is where a sample was in it. */
-void files_load(struct files *files, uint32_t index, struct file_place place);
-
-/* NULL if the file's symbols could not be read. */
-static inline struct object *files_object(const struct files *files, uint32_t index)
+/* A file is looked at once in each batch of events. */
+static inline void files_begin_batch(struct files *files)
 {
-	return files->objects.items[files->entries.items[index].content];
+	files->batch++;
 }
 
-void files_add_lines(struct files *files, uint32_t index, struct profile *profile, uint32_t image);
+/* What that event mapped, or NULL for memory with no file. */
+struct mapped_file *files_note(struct files *files, const struct event *map);
+
+/* Reads the symbols if need be; NULL if they cannot be. place is where a sample was in the file. */
+struct object *files_symbols(struct files *files, struct mapped_file *file,
+			     struct file_place place);
+
+void files_add_lines(struct files *files, struct mapped_file *file, struct profile *profile,
+		     uint32_t image);
 
 /* Whether the file will still be there to open by its path, as far as can be told. */
-bool files_can_reopen(const struct files *files, uint32_t index);
+bool files_can_reopen(const struct files *files, const struct mapped_file *file);
 
 /* Marks each open file whose witness has gone. Returns whether there were any. */
 bool files_find_unmapped(struct files *files);
 
 /* Takes that mark off again, if the file is mapped there. */
-void files_offer_witness(struct files *files, uint32_t index, struct file_place place);
+void files_offer_witness(struct mapped_file *file, struct file_place place);
 
 /* Closes the files that are still marked. */
 void files_close_unmapped(struct files *files);
@@ -81,6 +93,12 @@ bool files_want_closing(struct files *files);
 
 /* Whether any file could make files_want_closing() true. */
 bool files_need_watching(const struct files *files);
+
+/* Whether many have come since the last sweep. */
+bool files_want_sweeping(const struct files *files);
+
+/* Frees those that are neither open nor marked in_use, and takes that mark off the others. */
+void files_sweep(struct files *files);
 
 void files_free(struct files *files);
 

@@ -55,7 +55,7 @@ void history_note(void *context, const struct event *event)
 		.parent = event->parent,
 		.order = history->pending.count,
 		.mapping = { event->time, UINT64_MAX, event->start, event->size, event->offset,
-			     NO_INDEX, NULL },
+			     NULL, NULL },
 	};
 
 	if (event->type == EVENT_LOST) {
@@ -67,7 +67,8 @@ void history_note(void *context, const struct event *event)
 	}
 	if (event->type == EVENT_MAP)
 		pending.mapping.file = files_note(&history->files, event);
-	pending.mapping.name = intern_string(&history->files.strings, event->name);
+	if (!pending.mapping.file && *event->name)
+		pending.mapping.name = intern_string(&history->names, event->name);
 	vec_push(&history->pending, pending);
 }
 
@@ -106,7 +107,11 @@ static void apply_fork(struct history *history, const struct pending_event *even
 static void apply(struct history *history, const struct pending_event *event)
 {
 	struct space *space = &history->kernel;
+	uint64_t *changed_ns = event->type > EVENT_FORK ?
+				       &history->kernel_changed_ns :
+				       &process_of(history, event->pid)->changed_ns;
 
+	*changed_ns = MAX(*changed_ns, event->mapping.since);
 	if (event->type == EVENT_FORK) {
 		apply_fork(history, event);
 		return;
@@ -138,7 +143,13 @@ void history_advance(struct history *history, uint64_t time)
 {
 	size_t kept = 0;
 
-	vec_sort(&history->pending, compare_events);
+	for (size_t i = 1; i < history->pending.count; i++) {
+		if (history->pending.items[i].mapping.since <
+		    history->pending.items[i - 1].mapping.since) {
+			vec_sort(&history->pending, compare_events);
+			break;
+		}
+	}
 	vec_for_each(event, &history->pending) {
 		if (event->mapping.since <= time) {
 			apply(history, event);
@@ -155,18 +166,17 @@ static bool has_gone(uint32_t pid)
 	return kill(pid, 0) && errno == ESRCH;
 }
 
-static void offer_witnesses(struct files *files, uint32_t pid, const struct space *space)
+static void offer_witnesses(uint32_t pid, const struct space *space)
 {
 	bool alive = false;
 
 	vec_for_each(mapping, &space->mappings) {
-		if (mapping->file == NO_INDEX || mapping->until != UINT64_MAX ||
-		    !files->entries.items[mapping->file].unmapped)
+		if (!mapping->file || mapping->until != UINT64_MAX || !mapping->file->unmapped)
 			continue;
 		if (!alive && has_gone(pid))
 			return;
 		alive = true;
-		files_offer_witness(files, mapping->file,
+		files_offer_witness(mapping->file,
 				    (struct file_place){ pid, mapping->start, mapping->size });
 	}
 }
@@ -177,7 +187,37 @@ void history_find_unmapped(struct history *history)
 		return;
 	vec_for_each(process, &history->processes)
 		if (process->programs.count && !process->gone)
-			offer_witnesses(&history->files, process->pid, newest(process));
+			offer_witnesses(process->pid, newest(process));
+}
+
+uint64_t history_steady_since(struct history *history, uint32_t pid)
+{
+	return MAX(pid ? process_of(history, pid)->changed_ns : history->kernel_changed_ns,
+		   history->doubt_until);
+}
+
+static void mark_mapping(struct mapping *mapping, struct intern *names)
+{
+	if (mapping->file)
+		mapping->file->in_use = true;
+	if (mapping->name)
+		mapping->name = intern_string(names, mapping->name);
+}
+
+void history_mark_files(struct history *history)
+{
+	struct intern names = {};
+
+	vec_for_each(process, &history->processes)
+		vec_for_each(space, &process->programs)
+			vec_for_each(mapping, &space->mappings)
+				mark_mapping(mapping, &names);
+	vec_for_each(mapping, &history->kernel.mappings)
+		mark_mapping(mapping, &names);
+	vec_for_each(event, &history->pending)
+		mark_mapping(&event->mapping, &names);
+	intern_free(&history->names);
+	history->names = names;
 }
 
 static void prune_mappings(struct space *space, uint64_t time)
@@ -251,7 +291,7 @@ static struct space *space_at(struct process *process, const struct raw_task *ta
 static bool same_code(const struct mapping *a, const struct mapping *b)
 {
 	return a->file == b->file && a->name == b->name &&
-	       (a->file == NO_INDEX || a->start - a->offset == b->start - b->offset);
+	       (!a->file || a->start - a->offset == b->start - b->offset);
 }
 
 enum lookup_result history_lookup(struct history *history, uint32_t pid,
@@ -294,6 +334,7 @@ void history_free(struct history *history)
 	vec_free(&history->kernel.mappings);
 	vec_free(&history->pending);
 	intern_free(&history->pids);
+	intern_free(&history->names);
 	family_free(&history->family);
 	files_free(&history->files);
 }

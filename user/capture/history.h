@@ -9,8 +9,8 @@
 struct mapping {
 	uint64_t since, until; /* until is UINT64_MAX unless it is known to have gone */
 	uint64_t start, size, offset;
-	uint32_t file; /* in files, or NO_INDEX */
-	const char *name;
+	struct mapped_file *file; /* or NULL */
+	const char *name; /* of what has no file */
 };
 
 /* One program in one process: from a fork or an exec to the next. */
@@ -24,6 +24,7 @@ struct space {
 struct process {
 	uint32_t pid;
 	bool gone;
+	uint64_t changed_ns; /* of its last event */
 	VEC(struct space) programs; /* oldest first */
 };
 
@@ -42,6 +43,8 @@ struct history {
 	VEC(struct process) processes;
 	uint32_t last_process; /* a guess at the next one to be asked for */
 	struct space kernel;
+	uint64_t kernel_changed_ns;
+	struct intern names;
 	VEC(struct pending_event) pending;
 	uint64_t doubt_from, doubt_until; /* when events were lost */
 	bool lost;
@@ -65,6 +68,12 @@ void history_find_unmapped(struct history *history);
 
 /* Says whose the process's newest space is, when no event has. */
 void history_claim(struct history *history, uint32_t pid, const struct raw_task *task);
+
+/* From that time on, look-ups in the process, or with a pid of 0 the kernel, have had one answer. */
+uint64_t history_steady_since(struct history *history, uint32_t pid);
+
+/* Marks each file that a mapping has as in_use, and drops the names that none has. */
+void history_mark_files(struct history *history);
 
 /* Forgets what no sample after that time can need. */
 void history_prune(struct history *history, uint64_t time);

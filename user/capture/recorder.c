@@ -2,6 +2,7 @@
 /* Orders a recording's steps, so that every mapping is known before the samples in it. */
 #include "capture/recorder.h"
 
+#include <errno.h>
 #include <poll.h>
 #include <string.h>
 #include <unistd.h>
@@ -11,7 +12,6 @@
 #include "capture/bpf.h"
 #include "capture/device.h"
 #include "capture/procfs.h"
-#include "format/read.h"
 
 /* What to let pile up in the module's store: a quarter of its default cap. */
 #define DRAIN_BYTES (16 << 20)
@@ -24,8 +24,15 @@
 /* After a burst of events, let the next ones gather. */
 #define EVENT_PAUSE_NS (2 * NS_PER_MS)
 
+/* Of anonymous mappings and generated code, before those that are not in use are dropped. */
+#define MOST_NAMES 16384
+
+#define OLDER_MODULE \
+	"the module is older than this command, so it does not tell virtual machines or stolen time apart, misnames user code in a time namespace, and costs more; load the kprof.ko that came with this command"
+
 static void scan(struct recorder *recorder, uint64_t time)
 {
+	files_begin_batch(&recorder->history.files);
 	procfs_scan_processes(time, history_note, &recorder->history);
 	bpf_scan_programs(time, history_note, &recorder->history);
 	family_scan(&recorder->history.family);
@@ -43,13 +50,29 @@ static uint64_t choose_drain_period(const struct recorder *recorder,
 		   LONGEST_DRAIN_NS);
 }
 
+/* An older module refuses the flag, and sends each sample whole. */
+static struct error *start_module(int device, struct kprof_config *config, bool ids)
+{
+	struct error *err;
+
+	if (ids)
+		config->flags |= KPROF_CONFIG_IDS;
+	err = device_record(device, config);
+	if (!err || err->code != EINVAL || !ids)
+		return err;
+	error_free(err);
+	config->flags &= ~KPROF_CONFIG_IDS;
+	return device_record(device, config);
+}
+
 struct error *recorder_start(struct recorder *recorder, int device, struct kprof_config *config,
 			     const pid_list *pids, const struct debug_search *search)
 {
 	struct error *err;
 
 	*recorder = (struct recorder){ .device = device, .history.files.search = *search };
-	resolver_init(&recorder->resolver, &recorder->history);
+	recorder->bound = RECORDER_BOUND_MIB * MIB;
+	drain_init(&recorder->drain, &recorder->history);
 	kernel_clock_sync(device);
 	vec_for_each(pid, pids)
 		if (!family_add_root(&recorder->history.family, *pid))
@@ -69,7 +92,9 @@ struct error *recorder_start(struct recorder *recorder, int device, struct kprof
 	}
 	recorder->drain_period_ns = choose_drain_period(recorder, config);
 	recorder->watched_ns = recorder->drained_ns = kernel_clock_ns();
-	return device_record(device, config);
+
+	/* Without events, each snapshot must list the tasks to look for in /proc. */
+	return start_module(device, config, recorder->events);
 }
 
 void recorder_free(struct recorder *recorder)
@@ -78,7 +103,7 @@ void recorder_free(struct recorder *recorder)
 	if (recorder->events)
 		events_close(recorder->events);
 	free(recorder->no_events);
-	resolver_free(&recorder->resolver);
+	drain_free(&recorder->drain);
 	history_free(&recorder->history);
 }
 
@@ -89,6 +114,7 @@ static bool follow(struct recorder *recorder)
 
 	if (!recorder->events)
 		return false;
+	files_begin_batch(&recorder->history.files);
 	events_read(recorder->events, history_note, &recorder->history);
 	if (recorder->history.lost && recorder->history.doubt_until == UINT64_MAX) {
 		recorder->history.doubt_until = kernel_clock_ns();
@@ -132,6 +158,7 @@ static void scan_sampled(struct recorder *recorder, const struct profile *snapsh
 {
 	struct intern scanned = {};
 
+	files_begin_batch(&recorder->history.files);
 	for (size_t i = snapshot->tasks.count; i--;) {
 		const struct task *task = &snapshot->tasks.items[i];
 		struct process_status status;
@@ -150,17 +177,6 @@ static void scan_sampled(struct recorder *recorder, const struct profile *snapsh
 	family_scan(&recorder->history.family);
 }
 
-/* The caller frees the result. */
-static bool *choose_tasks(struct recorder *recorder, const struct profile *snapshot)
-{
-	bool *wanted = xcalloc(snapshot->tasks.count, sizeof(*wanted));
-
-	for (size_t i = 0; i < snapshot->tasks.count; i++)
-		wanted[i] = family_has(&recorder->history.family, snapshot->tasks.items[i].pid,
-				       snapshot->raw_tasks.items[i].start_ns);
-	return wanted;
-}
-
 /* An older module does not count hotplugs, so the events must be asked each time. */
 static bool missed_a_cpu(struct recorder *recorder, const struct run *run)
 {
@@ -170,10 +186,10 @@ static bool missed_a_cpu(struct recorder *recorder, const struct run *run)
 	return !unchanged && events_follow_cpus(recorder->events);
 }
 
-static void join(struct recorder *recorder, struct profile *snapshot, uint64_t asked_ns)
+static void catch_up_with_mappings(struct recorder *recorder)
 {
+	const struct profile *snapshot = &recorder->drain.snapshot;
 	uint64_t taken_ns = kernel_clock_ns();
-	bool *wanted;
 
 	follow(recorder);
 	if (!recorder->events) {
@@ -184,24 +200,48 @@ static void join(struct recorder *recorder, struct profile *snapshot, uint64_t a
 		follow(recorder);
 	}
 	history_advance(&recorder->history, taken_ns);
+}
 
-	wanted = recorder->history.family.roots.count ? choose_tasks(recorder, snapshot) : NULL;
-	if (wanted)
-		snapshot->runs.items[0].flags |= RUN_NARROWED;
-	resolver_add(&recorder->resolver, snapshot, wanted);
-	free(wanted);
-	if (recorder->wants_lines)
-		resolver_save_lines(&recorder->resolver);
-	files_close_unmapped(&recorder->history.files);
-	history_prune(&recorder->history, asked_ns);
-	recorder->watched_ns = recorder->drained_ns = asked_ns;
-	recorder->drain_soon = false;
+/* Lets go of all that no sample after that time can need. */
+static void tidy(struct recorder *recorder, uint64_t time)
+{
+	struct user_code *code = &recorder->drain.resolver.code;
+	struct history *history = &recorder->history;
+
+	user_code_name_closing(code, recorder->wants_lines);
+	files_close_unmapped(&history->files);
+	history_prune(history, time);
+	if (files_want_sweeping(&history->files) || history->names.keys.count > MOST_NAMES) {
+		history_mark_files(history);
+		user_code_forget_unused(code);
+		files_sweep(&history->files);
+	}
+	drain_bound(&recorder->drain, recorder->bound);
+}
+
+static struct profile *profile_of(struct recorder *recorder)
+{
+	return &recorder->drain.resolver.builder.profile;
+}
+
+static void describe_run(struct recorder *recorder)
+{
+	struct profile *profile = profile_of(recorder);
+	struct run *run = profile->runs.items;
+
+	if (recorder->history.family.roots.count)
+		run->flags |= RUN_NARROWED;
+	if (run->warnings.count)
+		return;
+	if (recorder->no_events)
+		vec_push(&run->warnings, profile_string(profile, recorder->no_events));
+	if (!(run->flags & KPROF_RUN_STALLS))
+		vec_push(&run->warnings, profile_string(profile, OLDER_MODULE));
 }
 
 struct error *recorder_drain(struct recorder *recorder)
 {
 	uint64_t asked_ns = kernel_clock_ns();
-	struct profile snapshot;
 	struct input bytes;
 	struct error *err;
 
@@ -212,28 +252,45 @@ struct error *recorder_drain(struct recorder *recorder)
 	err = device_drain(recorder->device, &bytes);
 	if (err)
 		return err;
-	profile_init(&snapshot, DEVICE_PATH);
-	err = snapshot_read(&snapshot, bytes.data, bytes.size);
+	err = drain_read(&recorder->drain, &bytes);
+	if (!err) {
+		catch_up_with_mappings(recorder);
+		drain_add(&recorder->drain);
+		describe_run(recorder);
+		tidy(recorder, asked_ns);
+		recorder->watched_ns = recorder->drained_ns = asked_ns;
+		recorder->drain_soon = false;
+	}
 	input_free(&bytes);
-	if (!err)
-		join(recorder, &snapshot, asked_ns);
-	profile_free(&snapshot);
 	return err;
 }
 
 struct profile *recorder_profile(struct recorder *recorder, bool lines)
 {
-	struct profile *profile = &recorder->resolver.builder.profile;
-	struct run *run = profile->runs.items;
+	user_code_name(&recorder->drain.resolver.code, lines);
+	return profile_of(recorder);
+}
 
-	if (recorder->no_events && !run->warnings.count)
-		vec_push(&run->warnings, profile_string(profile, recorder->no_events));
-	resolver_name(&recorder->resolver, lines);
-	return profile;
+struct error *recorder_checkpoint(struct recorder *recorder, const char *path, bool names)
+{
+	struct resolver *resolver = &recorder->drain.resolver;
+	struct run *run = profile_of(recorder)->runs.items;
+	struct error *err;
+
+	if (names)
+		user_code_name(&resolver->code, false);
+	run->flags |= RUN_CHECKPOINT;
+	err = checkpoint_write(&resolver->checkpoint, &resolver->builder, path);
+	run->flags &= ~RUN_CHECKPOINT;
+	return err;
+}
+
+bool recorder_has_profile(const struct recorder *recorder)
+{
+	return recorder->drain.resolver.builder.profile.runs.items[0].word_size;
 }
 
 void recorder_next_profile(struct recorder *recorder)
 {
-	resolver_free(&recorder->resolver);
-	resolver_init(&recorder->resolver, &recorder->history);
+	drain_next_profile(&recorder->drain);
 }

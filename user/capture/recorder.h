@@ -3,15 +3,19 @@
 #ifndef KPROF_CAPTURE_RECORDER_H
 #define KPROF_CAPTURE_RECORDER_H
 
-#include "capture/resolver.h"
+#include "capture/drain.h"
 #include "capture/kernel_clock.h"
+
+/* What a recording's profile may weigh; see profile/shrink.h. */
+#define RECORDER_BOUND_MIB 64
 
 struct recorder {
 	int device;
 	struct events *events; /* NULL on a kernel without perf events */
 	char *no_events; /* then, the warning */
 	struct history history;
-	struct resolver resolver;
+	struct drain drain;
+	uint64_t bound; /* on the profile's weight */
 	bool wants_lines; /* the caller will ask for them, so read them before a file is lost */
 	uint64_t drained_ns, deaf_until;
 	uint64_t drain_period_ns; /* the longest to leave between drains */
@@ -42,6 +46,13 @@ struct error *recorder_drain(struct recorder *recorder) MUST_CHECK;
 
 /* The profile so far, named. It stays the recorder's. */
 struct profile *recorder_profile(struct recorder *recorder, bool lines);
+
+/* Brings the file up to date, as a checkpoint. Without names, files that are still open wait for theirs. */
+struct error *recorder_checkpoint(struct recorder *recorder, const char *path,
+				  bool names) MUST_CHECK;
+
+/* Whether anything has been drained into the profile. */
+bool recorder_has_profile(const struct recorder *recorder);
 
 /* Starts a new profile where the last drain ended. */
 void recorder_next_profile(struct recorder *recorder);

@@ -1,39 +1,50 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Joins a recording's snapshots with the history of mappings, into one named profile. */
+/* Turns what the module saw of a sample or a wait into the attributes of an entry of the profile. */
 #ifndef KPROF_CAPTURE_RESOLVER_H
 #define KPROF_CAPTURE_RESOLVER_H
 
-#include "capture/builder.h"
-#include "capture/history.h"
+#include "capture/user_code.h"
 
-/* Where an image's names come from. */
-struct image_source {
-	uint32_t file; /* in history.files, or NO_INDEX */
-	uint32_t pid; /* the rest is for anonymous code */
-	uint64_t start_ns;
-	int jit_map; /* open while the process lives, or -1 */
-	struct object *jit_names; /* as the map was when it was last read, or NULL */
-	const char *refusal; /* of that map, or NULL */
+/* A stack as the module gives it. */
+struct raw_stack {
+	const uint32_t *kernel; /* locations of the snapshot */
+	const uint64_t *user;
+	size_t kernel_depth, user_depth;
 };
 
 struct resolver {
 	struct builder builder;
+	struct checkpoint checkpoint;
 	struct history *history;
-	VEC(struct image_source) sources; /* beside the images */
+	struct user_code code;
+	const struct profile *snapshot;
+
+	/* The profile's index for each of the snapshot's, or NO_INDEX until it is needed. */
+	VEC(uint32_t) images, functions, locations, tasks;
+
 	struct intern syscalls; /* numbers the names */
 	VEC(const char *) syscall_names;
 };
 
-void resolver_init(struct resolver *resolver, struct history *history);
+/* It must not move afterwards. The snapshot may grow. The profile has one run, with nothing in it. */
+void resolver_init(struct resolver *resolver, struct history *history,
+		   const struct profile *snapshot);
 void resolver_free(struct resolver *resolver);
 
-/* wanted says which of the snapshot's tasks to keep; NULL keeps all. It changes the snapshot. */
-void resolver_add(struct resolver *resolver, struct profile *snapshot, const bool *wanted);
+/* Once the snapshot's numbers have started afresh. */
+void resolver_forget_snapshot(struct resolver *resolver);
 
-/* Gives source lines to the files that are about to be closed, and could not be opened again. */
-void resolver_save_lines(struct resolver *resolver);
+/* After the snapshot has been read or added to: takes in its run, its images and its IRQs. */
+void resolver_begin(struct resolver *resolver);
 
-/* Names all that can be named by now. Source lines are slow to read. */
-void resolver_name(struct resolver *resolver, bool lines);
+/*
+ * Fills in the entry's task, system call and stack, as they were throughout that time. Returns
+ * whether the stack has generated code of the kernel's, which another time may have other names for.
+ */
+bool resolve(struct resolver *resolver, struct attributes *entry, uint32_t task,
+	     const struct raw_stack *stack, const struct raw_sample *when);
+
+/* Makes the profile weigh no more than the goal. All of its indices change. */
+void resolver_shrink(struct resolver *resolver, uint64_t goal);
 
 #endif

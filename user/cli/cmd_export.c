@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "analysis/ledger.h"
+#include "analysis/waiter.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "cli/load.h"
@@ -80,17 +81,6 @@ static struct error *spare_input(const char *input, const char *output)
 	return usage_error("%s is the profile itself; give -o another name", output);
 }
 
-/* The copy owns its runs and samples, and borrows the rest. */
-static void borrow_waits(struct profile *copy, const struct profile *profile)
-{
-	*copy = *profile;
-	copy->samples = (sample_list){};
-	memset(&copy->runs, 0, sizeof(copy->runs));
-	vec_for_each(each, &profile->runs)
-		vec_push(&copy->runs, *each);
-	profile_use_waits(copy);
-}
-
 static struct error *write_file(const struct request *request, struct labels *samples,
 				struct labels *waits)
 {
@@ -118,17 +108,16 @@ static struct error *export_profile(const struct request *request, const struct 
 {
 	bool has_waits = profile_has_waits(profile) && !option(request->options, OPT_CPUS);
 	struct labels samples, waits;
-	struct profile off_cpu;
+	struct series off_cpu = time_off_cpu(profile);
 	struct error *err;
 
-	borrow_waits(&off_cpu, profile);
 	labels_init(&samples, profile, &request->rules);
-	labels_init(&waits, &off_cpu, &request->rules);
+	labels_init(&waits, profile, &request->rules);
+	waits.series = &off_cpu;
 	err = write_file(request, &samples, has_waits ? &waits : NULL);
 	labels_free(&waits);
 	labels_free(&samples);
-	vec_free(&off_cpu.samples);
-	vec_free(&off_cpu.runs);
+	vec_free(&off_cpu);
 	return err;
 }
 

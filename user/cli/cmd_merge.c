@@ -1,41 +1,80 @@
 // SPDX-License-Identifier: GPL-2.0
 /* kprof merge: joins profiles into one saved profile. */
+#include <errno.h>
 #include <string.h>
 
+#include "base/buffer.h"
 #include "cli/load.h"
 #include "cli/subcommands.h"
+#include "profile/limits.h"
 #include "profile/merge.h"
+#include "profile/shrink.h"
 #include "format/saved.h"
 
-static struct error *add_file(struct profile *merged, const char *path)
+/* Past this weight the profile is shrunk. Writing it then takes about four times as much memory. */
+#define MERGE_BOUND (192 * MIB)
+#define SHRUNK_WEIGHT (96 * MIB)
+
+struct merger {
+	struct profile profile;
+	uint64_t entry_frames;
+	bool shrunk;
+};
+
+static void shrink(struct merger *merger)
+{
+	struct builder smaller;
+
+	profile_shrink(&merger->profile, SHRUNK_WEIGHT, &smaller);
+	merger->entry_frames = smaller.entry_frames;
+	merger->profile = builder_finish(&smaller);
+	merger->shrunk = true;
+}
+
+static bool is_too_large(const struct merger *merger)
+{
+	return profile_weight(&merger->profile, merger->entry_frames) > MERGE_BOUND ||
+	       merger->profile.irqs.count > PROFILE_MAX_IRQS;
+}
+
+static struct error *add_file(struct merger *merger, const char *path)
 {
 	struct profile profile;
 	struct error *err = load_profile(&profile, path, BYTE_ORDER_DETECT);
 
-	if (!err)
-		err = profile_merge(merged, &profile);
+	err = err ?: profile_merge(&merger->profile, &profile);
+	merger->entry_frames += err ? 0 : profile_entry_frames(&profile);
 	profile_free(&profile);
-	return err;
+	if (err || !is_too_large(merger))
+		return err;
+	shrink(merger);
+	if (!is_too_large(merger))
+		return NULL;
+	return error_with_code(
+		EFBIG,
+		"with %s, there are more hosts and boots than one profile has room for; merge fewer at a time",
+		path);
 }
 
 static struct error *run(struct options *options)
 {
 	const char *output = option(options, OPT_OUTPUT);
-	struct profile merged;
+	struct merger merger = {};
 	struct error *err;
 
 	if (!output)
 		return usage_error("there is nowhere to write to; name a file with -o");
-	profile_init(&merged, strcmp(output, "-") ? output : "standard output");
-	merged.format = FORMAT_SAVED;
+	profile_init(&merger.profile, strcmp(output, "-") ? output : "standard output");
+	merger.profile.format = FORMAT_SAVED;
 	err = saved_check_path(output);
 	for (size_t i = 0; !err && i < options->nr_operands; i++)
-		err = add_file(&merged, options->operands[i]);
+		err = add_file(&merger, options->operands[i]);
+	if (!err && merger.shrunk)
+		shrink(&merger);
+	err = err ?: saved_write_path(&merger.profile, output);
 	if (!err)
-		err = saved_write_path(&merged, output);
-	if (!err)
-		log_audit(&merged);
-	profile_free(&merged);
+		log_audit(&merger.profile);
+	profile_free(&merger.profile);
 	return err;
 }
 

@@ -33,6 +33,7 @@ struct session {
 	int signals;
 	bool progress, warned, over;
 	bool cut_short; /* by an error */
+	uint64_t checkpoints;
 	uint64_t every_ns;
 	uint64_t keep_mb; /* or 0 */
 
@@ -46,24 +47,24 @@ static void choose_path(struct session *session)
 	session->path = session->every_ns ? series_path(session->base) : xstrdup(session->base);
 }
 
-static struct error *write_file(struct session *session, struct profile *profile, bool last)
+static struct error *pruned(struct session *session, struct error *err)
 {
-	struct run *run = profile->runs.items;
-	struct error *err;
-
-	run->flags &= ~RUN_CHECKPOINT;
-	if (!last || session->cut_short)
-		run->flags |= RUN_CHECKPOINT;
-	err = (last ? saved_write_path : saved_checkpoint)(profile, session->path);
 	if (session->keep_mb)
 		series_prune(session->base, session->path, session->keep_mb << 20);
 	return err;
 }
 
-/* The next try may find room, and the samples are still in memory. */
+/*
+ * The next try may find room, and the samples are still in memory. The first checkpoint reads no
+ * symbols, which would be much of a short recording.
+ */
 static void checkpoint(struct session *session, bool last)
 {
-	struct error *err = write_file(session, recorder_profile(&session->recorder, false), last);
+	struct recorder *recorder = &session->recorder;
+	struct error *err =
+		pruned(session,
+		       last ? saved_write_path(recorder_profile(recorder, false), session->path) :
+			      recorder_checkpoint(recorder, session->path, session->checkpoints++));
 
 	if (err && !session->warned)
 		log_warning("%s; the recording goes on, and the last checkpoint stays",
@@ -84,13 +85,9 @@ static void next_file(struct session *session)
 
 static void show_progress(const struct session *session, uint64_t now)
 {
-	uint64_t samples = 0;
-
-	vec_for_each(sample, &session->recorder.resolver.builder.profile.samples)
-		samples += sample->count;
 	fprintf(stderr,
 		"\rkprof: recording: %" PRIu64 " s, %" PRIu64 " samples; Ctrl-C ends it\033[K\r",
-		(now - session->started) / NS_PER_SECOND, samples);
+		(now - session->started) / NS_PER_SECOND, session->recorder.drain.samples);
 }
 
 static uint64_t next_drain(const struct session *session)
@@ -187,8 +184,11 @@ static void rescue(const struct profile *profile)
 static struct error *save(struct session *session)
 {
 	struct profile *profile = recorder_profile(&session->recorder, true);
-	struct error *err = write_file(session, profile, true);
+	struct error *err;
 
+	if (session->cut_short)
+		profile->runs.items[0].flags |= RUN_CHECKPOINT;
+	err = pruned(session, saved_write_path(profile, session->path));
 	if (session->progress)
 		fputs("\033[K", stderr);
 	log_audit(profile);
@@ -229,9 +229,7 @@ static struct error *record(struct session *session, struct options *options, do
 		session->cut_short = err;
 		options->status = session->child.status;
 		child_end(&session->child);
-		save_err = session->recorder.resolver.builder.profile.runs.items[0].word_size ?
-				   save(session) :
-				   NULL;
+		save_err = recorder_has_profile(&session->recorder) ? save(session) : NULL;
 		if (err)
 			error_free(save_err);
 		err = err ?: save_err;

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "analysis/ledger.h"
+#include "analysis/waiter.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "cli/subcommands.h"
@@ -212,17 +213,20 @@ static void print_tree(struct report *report)
 	tree_free(&tree);
 }
 
-static void print_once(struct report *report, struct profile *profile, bool of_waits)
+static void print_once(struct report *report, const struct profile *profile, bool of_waits)
 {
+	struct series off_cpu = of_waits ? time_off_cpu(profile) : (struct series){};
+
 	report->of_waits = of_waits;
-	if (of_waits)
-		profile_use_waits(profile);
 	labels_init(&report->labels, profile, &report->rules);
+	if (of_waits)
+		report->labels.series = &off_cpu;
 	if (option(report->options, OPT_TREE))
 		print_tree(report);
 	else
 		print_groups(report);
 	labels_free(&report->labels);
+	vec_free(&off_cpu);
 }
 
 static void print_report(struct report *report, struct profile *profile)

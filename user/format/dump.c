@@ -32,6 +32,8 @@ struct reader {
 	uint32_t kernel, unknown; /* indices of images; the modules follow them */
 	uint32_t user; /* the image of user addresses, once there is one */
 	const char *empty;
+	record_handler *on_other; /* or NULL */
+	void *context;
 	uint64_t total;
 	uint64_t name_bytes;
 	bool has_run, has_end;
@@ -235,6 +237,10 @@ static struct error *read_location(struct reader *reader)
 		    location.address - function->start >= function->size)
 			return damaged(reader, "an address outside its function");
 	}
+
+	/* A kernel with kallsyms names all of its own text, so what it leaves unnamed is not its own. */
+	if (location.image == reader->kernel && !symbol && reader->run->flags & KPROF_RUN_NAMES)
+		location.image = reader->unknown;
 	vec_push(&profile->locations, location);
 	return NULL;
 }
@@ -362,27 +368,12 @@ static struct error *read_sample(struct reader *reader)
 	return NULL;
 }
 
-/* Time on the CPU came before the wait, so it has neither the wait's stack nor its system call. */
-static void add_wait(struct reader *reader, struct sample wait, struct raw_sample raw,
-		     enum wait_state state, uint64_t ns)
-{
-	if (!ns)
-		return;
-	wait.count = ns;
-	wait.kind = KPROF_KIND_EXACT;
-	wait.wait = state;
-	if (state < WAIT_RUNNABLE) {
-		wait.depth = wait.flags = 0;
-		raw.syscall_arch = raw.syscall = 0;
-	}
-	vec_push(&reader->profile->waits, wait);
-	vec_push(&reader->profile->raw_waits, raw);
-}
-
 static struct error *read_wait(struct reader *reader)
 {
-	static const enum wait_state blocked[KPROF_NR_WAITS] = { WAIT_SLEEP, WAIT_SLEEP,
-								 WAIT_UNINTERRUPTIBLE, WAIT_IO };
+	const uint64_t times[] = { FIELD(reader, kprof_wait_record, running_ns),
+				   FIELD(reader, kprof_wait_record, stalled_ns),
+				   FIELD(reader, kprof_wait_record, runnable_ns),
+				   FIELD(reader, kprof_wait_record, blocked_ns) };
 	struct raw_sample raw;
 	struct sample wait;
 	struct error *err = read_counts(reader, &wait, &raw);
@@ -393,16 +384,18 @@ static struct error *read_wait(struct reader *reader)
 		return too_new("kind of wait", wait.kind);
 	if (wait.task == NO_INDEX)
 		return damaged(reader, "a wait of no task");
-	if ((FIELD(reader, kprof_wait_record, running_ns) |
-	     FIELD(reader, kprof_wait_record, stalled_ns) |
-	     FIELD(reader, kprof_wait_record, runnable_ns) |
-	     FIELD(reader, kprof_wait_record, blocked_ns)) > INT64_MAX)
+	if ((times[0] | times[1] | times[2] | times[3]) > INT64_MAX)
 		return damaged(reader, "an impossible wait");
-	add_wait(reader, wait, raw, WAIT_RUNNING, FIELD(reader, kprof_wait_record, running_ns));
-	add_wait(reader, wait, raw, WAIT_STALLED, FIELD(reader, kprof_wait_record, stalled_ns));
-	add_wait(reader, wait, raw, WAIT_RUNNABLE, FIELD(reader, kprof_wait_record, runnable_ns));
-	add_wait(reader, wait, raw, blocked[wait.kind],
-		 FIELD(reader, kprof_wait_record, blocked_ns));
+	for (size_t i = 0; i < ARRAY_SIZE(times); i++) {
+		struct sample part = { times[i], .attributes = wait_part(reader->profile,
+									 &wait.attributes, i) };
+
+		if (!part.count)
+			continue;
+		vec_push(&reader->profile->waits, part);
+		vec_push(&reader->profile->raw_waits,
+			 part.wait < WAIT_RUNNABLE ? (struct raw_sample){} : raw);
+	}
 	return NULL;
 }
 
@@ -520,6 +513,8 @@ static struct error *read_record(struct reader *reader)
 		return cut_short(reader);
 	if (type < ARRAY_SIZE(readers) && readers[type].read)
 		err = read_known(reader, &readers[type], size);
+	else if (reader->on_other)
+		reader->on_other(reader->context, (const void *)(reader->data + reader->offset));
 	reader->offset += size;
 	if (!err && reader->size > SMALLEST_DOUBTFUL && memory_used(reader) > PROFILE_MAX_BYTES)
 		return profile_too_large();
@@ -573,16 +568,6 @@ static struct error *read_header(struct reader *reader)
 	return err;
 }
 
-/* A kernel with kallsyms names all of its own text, so what it leaves unnamed is not its own. */
-static void set_generated_code_apart(struct reader *reader)
-{
-	if (!(reader->run->flags & KPROF_RUN_NAMES))
-		return;
-	vec_for_each(location, &reader->profile->locations)
-		if (location->image == reader->kernel && location->function == NO_INDEX)
-			location->image = reader->unknown;
-}
-
 /* A module cannot see _stext or _etext. The anchors span most of what lies between them. */
 static void estimate_kernel_text(struct reader *reader)
 {
@@ -606,25 +591,55 @@ bool looks_like_snapshot(const char *data, size_t size)
 	       memmem(data, MIN(size, MAGIC_SEARCH), "KPROF\n", 6);
 }
 
-struct error *snapshot_read(struct profile *profile, const char *data, size_t size)
+static struct error *read_all(struct reader *reader)
 {
-	struct reader reader = { .profile = profile, .data = data, .size = size };
-	uint32_t run = profile_add_run(profile);
+	struct profile *profile = reader->profile;
 	struct error *err;
 
 	profile->format = FORMAT_SNAPSHOT;
-	reader.empty = profile_string(profile, "");
-	reader.run = &profile->runs.items[run];
-	profile_add_kernel(profile, run, &reader.kernel, &reader.unknown);
-
-	err = read_header(&reader);
-	while (!err && !reader.has_end)
-		err = read_record(&reader);
+	reader->empty = profile_string(profile, "");
+	reader->run = profile->runs.items;
+	reader->unknown = 1;
+	err = read_header(reader);
+	while (!err && !reader->has_end)
+		err = read_record(reader);
 	if (err)
 		return err;
-
-	set_generated_code_apart(&reader);
-	estimate_kernel_text(&reader);
+	estimate_kernel_text(reader);
 	stalls_count_samples(profile);
 	return NULL;
+}
+
+static void begin(struct profile *profile)
+{
+	profile_add_kernel(profile, profile_add_run(profile), &(uint32_t){ 0 }, &(uint32_t){ 0 });
+}
+
+struct error *snapshot_read(struct profile *profile, const char *data, size_t size)
+{
+	begin(profile);
+	return read_all(&(struct reader){ .profile = profile, .data = data, .size = size });
+}
+
+bool snapshot_is_continued(const char *data, size_t size)
+{
+	const struct kprof_header *header = (const void *)data;
+
+	return size >= sizeof(*header) && size >= header->size + END_OF(kprof_run_record, flags) &&
+	       ((const struct kprof_run_record *)(data + header->size))->flags &
+		       KPROF_RUN_CONTINUED;
+}
+
+struct error *snapshot_read_more(struct profile *profile, const char *data, size_t size,
+				 record_handler *on_other, void *context)
+{
+	if (!profile->runs.count)
+		begin(profile);
+	run_free(profile->runs.items);
+	profile->irqs.count = 0;
+	return read_all(&(struct reader){ .profile = profile,
+					  .data = data,
+					  .size = size,
+					  .on_other = on_other,
+					  .context = context });
 }

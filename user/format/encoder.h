@@ -5,6 +5,7 @@
 
 #include "format/saved_format.h"
 #include "format/wire.h"
+#include "profile/builder.h"
 
 struct task_texts {
 	uint32_t process, thread;
@@ -21,7 +22,17 @@ struct encoder {
 	struct intern source_functions; /* pairs of texts: the name and the file */
 	struct arena arena;
 	VEC(struct task_texts) task_texts; /* which would otherwise be looked up for each sample */
+
+	/* For a checkpoint, which has no source lines, and which each segment adds to. */
+	const struct changes *changes; /* by series; NULL for a whole file */
+	size_t images, functions, locations; /* that have been written */
+	uint64_t written, samples; /* bytes and counts in earlier segments */
+	uint64_t repeated; /* bytes that only add to earlier entries, or replace them */
 };
+
+/* Adds what has not been written yet to encoder.file. Amendments can be put in the body first. */
+struct error *encode_segment(struct encoder *encoder) MUST_CHECK;
+void encoder_free(struct encoder *encoder);
 
 /* A cursor at the end, with room for that many fields. bytes_end_at() keeps what it wrote. */
 static inline uint8_t *bytes_room(struct bytes *out, size_t fields)
@@ -49,7 +60,8 @@ uint32_t encoder_text(struct encoder *encoder, const char *string);
 /* The location that stands in for an empty stack. */
 static inline uint32_t stand_in_id(const struct encoder *encoder, enum stand_in stand_in)
 {
-	return encoder->profile->locations.count + 1 + stand_in;
+	return (encoder->changes ? CHECKPOINT_STAND_INS : encoder->profile->locations.count + 1) +
+	       stand_in;
 }
 
 /* In saved_code.c. */

@@ -37,4 +37,16 @@ struct error *classic_read(struct profile *profile, const char *data, size_t siz
 /* Fails, and changes nothing, if the counters do not cover just that text. */
 struct error *classic_place(struct profile *profile, uint64_t stext, uint64_t etext) MUST_CHECK;
 
+/* These two are for a recording's snapshots, straight from this machine's module. */
+bool snapshot_is_continued(const char *data, size_t size);
+
+typedef void record_handler(void *context, const struct kprof_record *record);
+
+/*
+ * Adds to the names and tasks of earlier snapshots, and replaces their run and IRQs. The handler
+ * gets each record that only KPROF_CONFIG_IDS gives.
+ */
+struct error *snapshot_read_more(struct profile *profile, const char *data, size_t size,
+				 record_handler *on_other, void *context) MUST_CHECK;
+
 #endif

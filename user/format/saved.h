@@ -15,9 +15,6 @@ struct error *saved_write(const struct profile *profile, int fd, const char *nam
  */
 struct error *saved_write_path(const struct profile *profile, const char *path) MUST_CHECK;
 
-/* The same, but quick to write instead of small. */
-struct error *saved_checkpoint(const struct profile *profile, const char *path) MUST_CHECK;
-
 /* Whether saved_write_path() replaces, and so may be called more than once. */
 bool saved_can_replace(const char *path);
 

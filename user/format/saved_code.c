@@ -1,51 +1,35 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Encodes a saved profile's functions and locations. */
 #include "format/encoder.h"
-
-/* Field numbers, as in saved.proto. */
-enum {
-	PROFILE_LOCATION = 4,
-	PROFILE_FUNCTION = 5,
-
-	FUNCTION_ID = 1,
-	FUNCTION_NAME = 2,
-	FUNCTION_FILENAME = 4,
-	FUNCTION_MAPPING = 1000,
-	FUNCTION_START = 1001,
-	FUNCTION_SIZE = 1002,
-
-	LOCATION_ID = 1,
-	LOCATION_MAPPING = 2,
-	LOCATION_ADDRESS = 3,
-	LOCATION_LINE = 4,
-	LOCATION_SYMBOL = 1000,
-
-	LINE_FUNCTION = 1,
-	LINE_NUMBER = 2,
-};
+#include "format/field_numbers.h"
 
 /* symbol is NULL for a function as source lines name it. */
 static void put_function(struct encoder *encoder, uint32_t id, uint32_t name, uint32_t file,
 			 const struct function *symbol)
 {
-	uint8_t *body = wire_open(bytes_room(&encoder->body, 7), PROFILE_FUNCTION), *at = body;
+	uint8_t *body = wire_open(bytes_room(&encoder->body, 7), FIELD_PROFILE_FUNCTION),
+		*at = body;
 
-	at = wire_number(at, FUNCTION_ID, id);
-	at = wire_number(at, FUNCTION_NAME, name);
-	at = wire_number(at, FUNCTION_FILENAME, file);
+	at = wire_number(at, FIELD_FUNCTION_ID, id);
+	at = wire_number(at, FIELD_FUNCTION_NAME, name);
+	at = wire_number(at, FIELD_FUNCTION_FILENAME, file);
 	if (symbol) {
-		at = wire_number(at, FUNCTION_MAPPING, symbol->image + 1);
-		at = wire_number(at, FUNCTION_START, symbol->start);
-		at = wire_number(at, FUNCTION_SIZE, symbol->size);
+		at = wire_number(at, FIELD_FUNCTION_MAPPING, symbol->image + 1);
+		at = wire_number(at, FIELD_FUNCTION_START, symbol->start);
+		at = wire_number(at, FIELD_FUNCTION_SIZE, symbol->size);
 	}
 	bytes_end_at(&encoder->body, wire_close(body, at));
 }
 
 void put_functions(struct encoder *encoder)
 {
-	vec_for_each(function, &encoder->profile->functions)
-		put_function(encoder, function - encoder->profile->functions.items + 1,
-			     encoder_text(encoder, function->name), 0, function);
+	for (; encoder->functions < encoder->profile->functions.count; encoder->functions++) {
+		const struct function *function =
+			&encoder->profile->functions.items[encoder->functions];
+
+		put_function(encoder, encoder->functions + 1, encoder_text(encoder, function->name),
+			     0, function);
+	}
 }
 
 /* The ID of a function as source lines name it, which is written on its first use. */
@@ -57,7 +41,8 @@ static uint32_t source_function(struct encoder *encoder, const char *name, const
 	key[0] = encoder_text(encoder, name);
 	key[1] = encoder_text(encoder, file);
 	index = intern_bytes(&encoder->source_functions, key, sizeof(key));
-	id = encoder->profile->functions.count + index + 1;
+	id = (encoder->changes ? CHECKPOINT_STAND_INS : encoder->profile->functions.count + 1) +
+	     index;
 	if (index == known)
 		put_function(encoder, id, key[0], key[1], NULL);
 	return id;
@@ -71,19 +56,20 @@ struct line {
 static void put_location(struct encoder *encoder, uint32_t id, const struct location *location,
 			 const struct line *lines, size_t count)
 {
-	uint8_t *body = wire_open(bytes_room(&encoder->body, 5 + 3 * count), PROFILE_LOCATION);
-	uint8_t *at = wire_number(body, LOCATION_ID, id);
+	uint8_t *body =
+		wire_open(bytes_room(&encoder->body, 5 + 3 * count), FIELD_PROFILE_LOCATION);
+	uint8_t *at = wire_number(body, FIELD_LOCATION_ID, id);
 
-	at = wire_number(at, LOCATION_MAPPING, location->image + 1);
-	at = wire_number(at, LOCATION_ADDRESS, location->address);
+	at = wire_number(at, FIELD_LOCATION_MAPPING_ID, location->image + 1);
+	at = wire_number(at, FIELD_LOCATION_ADDRESS, location->address);
 	for (size_t i = 0; i < count; i++) {
-		uint8_t *line = wire_open(at, LOCATION_LINE);
+		uint8_t *line = wire_open(at, FIELD_LOCATION_LINE);
 
-		at = wire_number(line, LINE_FUNCTION, lines[i].function_id);
-		at = wire_close(line, wire_number(at, LINE_NUMBER, lines[i].number));
+		at = wire_number(line, FIELD_LINE_FUNCTION_ID, lines[i].function_id);
+		at = wire_close(line, wire_number(at, FIELD_LINE_LINE, lines[i].number));
 	}
-	if (location->nr_lines)
-		at = wire_number(at, LOCATION_SYMBOL, location->function + 1);
+	if (location->nr_lines && !encoder->changes)
+		at = wire_number(at, FIELD_LOCATION_SYMBOL, location->function + 1);
 	bytes_end_at(&encoder->body, wire_close(body, at));
 }
 
@@ -100,21 +86,23 @@ void put_locations(struct encoder *encoder)
 	const struct profile *profile = encoder->profile;
 	VEC(struct line) lines = {};
 
-	vec_for_each(location, &profile->locations) {
+	for (; encoder->locations < profile->locations.count; encoder->locations++) {
+		const struct location *location = &profile->locations.items[encoder->locations];
+
 		lines.count = 0;
-		for (size_t i = 0; i < location->nr_lines; i++) {
+		for (size_t i = 0; i < location->nr_lines && !encoder->changes; i++) {
 			const struct source_line *line = &profile->lines.items[location->lines + i];
 
 			vec_push(&lines, (struct line){ source_function(encoder, line->function,
 									line->file),
 							line->line });
 		}
-		if (!location->nr_lines && location->function != NO_INDEX)
+		if (!lines.count && location->function != NO_INDEX)
 			vec_push(&lines, (struct line){ location->function + 1, 0 });
 		put_location(encoder, location - profile->locations.items + 1, location,
 			     lines.items, lines.count);
 	}
 	vec_free(&lines);
-	for (enum stand_in stand_in = 0; stand_in < NR_STAND_INS; stand_in++)
+	for (enum stand_in stand_in = 0; stand_in < NR_STAND_INS && !encoder->written; stand_in++)
 		put_stand_in(encoder, stand_in);
 }

@@ -82,6 +82,18 @@ static Pb__Cell **encode_timeline(struct encoder *encoder, const struct run *run
 	return all;
 }
 
+static Pb__Part **encode_parts(struct encoder *encoder, const struct run *run)
+{
+	Pb__Part **all = new_messages(encoder, &pb__part__descriptor, run->parts.count);
+
+	vec_for_each(part, &run->parts) {
+		all[part - run->parts.items]->id =
+			(ProtobufCBinaryData){ sizeof(part->id), part->id };
+		all[part - run->parts.items]->unix_ns = part->unix_ns;
+	}
+	return all;
+}
+
 static void put_runs(struct encoder *encoder)
 {
 	vec_for_each(run, &encoder->profile->runs) {
@@ -106,6 +118,8 @@ static void put_runs(struct encoder *encoder)
 		out.bin_ns = run->bin_ns;
 		out.n_cell = run->bin_ns ? run->timeline.count : 0;
 		out.cell = encode_timeline(encoder, run);
+		out.n_part = run->parts.count;
+		out.part = encode_parts(encoder, run);
 		out.n_audit = run->cpus.count;
 		out.audit = encode_audits(encoder, run);
 		out.n_anchor = run->anchors.count;
@@ -122,9 +136,11 @@ static void put_images(struct encoder *encoder)
 	const struct profile *profile = encoder->profile;
 	bool *has_lines = xcalloc(profile->images.count, sizeof(*has_lines));
 
-	vec_for_each(location, &profile->locations)
-		has_lines[location->image] |= location->nr_lines > 0;
-	vec_for_each(image, &profile->images) {
+	if (!encoder->changes)
+		vec_for_each(location, &profile->locations)
+			has_lines[location->image] |= location->nr_lines > 0;
+	for (; encoder->images < profile->images.count; encoder->images++) {
+		const struct image *image = &profile->images.items[encoder->images];
 		Pb__Mapping out = PB__MAPPING__INIT;
 
 		out.id = image - profile->images.items + 1;
@@ -152,7 +168,8 @@ static void put_images(struct encoder *encoder)
 
 static void put_tasks(struct encoder *encoder)
 {
-	vec_for_each(task, &encoder->profile->tasks) {
+	while (encoder->task_texts.count < encoder->profile->tasks.count) {
+		const struct task *task = &encoder->profile->tasks.items[encoder->task_texts.count];
 		Pb__Task out = PB__TASK__INIT;
 
 		out.run = task->run + 1;
@@ -203,29 +220,16 @@ static const struct table {
 	{ "irq", put_irqs },
 };
 
-static void put_tables(const struct profile *profile, struct bytes *file)
+void encoder_free(struct encoder *encoder)
 {
-	struct encoder encoder = {
-		.profile = profile,
-		.file = file,
-		.string_field = saved_field("string_table"),
-	};
-
-	encoder_text(&encoder, "");
-	for (size_t i = 0; i < ARRAY_SIZE(tables); i++) {
-		encoder.field = tables[i].field ? saved_field(tables[i].field) : NULL;
-		tables[i].put(&encoder);
-	}
-	put_bytes(file, encoder.body.all.items, encoder.body.all.count);
-
-	vec_free(&encoder.body.all);
-	vec_free(&encoder.task_texts);
-	intern_free(&encoder.texts);
-	intern_free(&encoder.source_functions);
-	arena_free(&encoder.arena);
+	vec_free(&encoder->body.all);
+	vec_free(&encoder->task_texts);
+	intern_free(&encoder->texts);
+	intern_free(&encoder->source_functions);
+	arena_free(&encoder->arena);
 }
 
-static bool has_deep_stack(const sample_list *samples)
+static bool has_deep_stack(const struct series *samples)
 {
 	vec_for_each(sample, samples)
 		if (sample->depth > PROFILE_MAX_DEPTH)
@@ -233,8 +237,10 @@ static bool has_deep_stack(const sample_list *samples)
 	return false;
 }
 
-static struct error *check_limits(const struct profile *profile, uint64_t *total)
+static struct error *check_limits(const struct profile *profile)
 {
+	uint64_t total = 0;
+
 	if (profile->format == FORMAT_CLASSIC || !profile->runs.count)
 		return error_new("only a profile from kprof.ko can be saved; use 'kprof record'");
 	if (profile->irqs.count > PROFILE_MAX_IRQS)
@@ -242,31 +248,67 @@ static struct error *check_limits(const struct profile *profile, uint64_t *total
 	if (has_deep_stack(&profile->samples) || has_deep_stack(&profile->waits))
 		return profile_too_deep();
 	vec_for_each(sample, &profile->samples) {
-		if (sample->count > INT64_MAX - *total)
+		if (sample->count > INT64_MAX - total)
 			return error_new(
 				"it would count more samples than pprof can; save fewer runs");
-		*total += sample->count;
+		total += sample->count;
 	}
+	return NULL;
+}
+
+static void put_opening(struct encoder *encoder)
+{
+	Pb__Profile opening = PB__PROFILE__INIT;
+
+	opening.version = encoder->changes ? CHECKPOINT_VERSION : SAVED_VERSION;
+	put_bytes(encoder->file, SAVED_MAGIC, SAVED_MAGIC_SIZE);
+	put_message(encoder->file, NULL, &opening.base);
+	encoder->string_field = saved_field("string_table");
+	encoder_text(encoder, "");
+}
+
+struct error *encode_segment(struct encoder *encoder)
+{
+	struct error *err = encoder->written ? NULL : check_limits(encoder->profile);
+	struct bytes *file = encoder->file, amendments = encoder->body;
+	Pb__End end = PB__END__INIT;
+
+	if (err)
+		return err;
+	if (!encoder->written)
+		put_opening(encoder);
+	encoder->body = (struct bytes){};
+	for (size_t i = 0; i < ARRAY_SIZE(tables); i++) {
+		size_t before = encoder->body.all.count;
+
+		encoder->field = tables[i].field ? saved_field(tables[i].field) : NULL;
+		tables[i].put(encoder);
+		if (encoder->written && (tables[i].put == put_runs || tables[i].put == put_irqs))
+			encoder->repeated += encoder->body.all.count - before;
+	}
+	put_bytes(file, encoder->body.all.items, encoder->body.all.count);
+	if (amendments.all.count)
+		put_bytes(file, amendments.all.items, amendments.all.count);
+	vec_free(&amendments.all);
+	vec_free(&encoder->body.all);
+	arena_free(&encoder->arena);
+
+	end.offset = encoder->written + file->all.count;
+	end.samples = encoder->samples;
+	put_message(file, saved_field("end"), &end.base);
+	encoder->written += file->all.count;
+	if (encoder->written >= (size_t)INPUT_MAX_MIB << 20)
+		return error_new(
+			"it would unpack to more than the limit of %d MiB; split it with 'kprof record --every', or merge fewer files",
+			INPUT_MAX_MIB);
 	return NULL;
 }
 
 struct error *saved_encode(const struct profile *profile, struct bytes *file)
 {
-	Pb__Profile opening = PB__PROFILE__INIT;
-	Pb__End end = PB__END__INIT;
-	struct error *err = check_limits(profile, &end.samples);
+	struct encoder encoder = { .profile = profile, .file = file };
+	struct error *err = encode_segment(&encoder);
 
-	if (err)
-		return err;
-	opening.version = SAVED_VERSION;
-	put_bytes(file, SAVED_MAGIC, SAVED_MAGIC_SIZE);
-	put_message(file, NULL, &opening.base);
-	put_tables(profile, file);
-	end.offset = file->all.count;
-	put_message(file, saved_field("end"), &end.base);
-	if (file->all.count >= (size_t)INPUT_MAX_MIB << 20)
-		return error_new(
-			"it would unpack to more than the limit of %d MiB; split it with 'kprof record --every', or merge fewer files",
-			INPUT_MAX_MIB);
-	return NULL;
+	encoder_free(&encoder);
+	return err;
 }

@@ -17,6 +17,10 @@
 
 /* Goes up only if an older reader, which skips the fields that it does not know, would err. */
 #define SAVED_VERSION 1
+#define CHECKPOINT_VERSION 2
+
+/* A checkpoint's tables go on growing, so there the IDs of stand-ins and their functions start here. */
+#define CHECKPOINT_STAND_INS (UINT32_C(1) << 31)
 
 struct bytes {
 	VEC(uint8_t) all;
@@ -24,6 +28,9 @@ struct bytes {
 
 /* The file before compression. The caller frees it, after a failure too. */
 struct error *saved_encode(const struct profile *profile, struct bytes *file) MUST_CHECK;
+
+/* One gzip member. comment may be NULL. */
+void saved_gzip(const struct bytes *plain, int level, const char *comment, struct bytes *packed);
 
 /* The field of Profile with that name in saved.proto. */
 static inline const ProtobufCFieldDescriptor *saved_field(const char *name)

@@ -28,6 +28,7 @@ struct reader {
 	size_t nr_columns;
 	uint64_t total;
 	bool has_end;
+	bool is_checkpoint; /* so segments may follow, each of which replaces the run and the IRQs */
 };
 
 /* Reading stops after an entry with a fault, so what that entry stored is never used. */
@@ -186,6 +187,26 @@ static void read_cell(struct reader *reader, struct run *run, const Pb__Cell *in
 	vec_push(&run->timeline, cell);
 }
 
+static void read_part(struct reader *reader, struct run *run, const Pb__Part *in)
+{
+	struct run_id part = { .unix_ns = in->unix_ns };
+
+	if (check(reader, in->id.len == sizeof(part.id), "a run ID of the wrong size"))
+		memcpy(part.id, in->id.data, sizeof(part.id));
+	vec_push(&run->parts, part);
+}
+
+static void forget_run(struct reader *reader)
+{
+	struct profile *profile = reader->profile;
+	struct run *run = profile->runs.items;
+
+	reader->memory -= MIN(reader->memory, vec_bytes(&profile->irqs) + vec_bytes(&run->cpus) +
+						      vec_bytes(&run->timeline));
+	profile->irqs.count = 0;
+	run_free(run);
+}
+
 static void read_run(struct reader *reader, const void *entry)
 {
 	const Pb__Run *in = entry;
@@ -214,6 +235,7 @@ static void read_run(struct reader *reader, const void *entry)
 	reserve_list(reader, &run.timeline, in->n_cell);
 	reserve_list(reader, &run.anchors, in->n_anchor);
 	reserve_list(reader, &run.warnings, in->n_warning);
+	reserve_list(reader, &run.parts, in->n_part);
 	for (size_t i = 0; i < in->n_audit && !reader->fault; i++)
 		read_audit(reader, &run, in->audit[i]);
 	for (size_t i = 0; i < in->n_cell && !reader->fault; i++)
@@ -222,7 +244,14 @@ static void read_run(struct reader *reader, const void *entry)
 		vec_push(&run.anchors, read_address(reader, in->anchor[i]));
 	for (size_t i = 0; i < in->n_warning && !reader->fault; i++)
 		vec_push(&run.warnings, text(reader, in->warning[i]));
-	vec_push(&reader->profile->runs, run);
+	for (size_t i = 0; i < in->n_part && !reader->fault; i++)
+		read_part(reader, &run, in->part[i]);
+	if (reader->is_checkpoint && reader->profile->runs.count) {
+		forget_run(reader);
+		reader->profile->runs.items[0] = run;
+	} else {
+		vec_push(&reader->profile->runs, run);
+	}
 }
 
 static void read_image(struct reader *reader, const void *entry)
@@ -262,6 +291,8 @@ static void read_function(struct reader *reader, const void *entry)
 		.size = in->size,
 	};
 
+	if (reader->is_checkpoint && in->id >= CHECKPOINT_STAND_INS)
+		return;
 	check_id(reader, in->id, profile->functions.count + reader->source_functions.count);
 	if (function.image == NO_INDEX) {
 		vec_push(&reader->source_functions,
@@ -293,6 +324,16 @@ static void read_lines(struct reader *reader, struct location *location, const P
 	location->lines = in->n_line ? profile->lines.count - in->n_line : 0;
 }
 
+static void set_symbol(struct reader *reader, struct location *location, uint32_t symbol)
+{
+	const struct profile *profile = reader->profile;
+
+	location->function = optional(reader, symbol, profile->functions.count);
+	if (location->function != NO_INDEX)
+		check(reader, profile->functions.items[location->function].image == location->image,
+		      "an address in a function of another image");
+}
+
 static void read_location(struct reader *reader, const void *entry)
 {
 	struct profile *profile = reader->profile;
@@ -303,6 +344,8 @@ static void read_location(struct reader *reader, const void *entry)
 	};
 	uint32_t symbol = in->symbol;
 
+	if (reader->is_checkpoint && in->id >= CHECKPOINT_STAND_INS)
+		return;
 	check_id(reader, in->id, profile->locations.count + reader->nr_stand_ins);
 	if (location.image == NO_INDEX) {
 		reader->nr_stand_ins++;
@@ -313,11 +356,21 @@ static void read_location(struct reader *reader, const void *entry)
 		symbol = in->line[0]->function_id;
 	else
 		read_lines(reader, &location, in);
-	location.function = optional(reader, symbol, profile->functions.count);
-	if (location.function != NO_INDEX)
-		check(reader, profile->functions.items[location.function].image == location.image,
-		      "an address in a function of another image");
+	set_symbol(reader, &location, symbol);
 	vec_push(&profile->locations, location);
+}
+
+static void read_amendment(struct reader *reader, const void *entry)
+{
+	struct profile *profile = reader->profile;
+	const Pb__Amendment *in = entry;
+	uint32_t image = optional(reader, in->mapping, profile->images.count);
+	uint32_t location = optional(reader, in->location, profile->locations.count);
+
+	if (image != NO_INDEX)
+		profile->images.items[image].note = text(reader, in->note);
+	if (location != NO_INDEX)
+		set_symbol(reader, &profile->locations.items[location], in->symbol);
 }
 
 static void read_task(struct reader *reader, const void *entry)
@@ -353,8 +406,9 @@ static void read_stack(struct reader *reader, struct sample *sample, const Pb__S
 
 	sample->frames = profile->frames.count;
 	if (in->n_location_id == 1 && in->location_id[0] > profile->locations.count) {
-		required(reader, in->location_id[0] - profile->locations.count,
-			 reader->nr_stand_ins);
+		if (!reader->is_checkpoint || in->location_id[0] < CHECKPOINT_STAND_INS)
+			required(reader, in->location_id[0] - profile->locations.count,
+				 reader->nr_stand_ins);
 		return;
 	}
 	if (!within_limit(reader, in->n_location_id <= PROFILE_MAX_DEPTH, profile_too_deep) ||
@@ -464,6 +518,7 @@ static const struct table {
 	{ "run", read_run, sizeof(struct run) },
 	{ "raw_string", read_raw_string, 0 },
 	{ "sample_type", read_sample_type, sizeof(Pb__ValueType) },
+	{ "amendment", read_amendment, 0 },
 	{ "end", read_end, 0 },
 };
 
@@ -518,11 +573,13 @@ static struct error *read_tables(struct reader *reader, const uint8_t *data, str
 
 	for (size_t i = 0; i < ARRAY_SIZE(tables); i++)
 		known[i] = saved_field(tables[i].field);
-	while (!reader->has_end && !reader->fault) {
+	while (!reader->fault &&
+	       (!reader->has_end || (reader->is_checkpoint && cursor->at != cursor->end))) {
 		struct field field;
 		enum step step;
 		size_t i = 0;
 
+		reader->has_end = false;
 		reader->offset = cursor->at - data;
 		step = take_field(cursor, &field);
 		if (step == STEP_CUT)
@@ -551,10 +608,11 @@ static struct error *read_version(struct reader *reader, struct cursor *cursor, 
 	if (!check(reader, !step && field.number == saved_field("version")->id && field.value,
 		   "no version"))
 		return damaged(reader);
-	if (field.value > SAVED_VERSION)
+	reader->is_checkpoint = field.value == CHECKPOINT_VERSION;
+	if (field.value > CHECKPOINT_VERSION)
 		return error_new(
 			"the profile has format version %llu, and this command reads up to %d; use a newer kprof",
-			(unsigned long long)field.value, SAVED_VERSION);
+			(unsigned long long)field.value, CHECKPOINT_VERSION);
 	return NULL;
 }
 

@@ -1,32 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Encodes a saved profile's samples. A new sample type is two functions and a row of columns[]. */
+/* Encodes a saved profile's samples. */
 #include "base/alloc.h"
 #include "format/encoder.h"
+#include "format/field_numbers.h"
 #include "profile/stalls.h"
-
-/* Field numbers, as in saved.proto. */
-enum {
-	PROFILE_SAMPLE = 2,
-
-	SAMPLE_LOCATIONS = 1,
-	SAMPLE_VALUES = 2,
-	SAMPLE_LABEL = 3,
-	SAMPLE_RUN = 1000,
-	SAMPLE_TASK = 1001,
-	SAMPLE_CPU = 1002,
-	SAMPLE_CONTEXT = 1003,
-	SAMPLE_KIND = 1004,
-	SAMPLE_SYSCALL = 1005,
-	SAMPLE_IRQ = 1006,
-	SAMPLE_FLAGS = 1007,
-	SAMPLE_WAIT = 1008,
-	SAMPLE_WAIT_NS = 1009,
-
-	LABEL_KEY = 1,
-	LABEL_TEXT = 2,
-	LABEL_NUMBER = 3,
-	LABEL_UNIT = 4,
-};
 
 /* More than a sample has, apart from its stack. */
 #define SAMPLE_FIELDS 48
@@ -50,11 +27,6 @@ static Pb__ValueType count_type(struct encoder *encoder)
 	return value_type(encoder, "samples", "count");
 }
 
-static uint64_t count_value(UNUSED const struct profile *profile, const struct sample *sample)
-{
-	return sample->wait ? 0 : sample->count;
-}
-
 static Pb__ValueType cost_type(struct encoder *encoder)
 {
 	const struct run *run = &encoder->profile->runs.items[0];
@@ -65,13 +37,13 @@ static Pb__ValueType cost_type(struct encoder *encoder)
 	return value_type(encoder, run_event_name(run, name), "count");
 }
 
-static uint64_t cost_value(const struct profile *profile, const struct sample *sample)
+static uint64_t cost_value(const struct profile *profile, const struct sample *sample,
+			   double periods)
 {
 	uint64_t period = run_period(&profile->runs.items[sample->run]);
-	double periods = sample_periods(profile, sample);
 	int64_t cost;
 
-	if (__builtin_mul_overflow(count_value(profile, sample), period, &cost) ||
+	if (__builtin_mul_overflow(sample->wait ? 0 : sample->count, period, &cost) ||
 	    cost * periods >= 0x1p63)
 		return INT64_MAX;
 	return periods == 1 ? cost : (int64_t)(cost * periods);
@@ -82,30 +54,20 @@ static Pb__ValueType waiting_type(struct encoder *encoder)
 	return value_type(encoder, "waiting", "nanoseconds");
 }
 
-static uint64_t waiting_value(UNUSED const struct profile *profile, const struct sample *sample)
-{
-	return sample->wait >= WAIT_RUNNABLE ? sample->count : 0;
-}
-
 /* The reader takes the count from the first. The last is only for a profile with waits. */
-static const struct column {
-	Pb__ValueType (*type)(struct encoder *encoder);
-	uint64_t (*value)(const struct profile *profile, const struct sample *sample);
-} columns[] = {
-	{ count_type, count_value },
-	{ cost_type, cost_value },
-	{ waiting_type, waiting_value },
-};
+static Pb__ValueType (*const columns[])(struct encoder *encoder) = { count_type, cost_type,
+								     waiting_type };
 
 static size_t nr_columns(const struct profile *profile)
 {
-	return ARRAY_SIZE(columns) - !profile->waits.count;
+	return ARRAY_SIZE(columns) -
+	       !(profile->waits.count || profile->runs.items[0].flags & KPROF_RUN_WALL);
 }
 
 void put_sample_types(struct encoder *encoder)
 {
-	for (size_t i = 0; i < nr_columns(encoder->profile); i++) {
-		Pb__ValueType out = columns[i].type(encoder);
+	for (size_t i = 0; i < nr_columns(encoder->profile) && !encoder->written; i++) {
+		Pb__ValueType out = columns[i](encoder);
 
 		put_entry(encoder, &out.base);
 	}
@@ -125,6 +87,10 @@ void put_period_and_time(struct encoder *encoder)
 		out.time_nanos = MIN(out.time_nanos, run->unix_ns);
 		out.duration_nanos += run->duration_ns;
 	}
+
+	/* pprof takes a second start for a second profile. */
+	if (encoder->written)
+		out.time_nanos = 0;
 	put_entry(encoder, &out.base);
 }
 
@@ -137,26 +103,28 @@ struct label_texts {
 
 /* A sample's fields but for its stack and its counts. Many samples have the same. */
 struct description {
-	const struct sample *of; /* or NULL */
+	struct attributes of; /* with no stack; its syscall is NULL until there is one */
+	double periods;
 	size_t size;
 	uint8_t bytes[SAMPLE_FIELDS * WIRE_FIELD_BYTES];
 };
 
-#define NR_DESCRIPTIONS 61
+#define NR_DESCRIPTIONS 64
 
 static inline uint8_t *put_text_label(uint8_t *at, uint32_t key, uint32_t text)
 {
-	uint8_t *body = wire_open(at, SAMPLE_LABEL);
+	uint8_t *body = wire_open(at, FIELD_SAMPLE_LABEL);
 
-	return wire_close(body, wire_number(wire_number(body, LABEL_KEY, key), LABEL_TEXT, text));
+	return wire_close(
+		body, wire_number(wire_number(body, FIELD_LABEL_KEY, key), FIELD_LABEL_STR, text));
 }
 
 static inline uint8_t *put_number_label(uint8_t *at, uint32_t key, uint32_t number, uint32_t unit)
 {
-	uint8_t *body = wire_open(at, SAMPLE_LABEL);
+	uint8_t *body = wire_open(at, FIELD_SAMPLE_LABEL);
 
-	at = wire_number(wire_number(body, LABEL_KEY, key), LABEL_NUMBER, number);
-	return wire_close(body, wire_number(at, LABEL_UNIT, unit));
+	at = wire_number(wire_number(body, FIELD_LABEL_KEY, key), FIELD_LABEL_NUM, number);
+	return wire_close(body, wire_number(at, FIELD_LABEL_NUM_UNIT, unit));
 }
 
 static uint8_t *put_labels(uint8_t *at, const struct encoder *encoder,
@@ -175,7 +143,7 @@ static uint8_t *put_labels(uint8_t *at, const struct encoder *encoder,
 static uint8_t *put_stack(uint8_t *at, const struct encoder *encoder, const struct sample *sample)
 {
 	const uint32_t *frames = encoder->profile->frames.items;
-	uint8_t *body = at = wire_open(at, SAMPLE_LOCATIONS);
+	uint8_t *body = at = wire_open(at, FIELD_SAMPLE_LOCATION_ID);
 
 	if (!sample->depth)
 		at = wire_varint(at, stand_in_id(encoder, sample_stand_in(sample)));
@@ -184,20 +152,16 @@ static uint8_t *put_stack(uint8_t *at, const struct encoder *encoder, const stru
 	return wire_close(body, at);
 }
 
-static uint8_t *put_values(uint8_t *at, const struct profile *profile, const struct sample *sample)
+static uint8_t *put_values(uint8_t *at, const struct profile *profile, const struct sample *sample,
+			   double periods)
 {
-	uint8_t *body = at = wire_open(at, SAMPLE_VALUES);
+	uint8_t *body = wire_open(at, FIELD_SAMPLE_VALUE);
 
-	for (size_t i = 0; i < nr_columns(profile); i++)
-		at = wire_varint(at, columns[i].value(profile, sample));
+	at = wire_varint(body, sample->wait ? 0 : sample->count);
+	at = wire_varint(at, cost_value(profile, sample, periods));
+	if (nr_columns(profile) == ARRAY_SIZE(columns))
+		at = wire_varint(at, sample->wait >= WAIT_RUNNABLE ? sample->count : 0);
 	return wire_close(body, at);
-}
-
-static bool is_described_alike(const struct sample *a, const struct sample *b)
-{
-	return a->syscall == b->syscall && a->task == b->task && a->cpu == b->cpu &&
-	       a->run == b->run && a->irq == b->irq && a->flags == b->flags &&
-	       a->context == b->context && a->kind == b->kind && a->wait == b->wait;
 }
 
 static void describe(struct description *description, struct encoder *encoder,
@@ -205,46 +169,71 @@ static void describe(struct description *description, struct encoder *encoder,
 {
 	uint8_t *at = put_labels(description->bytes, encoder, texts, sample);
 
-	at = wire_number(at, SAMPLE_RUN, sample->run + 1);
-	at = wire_number(at, SAMPLE_TASK, sample->task + 1);
-	at = wire_number(at, SAMPLE_CPU, sample->cpu);
-	at = wire_number(at, SAMPLE_CONTEXT, sample->context);
-	at = wire_number(at, SAMPLE_KIND, sample->kind);
-	at = wire_number(at, SAMPLE_SYSCALL, encoder_text(encoder, sample->syscall));
-	at = wire_number(at, SAMPLE_IRQ, sample->irq);
-	at = wire_number(at, SAMPLE_FLAGS, sample->flags);
-	at = wire_number(at, SAMPLE_WAIT, sample->wait);
+	at = wire_number(at, FIELD_SAMPLE_RUN, sample->run + 1);
+	at = wire_number(at, FIELD_SAMPLE_TASK, sample->task + 1);
+	at = wire_number(at, FIELD_SAMPLE_CPU, sample->cpu);
+	at = wire_number(at, FIELD_SAMPLE_CONTEXT, sample->context);
+	at = wire_number(at, FIELD_SAMPLE_KIND, sample->kind);
+	at = wire_number(at, FIELD_SAMPLE_SYSCALL, encoder_text(encoder, sample->syscall));
+	at = wire_number(at, FIELD_SAMPLE_IRQ, sample->irq);
+	at = wire_number(at, FIELD_SAMPLE_FLAGS, sample->flags);
+	at = wire_number(at, FIELD_SAMPLE_WAIT, sample->wait);
 	description->size = at - description->bytes;
-	description->of = sample;
+	description->periods = sample_periods(encoder->profile, sample);
 }
 
-static void put_list(struct encoder *encoder, const struct label_texts *texts,
-		     const sample_list *samples)
+static inline void put_sample(struct encoder *encoder, const struct label_texts *texts,
+			      struct description *recent, const struct sample *sample)
 {
-	struct description *recent = xreallocarray(NULL, NR_DESCRIPTIONS, sizeof(*recent));
+	uint32_t hash = (uintptr_t)sample->syscall / 8 + sample->task * 8 + sample->cpu * 29 +
+			sample->kind + sample->context * 3 + sample->flags * 17;
+	struct description *description = &recent[hash % NR_DESCRIPTIONS];
+	uint8_t *room = bytes_room(&encoder->body, SAMPLE_FIELDS + sample->depth);
+	uint8_t *body = wire_open(room, FIELD_PROFILE_SAMPLE), *at;
+	struct attributes rest = sample->attributes;
 
-	for (int i = 0; i < NR_DESCRIPTIONS; i++)
-		recent[i].of = NULL;
-	vec_for_each(sample, samples) {
-		uint32_t hash = (uintptr_t)sample->syscall + sample->task * 8 + sample->kind;
-		struct description *description = &recent[hash % NR_DESCRIPTIONS];
-		uint8_t *room = bytes_room(&encoder->body, SAMPLE_FIELDS + sample->depth);
-		uint8_t *body = wire_open(room, PROFILE_SAMPLE), *at;
-
-		if (!description->of || !is_described_alike(description->of, sample))
-			describe(description, encoder, texts, sample);
-		at = put_values(put_stack(body, encoder, sample), encoder->profile, sample);
-		at = mempcpy(at, description->bytes, description->size);
-		at = wire_number(at, SAMPLE_WAIT_NS, sample->wait ? sample->count : 0);
-		bytes_end_at(&encoder->body, wire_close(body, at));
+	rest.frames = rest.depth = 0;
+	if (memcmp(&description->of, &rest, sizeof(rest))) {
+		description->of = rest;
+		describe(description, encoder, texts, sample);
 	}
-	free(recent);
+	at = put_values(put_stack(body, encoder, sample), encoder->profile, sample,
+			description->periods);
+	at = mempcpy(at, description->bytes, description->size);
+	at = wire_number(at, FIELD_SAMPLE_WAIT_NS, sample->wait ? sample->count : 0);
+	bytes_end_at(&encoder->body, wire_close(body, at));
+	encoder->samples += sample->wait ? 0 : sample->count;
+}
+
+/* A later segment has only what each entry has gained. */
+static void put_series(struct encoder *encoder, const struct label_texts *texts,
+		       struct description *recent, enum series_id id)
+{
+	const struct series *series = &encoder->profile->series[id];
+
+	if (!encoder->written) {
+		vec_for_each(sample, series)
+			put_sample(encoder, texts, recent, sample);
+		return;
+	}
+	vec_for_each(index, &encoder->changes[id].grown) {
+		uint64_t saved = encoder->changes[id].saved.items[*index];
+		size_t before = encoder->body.all.count;
+		struct sample gain = series->items[*index];
+
+		gain.count -= saved;
+		put_sample(encoder, texts, recent, &gain);
+		encoder->repeated += saved ? encoder->body.all.count - before : 0;
+	}
 }
 
 void put_samples(struct encoder *encoder)
 {
+	struct description *recent = xreallocarray(NULL, NR_DESCRIPTIONS, sizeof(*recent));
 	struct label_texts texts;
 
+	for (int i = 0; i < NR_DESCRIPTIONS; i++)
+		recent[i].of = (struct attributes){};
 	texts.cpu = encoder_text(encoder, "cpu");
 	texts.context = encoder_text(encoder, "context");
 	texts.process = encoder_text(encoder, "process");
@@ -253,6 +242,7 @@ void put_samples(struct encoder *encoder)
 	texts.unit = encoder_text(encoder, "id");
 	for (int i = 0; i < KPROF_NR_CONTEXTS; i++)
 		texts.contexts[i] = encoder_text(encoder, context_name(i));
-	put_list(encoder, &texts, &encoder->profile->samples);
-	put_list(encoder, &texts, &encoder->profile->waits);
+	for (enum series_id id = 0; id < NR_SERIES; id++)
+		put_series(encoder, &texts, recent, id);
+	free(recent);
 }

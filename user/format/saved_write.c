@@ -12,12 +12,11 @@
 
 #define GZIP_LEVEL 4
 #define GZIP_WRAPPER 16
+#define GZIP_UNIX 3
 
-/* A checkpoint is soon replaced. It is compressed, lightly, only if it is larger than this. */
-#define LARGEST_STORED (8 << 20)
-
-static void gzip(const struct bytes *plain, int level, struct bytes *packed)
+void saved_gzip(const struct bytes *plain, int level, const char *comment, struct bytes *packed)
 {
+	gz_header header = { .comment = (Bytef *)comment, .os = GZIP_UNIX };
 	z_stream stream = { .next_in = plain->all.items, .avail_in = plain->all.count };
 	int bits = 9;
 
@@ -25,7 +24,8 @@ static void gzip(const struct bytes *plain, int level, struct bytes *packed)
 	while (bits < MAX_WBITS && plain->all.count >> (bits - 1) && level)
 		bits++;
 	if (deflateInit2(&stream, level, Z_DEFLATED, GZIP_WRAPPER + bits, bits - 7,
-			 Z_DEFAULT_STRATEGY) != Z_OK)
+			 Z_DEFAULT_STRATEGY) != Z_OK ||
+	    deflateSetHeader(&stream, &header) != Z_OK)
 		out_of_memory();
 	do {
 		vec_reserve(&packed->all,
@@ -54,16 +54,13 @@ static struct error *read_back(const struct bytes *plain)
 	return bug;
 }
 
-static struct error *pack(const struct profile *profile, const char *name, bool quick,
-			  struct bytes *packed)
+static struct error *pack(const struct profile *profile, const char *name, struct bytes *packed)
 {
 	struct bytes plain = {};
-	struct error *err = saved_encode(profile, &plain);
+	struct error *err = saved_encode(profile, &plain) ?: read_back(&plain);
 
-	if (!err && (!quick || plain.all.count >= SMALLEST_DOUBTFUL))
-		err = read_back(&plain);
 	if (!err)
-		gzip(&plain, quick ? plain.all.count > LARGEST_STORED : GZIP_LEVEL, packed);
+		saved_gzip(&plain, GZIP_LEVEL, NULL, packed);
 	vec_free(&plain.all);
 	return error_prefix(err, name);
 }
@@ -76,7 +73,7 @@ static struct contents contents_of(const struct bytes *packed)
 struct error *saved_write(const struct profile *profile, int fd, const char *name)
 {
 	struct bytes packed = {};
-	struct error *err = pack(profile, name, false, &packed);
+	struct error *err = pack(profile, name, &packed);
 	struct contents contents = contents_of(&packed);
 
 	err = err ?: outfile_write_fd(fd, name, &contents);
@@ -84,25 +81,15 @@ struct error *saved_write(const struct profile *profile, int fd, const char *nam
 	return err;
 }
 
-static struct error *write_path(const struct profile *profile, const char *path, bool quick)
+struct error *saved_write_path(const struct profile *profile, const char *path)
 {
 	struct bytes packed = {};
-	struct error *err = pack(profile, path, quick, &packed);
+	struct error *err = pack(profile, path, &packed);
 	struct contents contents = contents_of(&packed);
 
 	err = err ?: outfile_write(path, &contents);
 	vec_free(&packed.all);
 	return err;
-}
-
-struct error *saved_write_path(const struct profile *profile, const char *path)
-{
-	return write_path(profile, path, false);
-}
-
-struct error *saved_checkpoint(const struct profile *profile, const char *path)
-{
-	return write_path(profile, path, true);
 }
 
 bool saved_can_replace(const char *path)

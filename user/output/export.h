@@ -10,7 +10,7 @@
 struct export
 {
 	struct labels *samples;
-	struct labels *waits; /* of the same profile after profile_use_waits(), or NULL */
+	struct labels *waits; /* of the same profile's time off the CPU, or NULL */
 	const struct query *filter; /* only its conditions count */
 	bool of_waits;
 	const struct flame *flame; /* of the waits if of_waits, else of the samples */

@@ -39,11 +39,12 @@ struct doubt {
 	uint64_t samples;
 };
 
-static bool find_doubt(struct doubt *doubt, const struct profile *profile)
+static bool find_doubt(struct doubt *doubt, const struct labels *labels)
 {
+	const struct profile *profile = labels->profile;
 	struct audit audit;
 
-	if (!stalls_matter(profile) || (profile->samples.count && profile->samples.items[0].wait))
+	if (!stalls_matter(profile) || labels->series->unit != UNIT_SAMPLES)
 		return false;
 	audit_profile(&audit, profile);
 	*doubt = (struct doubt){ stalls_variance(profile), audit.ns, audit.samples };
@@ -82,7 +83,7 @@ void view_groups(struct table *table, const struct grouping *grouping, size_t li
 	struct amount so_far = {};
 	bool ambiguous = false;
 	struct doubt doubt;
-	bool doubtful = find_doubt(&doubt, grouping->labels->profile);
+	bool doubtful = find_doubt(&doubt, grouping->labels);
 
 	for (size_t i = 0; i < count; i++)
 		ambiguous |= grouping->groups.items[i].ambiguous;

@@ -18,48 +18,6 @@ static uint32_t moved(uint32_t index, uint32_t base)
 	return index == NO_INDEX ? NO_INDEX : index + base;
 }
 
-static struct named_address copy_address(struct profile *to, const struct named_address *from)
-{
-	return (struct named_address){ profile_string(to, from->name), from->address };
-}
-
-static void append_run(struct profile *to, const struct run *from)
-{
-	struct run run = *from;
-
-	run.host = profile_string(to, from->host);
-	run.release = profile_string(to, from->release);
-	run.arch = profile_string(to, from->arch);
-	memset(&run.cpus, 0, sizeof(run.cpus));
-	memset(&run.timeline, 0, sizeof(run.timeline));
-	memset(&run.anchors, 0, sizeof(run.anchors));
-	memset(&run.warnings, 0, sizeof(run.warnings));
-	vec_for_each(audit, &from->cpus)
-		vec_push(&run.cpus, *audit);
-	vec_for_each(cell, &from->timeline)
-		vec_push(&run.timeline, *cell);
-	vec_for_each(anchor, &from->anchors)
-		vec_push(&run.anchors, copy_address(to, anchor));
-	vec_for_each(warning, &from->warnings)
-		vec_push(&run.warnings, profile_string(to, *warning));
-	vec_push(&to->runs, run);
-}
-
-static void append_image(struct profile *to, const struct image *from, const struct bases *bases)
-{
-	struct image image = *from;
-
-	image.run += bases->run;
-	image.name = profile_string(to, from->name);
-	image.path = profile_string(to, from->path);
-	image.note = profile_string(to, from->note);
-	image.build_id = profile_string(to, from->build_id);
-	memset(&image.sections, 0, sizeof(image.sections));
-	vec_for_each(section, &from->sections)
-		vec_push(&image.sections, copy_address(to, section));
-	vec_push(&to->images, image);
-}
-
 static void append_code(struct profile *to, const struct profile *from, const struct bases *bases)
 {
 	vec_for_each(each, &from->functions) {
@@ -86,7 +44,7 @@ static void append_code(struct profile *to, const struct profile *from, const st
 	}
 }
 
-static void append_samples(struct profile *profile, sample_list *to, const sample_list *from,
+static void append_samples(struct profile *profile, struct series *to, const struct series *from,
 			   const struct bases *bases)
 {
 	vec_for_each(each, from) {
@@ -112,8 +70,8 @@ static void append_counts(struct profile *to, const struct profile *from, const 
 	}
 	vec_for_each(frame, &from->frames)
 		vec_push(&to->frames, *frame + bases->location);
-	append_samples(to, &to->samples, &from->samples, bases);
-	append_samples(to, &to->waits, &from->waits, bases);
+	for (enum series_id id = 0; id < NR_SERIES; id++)
+		append_samples(to, &to->series[id], &from->series[id], bases);
 	vec_for_each(each, &from->irqs) {
 		struct irq_stat irq = *each;
 
@@ -137,9 +95,13 @@ void profile_append(struct profile *to, const struct profile *from)
 	};
 
 	vec_for_each(run, &from->runs)
-		append_run(to, run);
-	vec_for_each(image, &from->images)
-		append_image(to, image, &bases);
+		vec_push(&to->runs, profile_copy_run(to, run));
+	vec_for_each(each, &from->images) {
+		struct image image = profile_copy_image(to, each);
+
+		image.run += bases.run;
+		vec_push(&to->images, image);
+	}
 	append_code(to, from, &bases);
 	append_counts(to, from, &bases);
 }
@@ -176,32 +138,39 @@ struct error *profile_check_units(const struct profile *a, const struct profile 
 	return err;
 }
 
-static int compare_runs(const void *left, const void *right)
+struct run_id run_id_of(const struct run *run)
 {
-	const struct run *a = *(const struct run *const *)left;
-	const struct run *b = *(const struct run *const *)right;
+	struct run_id id = { .unix_ns = run->unix_ns };
 
-	return COMPARE(a->unix_ns, b->unix_ns) ?: memcmp(a->id, b->id, sizeof(a->id));
+	memcpy(id.id, run->id, sizeof(id.id));
+	return id;
 }
 
-/* The first run of from that to has too, or NULL. Only from is sorted, as to grows by the file. */
+/* Only from is hashed, as to grows by the file. */
 static const struct run *find_repeated_run(const struct profile *to, const struct profile *from)
 {
-	const struct run **sorted = xcalloc(from->runs.count, sizeof(*sorted)), *first = NULL;
+	const struct run *repeated = NULL;
+	struct intern ids = {};
+	struct run_id id;
 
-	for (size_t i = 0; i < from->runs.count; i++)
-		sorted[i] = &from->runs.items[i];
-	qsort(sorted, from->runs.count, sizeof(*sorted), compare_runs);
-	vec_for_each(run, &to->runs) {
-		const struct run *wanted = run;
-		const struct run **found =
-			bsearch(&wanted, sorted, from->runs.count, sizeof(*sorted), compare_runs);
-
-		if (found && (!first || *found < first))
-			first = *found;
+	vec_for_each(run, &from->runs) {
+		id = run_id_of(run);
+		intern_bytes(&ids, &id, sizeof(id));
+		vec_for_each(part, &run->parts)
+			intern_bytes(&ids, part, sizeof(*part));
 	}
-	free(sorted);
-	return first;
+	vec_for_each(run, &to->runs) {
+		bool found;
+
+		id = run_id_of(run);
+		found = intern_find(&ids, &id, sizeof(id)) != NO_INDEX;
+		vec_for_each(part, &run->parts)
+			found |= intern_find(&ids, part, sizeof(*part)) != NO_INDEX;
+		if (found && !repeated)
+			repeated = run;
+	}
+	intern_free(&ids);
+	return repeated;
 }
 
 struct error *profile_merge(struct profile *to, const struct profile *from)

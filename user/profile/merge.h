@@ -18,4 +18,6 @@ struct error *profile_check_units(const struct profile *a, const struct profile 
 /* Appends, unless a sum of the two would be wrong. A failure changes nothing. */
 struct error *profile_merge(struct profile *to, const struct profile *from) MUST_CHECK;
 
+struct run_id run_id_of(const struct run *run);
+
 #endif

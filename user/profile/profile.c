@@ -10,18 +10,23 @@
 
 void profile_init(struct profile *profile, const char *origin)
 {
-	*profile = (struct profile){ .step = 1 };
+	*profile = (struct profile){ .step = 1, .waits.unit = UNIT_NANOSECONDS };
 	profile->origin = profile_string(profile, origin);
+}
+
+void run_free(struct run *run)
+{
+	vec_free(&run->cpus);
+	vec_free(&run->timeline);
+	vec_free(&run->anchors);
+	vec_free(&run->warnings);
+	vec_free(&run->parts);
 }
 
 void profile_free(struct profile *profile)
 {
-	vec_for_each(run, &profile->runs) {
-		vec_free(&run->cpus);
-		vec_free(&run->timeline);
-		vec_free(&run->anchors);
-		vec_free(&run->warnings);
-	}
+	vec_for_each(run, &profile->runs)
+		run_free(run);
 	vec_for_each(image, &profile->images)
 		vec_free(&image->sections);
 	vec_free(&profile->runs);
@@ -31,13 +36,19 @@ void profile_free(struct profile *profile)
 	vec_free(&profile->lines);
 	vec_free(&profile->tasks);
 	vec_free(&profile->frames);
-	vec_free(&profile->samples);
+	for (enum series_id id = 0; id < NR_SERIES; id++)
+		vec_free(&profile->series[id]);
 	vec_free(&profile->irqs);
-	vec_free(&profile->waits);
 	vec_free(&profile->raw_waits);
 	vec_free(&profile->raw_samples);
 	vec_free(&profile->raw_tasks);
 	intern_free(&profile->strings);
+}
+
+uint32_t *no_indices(size_t count)
+{
+	return memset(xreallocarray(NULL, count + 1, sizeof(uint32_t)), 0xff,
+		      count * sizeof(uint32_t));
 }
 
 const char *profile_string(struct profile *profile, const char *string)
@@ -66,6 +77,50 @@ uint32_t profile_add_image(struct profile *profile, uint32_t run, enum image_kin
 	};
 
 	return vec_push(&profile->images, image);
+}
+
+static struct named_address copy_address(struct profile *to, const struct named_address *from)
+{
+	return (struct named_address){ profile_string(to, from->name), from->address };
+}
+
+struct run profile_copy_run(struct profile *to, const struct run *from)
+{
+	struct run run = *from;
+
+	run.host = profile_string(to, from->host);
+	run.release = profile_string(to, from->release);
+	run.arch = profile_string(to, from->arch);
+	memset(&run.cpus, 0, sizeof(run.cpus));
+	memset(&run.timeline, 0, sizeof(run.timeline));
+	memset(&run.anchors, 0, sizeof(run.anchors));
+	memset(&run.warnings, 0, sizeof(run.warnings));
+	vec_for_each(audit, &from->cpus)
+		vec_push(&run.cpus, *audit);
+	vec_for_each(cell, &from->timeline)
+		vec_push(&run.timeline, *cell);
+	vec_for_each(anchor, &from->anchors)
+		vec_push(&run.anchors, copy_address(to, anchor));
+	vec_for_each(warning, &from->warnings)
+		vec_push(&run.warnings, profile_string(to, *warning));
+	memset(&run.parts, 0, sizeof(run.parts));
+	vec_for_each(part, &from->parts)
+		vec_push(&run.parts, *part);
+	return run;
+}
+
+struct image profile_copy_image(struct profile *to, const struct image *from)
+{
+	struct image image = *from;
+
+	image.name = profile_string(to, from->name);
+	image.path = profile_string(to, from->path);
+	image.note = profile_string(to, from->note);
+	image.build_id = profile_string(to, from->build_id);
+	memset(&image.sections, 0, sizeof(image.sections));
+	vec_for_each(section, &from->sections)
+		vec_push(&image.sections, copy_address(to, section));
+	return image;
 }
 
 void profile_add_kernel(struct profile *profile, uint32_t run, uint32_t *kernel, uint32_t *unknown)
@@ -141,6 +196,30 @@ const struct cpu_audit *run_find_cpu(const struct run *run, uint32_t cpu)
 		       compare_cpu);
 }
 
+static int compare_cpus(const void *left, const void *right)
+{
+	return COMPARE(((const struct cpu_audit *)left)->cpu,
+		       ((const struct cpu_audit *)right)->cpu);
+}
+
+void run_add_cpu(struct run *run, const struct cpu_audit *more)
+{
+	struct cpu_audit *cpu = (struct cpu_audit *)run_find_cpu(run, more->cpu);
+
+	if (!cpu) {
+		vec_push(&run->cpus, *more);
+		vec_sort(&run->cpus, compare_cpus);
+		return;
+	}
+	cpu->source = more->source;
+	cpu->flags = more->flags | (cpu->flags & (KPROF_CPU_DEAD | KPROF_CPU_ISOLATED));
+	cpu_audit_add(cpu, more);
+
+	/* Each stretch rounds its own figure down. */
+	if (run->period_ns)
+		cpu->expected = cpu->active_ns / run->period_ns;
+}
+
 char *location_symbol(const struct profile *profile, uint32_t index)
 {
 	const struct location *location = &profile->locations.items[index];
@@ -182,6 +261,25 @@ char *run_describe_source(const struct run *run)
 	return xasprintf("pmu every %" PRIu64 " %s%s", run->event_period,
 			 run->event == KPROF_EVENT_RAW ? "of event " : "",
 			 run_event_name(run, name));
+}
+
+/* Time on the CPU came before the wait, so it has neither the wait's stack nor its system call. */
+struct attributes wait_part(struct profile *profile, const struct attributes *wait,
+			    unsigned int nth)
+{
+	static const enum wait_state blocked[KPROF_NR_WAITS] = { WAIT_SLEEP, WAIT_SLEEP,
+								 WAIT_UNINTERRUPTIBLE, WAIT_IO };
+	struct attributes part = *wait;
+
+	part.kind = KPROF_KIND_EXACT;
+	part.wait = WAIT_RUNNING + nth;
+	if (part.wait > WAIT_RUNNABLE)
+		part.wait = blocked[wait->kind];
+	if (part.wait < WAIT_RUNNABLE) {
+		part.frames = part.depth = part.flags = 0;
+		part.syscall = profile_string(profile, "");
+	}
+	return part;
 }
 
 const char *stand_in_name(enum stand_in stand_in)

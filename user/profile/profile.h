@@ -56,6 +56,12 @@ struct timeline_cell {
 /* Beside KPROF_RUN_*. */
 #define RUN_NARROWED (1U << 31) /* the samples of other processes were left out */
 #define RUN_CHECKPOINT (1U << 30) /* the recording went on after this was written */
+#define RUN_SHRUNK (1U << 29) /* see profile/shrink.h */
+
+struct run_id {
+	uint8_t id[16];
+	uint64_t unix_ns;
+};
 
 /* One stretch of sampling on one machine. */
 struct run {
@@ -67,7 +73,7 @@ struct run {
 	uint32_t flags; /* KPROF_RUN_* */
 	enum kprof_source source;
 	uint32_t hz;
-	enum kprof_event event; /* these three for the PMU */
+	enum kprof_event event; /* event, raw_event and event_period are for the PMU */
 	uint64_t raw_event;
 	uint64_t event_period;
 	uint64_t period_ns; /* 0 if a sample does not stand for time */
@@ -80,6 +86,7 @@ struct run {
 	VEC(struct cpu_audit) cpus;
 	VEC(struct named_address) anchors;
 	VEC(const char *) warnings; /* the recorder's, for the audit to repeat */
+	VEC(struct run_id) parts; /* the later runs that were joined to it */
 };
 
 enum image_kind {
@@ -142,9 +149,13 @@ struct task {
 	uint32_t flags; /* KPROF_TASK_* */
 };
 
+/* It stands for many threads, and has no numbers. */
+#define TASK_JOINED (1U << 31)
+
 #define SAMPLE_TRUNCATED KPROF_SAMPLE_TRUNCATED
 #define SAMPLE_GUEST KPROF_SAMPLE_GUEST
 #define SAMPLE_COARSE KPROF_SAMPLE_COARSE
+#define SAMPLE_SHORTENED (1U << 8) /* it lost frames or its instruction, to bound the profile */
 
 /* What an entry of profile.waits counts. From WAIT_RUNNABLE on, the thread is off the CPU. */
 enum wait_state {
@@ -158,23 +169,62 @@ enum wait_state {
 	NR_WAIT_STATES
 };
 
-/* A stack has its kernel frames first. With no stacks, there is just the sampled address. */
-struct sample {
-	uint64_t count;
-	uint32_t run;
-	uint32_t cpu; /* NO_INDEX in a classic profile */
-	uint32_t frames; /* the first of depth entries of profile.frames, innermost first */
-	uint32_t task; /* NO_INDEX outside a recording */
-	const char *syscall; /* the one that the task was in, or "" */
-	uint32_t irq; /* as in struct kprof_sample_record */
-	uint16_t flags; /* SAMPLE_* */
-	uint16_t depth; /* 0 for user mode in the load-time run */
-	uint8_t context; /* enum kprof_context */
-	uint8_t kind; /* enum kprof_kind */
-	uint8_t wait; /* enum wait_state */
+/*
+ * All that tells one entry from another. A stack has its kernel frames first; with no stacks, there
+ * is just the sampled address. There is no padding, so that the whole can be a key.
+ */
+#define SAMPLE_ATTRIBUTES                                                                    \
+	const char *syscall; /* the one that the task was in, or "" */                       \
+	uint32_t run;                                                                        \
+	uint32_t cpu; /* NO_INDEX in a classic profile; 0 for a wait */                      \
+	uint32_t frames; /* the first of depth entries of profile.frames, innermost first */ \
+	uint32_t task; /* NO_INDEX outside a recording */                                    \
+	uint32_t irq; /* as in struct kprof_sample_record */                                 \
+	uint16_t flags; /* SAMPLE_* */                                                       \
+	uint16_t depth; /* 0 for user mode in the load-time run */                           \
+	uint8_t context; /* enum kprof_context */                                            \
+	uint8_t kind; /* enum kprof_kind */                                                  \
+	uint8_t wait; /* enum wait_state */                                                  \
+	uint8_t unused[5];
+
+struct attributes {
+	SAMPLE_ATTRIBUTES
 };
 
-typedef VEC(struct sample) sample_list;
+/* An entry of a series. Its attributes can be named one by one, or taken as a whole. */
+struct sample {
+	uint64_t count;
+	union {
+		struct {
+			SAMPLE_ATTRIBUTES
+		};
+		struct attributes attributes;
+	};
+};
+
+enum series_unit {
+	UNIT_SAMPLES,
+	UNIT_NANOSECONDS,
+	UNIT_MICROSECONDS,
+};
+
+/* Entries whose counts have one unit. The vec_ macros work on it. */
+struct series {
+	struct sample *items;
+	size_t count, capacity;
+	enum series_unit unit;
+};
+
+enum series_id {
+	SERIES_SAMPLES,
+	SERIES_WAITS, /* each thread's time in each state */
+	NR_SERIES
+};
+
+static inline enum series_id series_of(const struct attributes *entry)
+{
+	return entry->wait ? SERIES_WAITS : SERIES_SAMPLES;
+}
 
 /* False if its address is only the start of a function, and not where the time went. */
 static inline bool sample_has_instruction(const struct sample *sample)
@@ -237,8 +287,12 @@ struct profile {
 	VEC(struct source_line) lines;
 	VEC(struct task) tasks;
 	VEC(uint32_t) frames; /* indices into locations */
-	sample_list samples;
-	sample_list waits; /* counts are nanoseconds; each has a task, and its cpu is 0 */
+	union {
+		struct series series[NR_SERIES];
+		struct {
+			struct series samples, waits;
+		};
+	};
 	VEC(struct irq_stat) irqs;
 
 	/* Only in a recording's snapshot: one beside each sample, wait and task. */
@@ -248,6 +302,10 @@ struct profile {
 
 void profile_init(struct profile *profile, const char *origin);
 void profile_free(struct profile *profile);
+void run_free(struct run *run);
+
+/* An array of so many NO_INDEX, which the caller frees. */
+uint32_t *no_indices(size_t count);
 
 /* The profile's own copy of a string. */
 const char *profile_string(struct profile *profile, const char *string);
@@ -256,6 +314,10 @@ const char *profile_string(struct profile *profile, const char *string);
 uint32_t profile_add_run(struct profile *profile);
 uint32_t profile_add_image(struct profile *profile, uint32_t run, enum image_kind kind,
 			   const char *name);
+
+/* Copies whose strings are the profile's own, and whose lists are new. */
+struct run profile_copy_run(struct profile *profile, const struct run *run);
+struct image profile_copy_image(struct profile *profile, const struct image *image);
 
 /* Adds a run's kernel and its image for unknown code, which every run has. */
 void profile_add_kernel(struct profile *profile, uint32_t run, uint32_t *kernel, uint32_t *unknown);
@@ -269,6 +331,9 @@ bool profile_has_hosts(const struct profile *profile);
 /* These add the figures of one to the other's. */
 void cpu_audit_add(struct cpu_audit *to, const struct cpu_audit *from);
 void irq_stat_add(struct irq_stat *to, const struct irq_stat *from);
+
+/* Adds that audit to the run's for the same CPU. Flags that describe the present are replaced. */
+void run_add_cpu(struct run *run, const struct cpu_audit *more);
 
 /* Of a CPU's dropped[] or missed[]. */
 uint64_t sum_causes(const uint64_t *counts);
@@ -289,6 +354,13 @@ const char *run_event_name(const struct run *run, char buffer[EVENT_NAME_SIZE]);
 
 /* Such as "timer at 997 Hz". The caller frees it. */
 char *run_describe_source(const struct run *run);
+
+/*
+ * The entry for one of the four times of the module's wait, whose kind is an enum kprof_wait: running,
+ * stalled, runnable and blocked.
+ */
+struct attributes wait_part(struct profile *profile, const struct attributes *wait,
+			    unsigned int nth);
 
 const char *stand_in_name(enum stand_in stand_in);
 const char *wait_name(enum wait_state state);

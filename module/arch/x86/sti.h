@@ -10,6 +10,7 @@
 
 #define X86_STI 0xfb
 #define X86_POPF 0x9d
+#define X86_JE 0x74
 #define X86_CALL 0xe8
 #define CALL_LENGTH 5
 
@@ -65,6 +66,9 @@ static inline bool is_sti(const u8 *at)
 	/* Most displacements end in a zero, and no compiler writes add %bh,%bl. */
 	if (*at != X86_STI || !at[-1])
 		return *at == X86_STI;
+	/* local_irq_restore() is often a je over the sti alone. */
+	if (at[-2] == X86_JE && at[-1] == 1)
+		return true;
 	return !has_plain_operands(at[-1]) && !has_byte_immediate(at[-1]) &&
 	       !memchr(others, at[-1], sizeof(others));
 }
@@ -74,7 +78,7 @@ static inline enum unmasked decode_inline_sti(const u8 code[STI_WINDOW + STI_OVE
 {
 	unsigned int i;
 
-	for (i = 1; i < STI_WINDOW - 1; i++)
+	for (i = 2; i < STI_WINDOW - 1; i++)
 		if (is_sti(code + i) && i + 1 + length_of(code + i + 1) == STI_WINDOW)
 			return UNMASKED_YES;
 

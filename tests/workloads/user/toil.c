@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * toil spin|pipe|mixed PROCESSES WARM-UP SECONDS: each process works on a CPU of its own. After
- * warming up, they count their rounds of work for that long. Prints the rounds in a second.
+ * toil LOAD PROCESSES WARM-UP SECONDS: each process works on a CPU of its own. After warming up,
+ * they count their rounds of work for that long. Prints the rounds in a second.
  */
 #include <err.h>
 #include <fcntl.h>
@@ -19,9 +19,10 @@
 
 #include "clock.h"
 
+#define SHORT_PROGRAM "/tmp/true"
 #define CHECK(call) ((call) < 0 ? err(1, #call) : (void)0)
 
-static int pipe_ends[2], sockets[2], file;
+static int pipe_ends[2], sockets[2], file, program;
 static volatile sig_atomic_t rung;
 static char buffer[4096], page[4096] __attribute__((aligned(4096)));
 
@@ -36,12 +37,16 @@ static __attribute__((noipa)) void use_a_pipe(void)
 	CHECK(read(pipe_ends[0], buffer, sizeof(buffer)));
 }
 
-/* A socket too, path walks, a file in memory and a page fault. None of them sleeps. */
+/* A socket too, path walks, a file in memory, /proc and a page fault. None of them sleeps. */
 static __attribute__((noipa)) void use_everything(void)
 {
 	struct stat st;
+	int status;
 
 	use_a_pipe();
+	CHECK(status = open("/proc/self/stat", O_RDONLY));
+	CHECK(read(status, buffer, sizeof(buffer)));
+	CHECK(close(status));
 	CHECK(write(sockets[1], buffer, 512));
 	CHECK(read(sockets[0], buffer, 512));
 	CHECK(stat("/sys/kernel/mm", &st));
@@ -50,6 +55,39 @@ static __attribute__((noipa)) void use_everything(void)
 	*(volatile char *)page = 1;
 	CHECK(madvise(page, sizeof(page), MADV_DONTNEED));
 }
+
+/* It is linked with the C library, and ends at once. */
+static void run_a_program(void)
+{
+	pid_t child = fork();
+	int status;
+
+	CHECK(child);
+	if (!child) {
+		execle(SHORT_PROGRAM, "true", NULL, (char *[]){ "LD_LIBRARY_PATH=/tmp", NULL });
+		_exit(1);
+	}
+	CHECK(waitpid(child, &status, 0));
+	if (status)
+		errx(1, SHORT_PROGRAM " failed");
+}
+
+/* About 2,000 times a second, at 8 ns an instruction. */
+static void map_code(void)
+{
+	void *code = mmap(NULL, sizeof(page), PROT_READ | PROT_EXEC, MAP_PRIVATE, program, 0);
+
+	CHECK(munmap(code, sizeof(page)));
+	burn(28000);
+}
+
+static const struct load {
+	const char *name;
+	void (*round)(void);
+} loads[] = {
+	{ "spin", spin },	    { "pipe", use_a_pipe }, { "mixed", use_everything },
+	{ "short", run_a_program }, { "mmap", map_code },   {},
+};
 
 static void settle_on(int cpu)
 {
@@ -61,6 +99,7 @@ static void settle_on(int cpu)
 	CHECK(pipe(pipe_ends));
 	CHECK(socketpair(AF_UNIX, SOCK_STREAM, 0, sockets));
 	CHECK(file = memfd_create("toil", 0));
+	CHECK(program = open(SHORT_PROGRAM, O_RDONLY));
 }
 
 static void ring(int signal)
@@ -85,22 +124,21 @@ static uint64_t rounds_until(uint64_t end, void (*round)(void))
 int main(int argc, char **argv)
 {
 	uint64_t *sum = mmap(NULL, sizeof(*sum), PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	const struct load *load = loads;
 	uint64_t start;
-	void (*round)(void);
 	int status;
 
-	if (argc != 5)
+	while (argc == 5 && load->name && strcmp(load->name, argv[1]))
+		load++;
+	if (argc != 5 || !load->name)
 		return 2;
 	start = now_ns() + atof(argv[3]) * 1e9;
-	round = !strcmp(argv[1], "spin") ? spin :
-		!strcmp(argv[1], "pipe") ? use_a_pipe :
-					   use_everything;
 	for (int cpu = 0; cpu < atoi(argv[2]); cpu++) {
 		if (fork())
 			continue;
 		settle_on(cpu);
-		rounds_until(start, round);
-		__atomic_add_fetch(sum, rounds_until(start + atof(argv[4]) * 1e9, round),
+		rounds_until(start, load->round);
+		__atomic_add_fetch(sum, rounds_until(start + atof(argv[4]) * 1e9, load->round),
 				   __ATOMIC_RELAXED);
 		return 0;
 	}

@@ -1,0 +1,73 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Whether x86 code has just turned interrupts on. Each string is the code before the address. */
+#include <endian.h>
+
+#include "arch/x86/sti.h"
+#include "base/macros.h"
+#include "unit.h"
+
+struct example {
+	const char *assembly, *bytes;
+	size_t size;
+	enum unmasked answer;
+};
+
+#define CODE(assembly, bytes, answer)                                 \
+	{                                                             \
+		assembly, bytes, sizeof(bytes) - 1, UNMASKED_##answer \
+	}
+
+static void check(const struct example *example, bool patched)
+{
+	u8 code[STI_WINDOW + STI_OVERRUN];
+	u64 before;
+
+	set_context("%s", example->assembly);
+	memset(code, 0x90, sizeof(code));
+	memcpy(code + STI_WINDOW - example->size, example->bytes, example->size);
+	memcpy(&before, code + STI_WINDOW - sizeof(before), sizeof(before));
+	ck_assert_int_eq(patched ? decode_patched_sti(le64toh(before)) : decode_inline_sti(code),
+			 example->answer);
+}
+
+TEST(a_paravirtual_kernel_unmasks_after_the_nop_that_follows_sti)
+{
+	static const struct example examples[] = {
+		CODE("sti; nopl 0(%rax,%rax)", "\xfb\x0f\x1f\x44\x00\x00", YES),
+		CODE("sti; nopw 0(%rax,%rax)", "\xfb\x66\x0f\x1f\x44\x00\x00", YES),
+		CODE("sti; data16 xchg %ax,%ax", "\xfb\x66\x66\x90", YES),
+		CODE("push %rdi; popf", "\x57\x9d", YES),
+		CODE("sti; hlt", "\xfb\xf4", MAYBE),
+		CODE("mov %rdi,%rbx; nop", "\x48\x89\xfb\x90", MAYBE),
+		CODE("cli; nopl 0(%rax,%rax)", "\xfa\x0f\x1f\x44\x00\x00", NO),
+		CODE("sti, which has not taken effect yet", "\xfb", NO),
+		CODE("sti, eight bytes back", "\xfb\x0f\x1f\x44\x00\x00\x48\x89\xc7", NO),
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(examples); i++)
+		check(&examples[i], true);
+}
+
+TEST(another_kernel_unmasks_one_instruction_of_any_length_after_sti)
+{
+	static const struct example examples[] = {
+		CODE("sti; pop %rbx", "\xfb\x5b", YES),
+		CODE("sti; pop %r12", "\xfb\x41\x5c", YES),
+		CODE("sti; mov $1,%edi", "\xfb\xbf\x01\x00\x00\x00", YES),
+		CODE("sti; mov 8(%rsp),%rax", "\xfb\x48\x8b\x44\x24\x08", YES),
+		CODE("sti; decl %gs:16(%rip)", "\xfb\x65\xff\x0d\x10\x00\x00\x00", YES),
+		CODE("sti; mov %gs:64,%rax", "\xfb\x65\x48\x8b\x04\x25\x40\x00\x00\x00", YES),
+		CODE("sti; add $8,%rsp", "\xfb\x48\x83\xc4\x08", YES),
+		CODE("sti; movl $0,4(%rbx)", "\xfb\xc7\x43\x04\x00\x00\x00\x00", YES),
+		CODE("je .+3; sti; pop %rbx", "\x74\x01\xfb\x5b", YES),
+		CODE("call, whose callee may end in sti; ret", "\xe8\x10\x00\x00\x00", MAYBE),
+		CODE("sti; pop %rbx; pop %rbp", "\xfb\x5b\x5d", NO),
+		CODE("mov %rdi,%rbx; pop %rbp", "\x48\x89\xfb\x5d", NO),
+		CODE("movzbl %bl,%edi; pop %rbp", "\x0f\xb6\xfb\x5d", NO),
+		CODE("add %edi,%ebx; pop %rbp", "\x01\xfb\x5d", NO),
+		CODE("cmp $0x5b,%ebx", "\x83\xfb\x5b", NO),
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(examples); i++)
+		check(&examples[i], false);
+}

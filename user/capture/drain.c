@@ -1,0 +1,302 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A key is resolved once, and again only if mappings have changed in between. So most samples cost
+ * an addition. A module that has no ids sends each sample whole, and each is then resolved.
+ */
+#include "capture/drain.h"
+
+#include "format/read.h"
+#include "profile/shrink.h"
+#include "profile/timeline.h"
+
+void drain_init(struct drain *drain, struct history *history)
+{
+	*drain = (struct drain){};
+	profile_init(&drain->snapshot, "/dev/kprof");
+	resolver_init(&drain->resolver, history, &drain->snapshot);
+}
+
+static void forget_numbers(struct drain *drain)
+{
+	profile_free(&drain->snapshot);
+	vec_free(&drain->stacks);
+	vec_free(&drain->kernel_frames);
+	vec_free(&drain->user_frames);
+	vec_free(&drain->keys);
+	vec_free(&drain->tasks);
+	resolver_forget_snapshot(&drain->resolver);
+}
+
+void drain_free(struct drain *drain)
+{
+	forget_numbers(drain);
+	vec_free(&drain->counts);
+	resolver_free(&drain->resolver);
+}
+
+static void forget_entries(struct drain *drain)
+{
+	vec_for_each(key, &drain->keys)
+		key->entry = NO_INDEX;
+}
+
+void drain_next_profile(struct drain *drain)
+{
+	struct history *history = drain->resolver.history;
+
+	resolver_free(&drain->resolver);
+	resolver_init(&drain->resolver, history, &drain->snapshot);
+	forget_entries(drain);
+	drain->samples = 0;
+}
+
+void drain_bound(struct drain *drain, uint64_t bound)
+{
+	const struct builder *builder = &drain->resolver.builder;
+
+	if (profile_weight(&builder->profile, builder->entry_frames) <= bound)
+		return;
+	resolver_shrink(&drain->resolver, bound / 2);
+	forget_entries(drain);
+}
+
+static const void *tail_of(const struct kprof_record *record)
+{
+	return (const char *)record + record->tail;
+}
+
+static void define_stack(struct drain *drain, const struct kprof_stack_record *record)
+{
+	bool user = record->flags & KPROF_STACK_USER;
+	const uint32_t *numbers = tail_of(&record->record);
+	uint32_t depth = MIN(record->depth, KPROF_MAX_DEPTH), *frames;
+
+	vec_push(&drain->stacks,
+		 (struct drain_stack){ user ? drain->user_frames.count : drain->kernel_frames.count,
+				       depth });
+	if (user) {
+		vec_append(&drain->user_frames, (const uint64_t *)tail_of(&record->record), depth);
+		return;
+	}
+	frames = vec_reserve(&drain->kernel_frames, drain->kernel_frames.count + depth) +
+		 drain->kernel_frames.count;
+	for (uint32_t i = 0; i < depth; i++)
+		frames[i] = numbers[i] - 1;
+	drain->kernel_frames.count += depth;
+}
+
+static void define_key(struct drain *drain, const struct kprof_key_record *record)
+{
+	vec_push(&drain->keys, (struct drain_key){ .task = record->task - 1,
+						   .kernel_stack = record->kernel_stack,
+						   .user_stack = record->user_stack,
+						   .entry = NO_INDEX,
+						   .irq = record->irq,
+						   .syscall_arch = record->syscall_arch,
+						   .syscall = record->syscall,
+						   .context = record->context,
+						   .kind = record->kind,
+						   .flags = record->flags });
+}
+
+/* These come straight from the module, so they are trusted as a file would not be. */
+static void take_record(void *context, const struct kprof_record *record)
+{
+	struct drain *drain = context;
+
+	if (record->type == KPROF_RECORD_STACK)
+		define_stack(drain, (const void *)record);
+	else if (record->type == KPROF_RECORD_KEY)
+		define_key(drain, (const void *)record);
+	else
+		vec_push(&drain->counts, record);
+}
+
+struct error *drain_read(struct drain *drain, const struct input *bytes)
+{
+	if (!snapshot_is_continued(bytes->data, bytes->size)) {
+		forget_numbers(drain);
+		profile_init(&drain->snapshot, "/dev/kprof");
+	}
+	drain->counts.count = 0;
+	drain->number++;
+	return snapshot_read_more(&drain->snapshot, bytes->data, bytes->size, take_record, drain);
+}
+
+static void look_at_task(struct drain *drain, uint32_t index)
+{
+	struct history *history = drain->resolver.history;
+	uint32_t pid = drain->snapshot.tasks.items[index].pid;
+	uint64_t since = history_steady_since(history, pid);
+
+	drain->tasks.items[index] = (struct drain_task){
+		drain->number,
+		{ 0, since, MAX(since, history_steady_since(history, 0)) },
+		!history->family.roots.count ||
+			family_has(&history->family, pid,
+				   drain->snapshot.raw_tasks.items[index].start_ns),
+	};
+}
+
+static inline const struct drain_task *task_of(struct drain *drain, uint32_t index)
+{
+	if (drain->tasks.items[index].drain != drain->number)
+		look_at_task(drain, index);
+	return &drain->tasks.items[index];
+}
+
+static struct attributes resolve_key(struct drain *drain, struct drain_key *key, uint64_t first_ns,
+				     uint64_t last_ns)
+{
+	const struct raw_sample when = { first_ns, last_ns, key->syscall_arch, key->syscall };
+	struct attributes entry = {
+		.irq = key->irq, .flags = key->flags, .context = key->context, .kind = key->kind
+	};
+	struct raw_stack stack = {};
+
+	if (key->kernel_stack) {
+		stack.kernel = drain->kernel_frames.items +
+			       drain->stacks.items[key->kernel_stack - 1].first;
+		stack.kernel_depth = drain->stacks.items[key->kernel_stack - 1].depth;
+	}
+	if (key->user_stack) {
+		stack.user =
+			drain->user_frames.items + drain->stacks.items[key->user_stack - 1].first;
+		stack.user_depth = drain->stacks.items[key->user_stack - 1].depth;
+	}
+	if (resolve(&drain->resolver, &entry, key->task, &stack, &when))
+		key->depends = DEPENDS_ON_ALL;
+	else
+		key->depends = key->user_stack ? DEPENDS_ON_PROCESS : DEPENDS_ON_NOTHING;
+	return entry;
+}
+
+/* steady: it was resolved for another CPU, and that still holds. */
+static void find_entry(struct drain *drain, struct drain_key *key, uint32_t cpu, uint64_t ns,
+		       bool steady)
+{
+	struct builder *builder = &drain->resolver.builder;
+	struct attributes entry = steady ? builder->profile.samples.items[key->entry].attributes :
+					   resolve_key(drain, key, ns, ns);
+
+	entry.cpu = key->last_cpu = cpu;
+	key->entry = builder_entry(builder, &entry);
+	key->resolved_ns = ns;
+}
+
+static inline void add_tick(struct drain *drain, struct drain_key *key, uint32_t cpu,
+			    const struct kprof_tick *tick)
+{
+	const struct drain_task *task = task_of(drain, key->task);
+	bool steady = key->entry != NO_INDEX &&
+		      task->steady_since[key->depends] <= MIN(key->resolved_ns, tick->time_ns);
+
+	if (!task->wanted)
+		return;
+	if (!steady || key->last_cpu != cpu)
+		find_entry(drain, key, cpu, tick->time_ns, steady);
+	builder_count(&drain->resolver.builder, SERIES_SAMPLES, key->entry, tick->count);
+	drain->samples += tick->count;
+}
+
+static void add_ticks(struct drain *drain, const struct kprof_ticks_record *record)
+{
+	const char *at = tail_of(&record->record),
+		   *end = (const char *)record + record->record.size;
+	struct run *run = drain->resolver.builder.profile.runs.items;
+	struct cpu_audit *audit = (struct cpu_audit *)run_find_cpu(run, record->cpu);
+	uint64_t bin_end_ns = 0, exact_busy = 0, *counts = NULL;
+
+	for (; at < end; at += record->tick_size) {
+		const struct kprof_tick *tick = (const void *)at;
+		struct drain_key *key = &drain->keys.items[tick->key - 1];
+
+		if (tick->time_ns >= bin_end_ns) {
+			uint32_t bin = tick->time_ns / NARROWEST_BIN_NS;
+
+			if (!run->bin_ns)
+				drain->first_bin = bin;
+			counts = timeline_cell_at(run, record->cpu,
+						  MAX((int32_t)(bin - drain->first_bin), 0) *
+							  NARROWEST_BIN_NS)
+					 ->counts;
+			bin_end_ns = (tick->time_ns / NARROWEST_BIN_NS + 1) * NARROWEST_BIN_NS;
+		}
+		counts[key->context] += tick->count;
+		if (key->kind == KPROF_KIND_EXACT && key->context != KPROF_CONTEXT_IDLE)
+			exact_busy += tick->count;
+		add_tick(drain, key, record->cpu, tick);
+	}
+	if (audit)
+		audit->exact_busy += exact_busy;
+}
+
+static void add_count(struct drain *drain, const struct attributes *entry, uint64_t count)
+{
+	struct builder *builder = &drain->resolver.builder;
+
+	if (count)
+		builder_count(builder, series_of(entry), builder_entry(builder, entry), count);
+}
+
+static void add_times(struct drain *drain, const struct kprof_times_record *record)
+{
+	struct drain_key *key = &drain->keys.items[record->key - 1];
+	const uint64_t times[] = { record->running_ns, record->stalled_ns, record->runnable_ns,
+				   record->blocked_ns };
+	struct attributes wait;
+
+	if (!task_of(drain, key->task)->wanted)
+		return;
+	wait = resolve_key(drain, key, record->first_ns, record->last_ns);
+	for (size_t i = 0; i < ARRAY_SIZE(times); i++) {
+		struct attributes entry = wait_part(&drain->resolver.builder.profile, &wait, i);
+
+		add_count(drain, &entry, times[i]);
+	}
+}
+
+static void add_whole(struct drain *drain, const struct sample *sample,
+		      const struct raw_sample *when)
+{
+	const struct profile *snapshot = &drain->snapshot;
+	struct raw_stack stack = { .kernel = snapshot->frames.items + sample->frames };
+	struct attributes entry = sample->attributes;
+	uint64_t user[KPROF_MAX_DEPTH];
+
+	if (!task_of(drain, sample->task)->wanted)
+		return;
+	for (size_t i = 0; i < sample->depth; i++) {
+		const struct location *location = &snapshot->locations.items[stack.kernel[i]];
+
+		if (snapshot->images.items[location->image].kind != IMAGE_UNMAPPED)
+			stack.kernel_depth = MIN(stack.kernel_depth + 1, KPROF_MAX_DEPTH);
+		else if (stack.user_depth < KPROF_MAX_DEPTH)
+			user[stack.user_depth++] = location->address;
+	}
+	stack.user = user;
+	resolve(&drain->resolver, &entry, sample->task, &stack, when);
+	add_count(drain, &entry, sample->count);
+	drain->samples += sample->wait ? 0 : sample->count;
+}
+
+void drain_add(struct drain *drain)
+{
+	const struct profile *snapshot = &drain->snapshot;
+
+	resolver_begin(&drain->resolver);
+	while (drain->tasks.count < snapshot->tasks.count)
+		vec_push(&drain->tasks, (struct drain_task){});
+	vec_for_each(record, &drain->counts) {
+		if ((*record)->type == KPROF_RECORD_TICKS)
+			add_ticks(drain, (const void *)*record);
+		else if ((*record)->type == KPROF_RECORD_TIMES)
+			add_times(drain, (const void *)*record);
+	}
+	for (size_t i = 0; i < snapshot->samples.count; i++)
+		add_whole(drain, &snapshot->samples.items[i], &snapshot->raw_samples.items[i]);
+	for (size_t i = 0; i < snapshot->waits.count; i++)
+		add_whole(drain, &snapshot->waits.items[i], &snapshot->raw_waits.items[i]);
+	timeline_extend(drain->resolver.builder.profile.runs.items, snapshot->runs.items,
+			&drain->first_bin);
+}

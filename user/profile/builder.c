@@ -1,0 +1,226 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Finds each part by a key of whole words, so that no padding gets into it. */
+#include "profile/builder.h"
+
+#include <string.h>
+
+#include "base/macros.h"
+
+static uint64_t word_of(struct builder *builder, const char **string)
+{
+	*string = profile_string(&builder->profile, *string);
+	return (uintptr_t)*string;
+}
+
+void builder_init(struct builder *builder, const char *origin)
+{
+	*builder = (struct builder){};
+	profile_init(&builder->profile, origin);
+	builder->profile.format = FORMAT_SAVED;
+}
+
+struct profile builder_finish(struct builder *builder)
+{
+	intern_free(&builder->images);
+	intern_free(&builder->functions);
+	intern_free(&builder->tasks);
+	intern_free(&builder->irqs);
+	index_set_free(&builder->locations);
+	index_set_free(&builder->stacks);
+	for (enum series_id id = 0; id < NR_SERIES; id++) {
+		index_set_free(&builder->entries[id]);
+		vec_free(&builder->changes[id].saved);
+		vec_free(&builder->changes[id].grown);
+	}
+	return builder->profile;
+}
+
+void builder_free(struct builder *builder)
+{
+	builder_finish(builder);
+	profile_free(&builder->profile);
+}
+
+uint32_t builder_image(struct builder *builder, const struct image *given, uint64_t identity,
+		       bool *is_new)
+{
+	struct image image = *given;
+	uint64_t key[] = { image.run,
+			   image.kind,
+			   word_of(builder, &image.name),
+			   word_of(builder, &image.path),
+			   word_of(builder, &image.build_id),
+			   image.start,
+			   image.flags & KPROF_IMAGE_INIT,
+			   identity };
+	uint32_t index = intern_bytes(&builder->images, key,
+				      image.kind == IMAGE_KERNEL ? 2 * sizeof(*key) : sizeof(key));
+
+	*is_new = index == builder->profile.images.count;
+	if (*is_new)
+		vec_push(&builder->profile.images, profile_copy_image(&builder->profile, &image));
+	return index;
+}
+
+uint32_t builder_function(struct builder *builder, const struct function *given)
+{
+	struct function function = *given;
+	uint64_t key[] = { function.image, function.start, word_of(builder, &function.name) };
+	uint32_t index = intern_bytes(&builder->functions, key, sizeof(key));
+
+	if (index == builder->profile.functions.count)
+		vec_push(&builder->profile.functions, function);
+	return index;
+}
+
+struct task_key {
+	uint64_t words[4];
+};
+
+static struct task_key key_of_task(struct builder *builder, struct task *task)
+{
+	return (struct task_key){
+		{ (uint64_t)task->pid << 32 | task->tid, (uint64_t)task->run << 32 | task->flags,
+		  word_of(builder, &task->process), word_of(builder, &task->thread) }
+	};
+}
+
+uint32_t builder_task(struct builder *builder, const struct task *given)
+{
+	struct task task = *given;
+	struct task_key key = key_of_task(builder, &task);
+	uint32_t index = intern_bytes(&builder->tasks, &key, sizeof(key));
+
+	if (index == builder->profile.tasks.count)
+		vec_push(&builder->profile.tasks, task);
+	return index;
+}
+
+bool builder_has_task(struct builder *builder, const struct task *given)
+{
+	struct task task = *given;
+	struct task_key key = key_of_task(builder, &task);
+
+	return intern_find(&builder->tasks, &key, sizeof(key)) != NO_INDEX;
+}
+
+struct wanted {
+	const struct profile *profile;
+	const void *key;
+	size_t size;
+};
+
+static inline bool is_location(const void *context, uint32_t index)
+{
+	const struct wanted *wanted = context;
+	const struct location *a = &wanted->profile->locations.items[index], *b = wanted->key;
+
+	return a->address == b->address && a->image == b->image &&
+	       (a->function == b->function || b->function == NO_INDEX);
+}
+
+uint32_t builder_location(struct builder *builder, uint32_t image, uint32_t function,
+			  uint64_t address, bool *is_new)
+{
+	const struct location location = { .image = image,
+					   .function = function,
+					   .address = address };
+	const uint64_t key[] = { (uint64_t)image << 32 | function, address };
+	struct profile *profile = &builder->profile;
+	uint32_t index =
+		index_set_get(&builder->locations, hash_bytes(key, sizeof(key)), is_location,
+			      &(struct wanted){ profile, &location, 0 }, profile->locations.count);
+
+	*is_new = index == profile->locations.count;
+	if (*is_new)
+		vec_push(&profile->locations, location);
+	return index;
+}
+
+static inline bool is_stack(const void *context, uint32_t first)
+{
+	const struct wanted *wanted = context;
+
+	return first + wanted->size <= wanted->profile->frames.count &&
+	       !memcmp(wanted->profile->frames.items + first, wanted->key,
+		       wanted->size * sizeof(uint32_t));
+}
+
+uint32_t builder_stack(struct builder *builder, const uint32_t *frames, size_t depth)
+{
+	struct profile *profile = &builder->profile;
+	uint32_t first;
+
+	if (!depth)
+		return 0;
+	first = index_set_get(&builder->stacks, hash_bytes(frames, depth * sizeof(*frames)),
+			      is_stack, &(struct wanted){ profile, frames, depth },
+			      profile->frames.count);
+	if (first == profile->frames.count)
+		vec_append(&profile->frames, frames, depth);
+	return first;
+}
+
+static inline bool is_entry(const void *context, uint32_t index)
+{
+	const struct wanted *wanted = context;
+
+	return !memcmp(&wanted->profile->series[series_of(wanted->key)].items[index].attributes,
+		       wanted->key, sizeof(struct attributes));
+}
+
+uint32_t builder_entry(struct builder *builder, const struct attributes *attributes)
+{
+	enum series_id id = series_of(attributes);
+	struct series *series = &builder->profile.series[id];
+	uint32_t index = index_set_get(
+		&builder->entries[id], hash_bytes(attributes, sizeof(*attributes)), is_entry,
+		&(struct wanted){ &builder->profile, attributes, 0 }, series->count);
+
+	if (index == series->count) {
+		vec_push(series, (struct sample){ .attributes = *attributes });
+		vec_push(&builder->changes[id].saved, 0);
+		builder->entry_frames += attributes->depth;
+	}
+	return index;
+}
+
+void builder_mark_saved(struct builder *builder)
+{
+	for (enum series_id id = 0; id < NR_SERIES; id++) {
+		struct changes *changes = &builder->changes[id];
+
+		vec_for_each(index, &changes->grown)
+			changes->saved.items[*index] =
+				builder->profile.series[id].items[*index].count;
+		changes->grown.count = 0;
+	}
+}
+
+void builder_irq(struct builder *builder, const struct irq_stat *irq)
+{
+	const char *name = irq->name;
+	uint64_t key[] = { irq->run, irq->cpu,	   irq->type,
+			   irq->irq, irq->handler, word_of(builder, &name) };
+	uint32_t index = intern_bytes(&builder->irqs, key, sizeof(key));
+
+	if (index < builder->profile.irqs.count) {
+		irq_stat_add(&builder->profile.irqs.items[index], irq);
+		return;
+	}
+	vec_push(&builder->profile.irqs, *irq);
+	builder->profile.irqs.items[index].name = name;
+}
+
+void builder_extend_run(struct builder *builder, uint32_t index, const struct run *more)
+{
+	struct run *run = &builder->profile.runs.items[index];
+
+	run->flags |= more->flags &
+		      (KPROF_RUN_NO_GUESTS | KPROF_RUN_HYBRID | RUN_CHECKPOINT | RUN_SHRUNK);
+	run->duration_ns += more->duration_ns;
+	run->threads_dropped += more->threads_dropped;
+	run->waits_dropped += more->waits_dropped;
+	vec_for_each(cpu, &more->cpus)
+		run_add_cpu(run, cpu);
+}
