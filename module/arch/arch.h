@@ -14,7 +14,7 @@
 /*
  * These headers define the following.
  *
- * struct unwind_cache: for one user at a time. Zero it at first, and when a module comes or goes.
+ * struct arch_unwind_cache: for one user at a time. Zero it at first, and when a module comes or goes.
  * arch_interrupted_hardirq(regs): in a tick, whether the kernel was in a hard interrupt itself.
  * arch_untraced_irqs(): this CPU's wrapping count of device interrupts that pass no tracepoint.
  * arch_unmasked(regs): an enum unmasked, from the code before the interrupted address.
@@ -39,7 +39,7 @@ struct frames {
  * The array must have room for 2 * KPROF_MAX_DEPTH addresses, whatever most is.
  */
 bool arch_unwind_kernel(struct frames *frames, struct task_struct *task, struct pt_regs *regs,
-			struct unwind_cache *cache);
+			struct arch_unwind_cache *cache);
 
 struct user_frame {
 	u64 next;

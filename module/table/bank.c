@@ -18,7 +18,7 @@ size_t bank_bytes(const struct bank_layout *layout)
 		bytes += layout->parts[i].table_bytes;
 		caches += layout->parts[i].unwinds;
 	}
-	return bytes + caches * sizeof(struct unwind_cache);
+	return bytes + caches * sizeof(struct arch_unwind_cache);
 }
 
 static bool init_table(struct histogram *table, int node, size_t bytes, size_t value_bytes)
@@ -30,7 +30,7 @@ static bool init_table(struct histogram *table, int node, size_t bytes, size_t v
 	return memory || !bytes;
 }
 
-static bool init_cache(struct unwind_cache **cache, int node, bool wanted)
+static bool init_cache(struct arch_unwind_cache **cache, int node, bool wanted)
 {
 	wanted &= sizeof(**cache) != 0;
 	*cache = wanted ? memory_alloc(sizeof(**cache), __GFP_ZERO, node) : NULL;
@@ -98,7 +98,7 @@ void bank_clear(struct bank *bank)
 	bank->flush_requested = false;
 }
 
-static void clear_cache(struct unwind_cache *cache)
+static void clear_cache(struct arch_unwind_cache *cache)
 {
 	if (cache)
 		memset(cache, 0, sizeof(*cache));

@@ -57,7 +57,8 @@ static inline struct log_entry *log_next(struct log_entry *entry)
 /* A collector's share of a bank. It has no memory unless that collector is on. */
 struct bank_part {
 	struct histogram table;
-	struct unwind_cache *unwind_cache; /* or NULL; the samples' own may be in use by an NMI */
+	struct arch_unwind_cache
+		*unwind_cache; /* or NULL; the samples' own may be in use by an NMI */
 };
 
 struct bank {
@@ -67,7 +68,7 @@ struct bank {
 	bool stacks;
 	bool flush_requested;
 	bool stale_caches; /* a module has come or gone */
-	struct unwind_cache *unwind_cache; /* or NULL */
+	struct arch_unwind_cache *unwind_cache; /* or NULL */
 	struct tally tally;
 	struct bank_part parts[MAX_COLLECTORS];
 };

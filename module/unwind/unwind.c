@@ -7,7 +7,7 @@
 /* The most frames between the unwinder and a probe's caller. */
 #define OWN_FRAMES 5
 
-static bool unwind_caller(struct frames *frames, struct unwind_cache *cache)
+static bool unwind_caller(struct frames *frames, struct arch_unwind_cache *cache)
 {
 	unsigned int most = frames->most, own = 0, i;
 	bool whole;
@@ -46,7 +46,7 @@ static bool unwind_user(struct frames *frames, struct pt_regs *regs)
 
 struct stack_shape unwind(u64 addresses[STACK_WORDS], struct task_struct *task,
 			  struct pt_regs *regs, struct stack_limits limits,
-			  struct unwind_cache *cache)
+			  struct arch_unwind_cache *cache)
 {
 	struct frames kernel = { addresses, 0, limits.kernel_depth }, user = {};
 	bool whole = true;

@@ -26,7 +26,7 @@ struct stack_limits {
  */
 struct stack_shape unwind(u64 addresses[STACK_WORDS], struct task_struct *task,
 			  struct pt_regs *regs, struct stack_limits limits,
-			  struct unwind_cache *cache);
+			  struct arch_unwind_cache *cache);
 
 #define NO_USER_MODE (PF_KTHREAD | PF_IO_WORKER | PF_USER_WORKER | PF_IDLE)
 

@@ -25,7 +25,7 @@ static bool unwind_sleeper(struct frames *frames, struct task_struct *task)
 }
 
 bool arch_unwind_kernel(struct frames *frames, struct task_struct *task, struct pt_regs *regs,
-			struct unwind_cache *cache)
+			struct arch_unwind_cache *cache)
 {
 	return task == current ? stacktrace_unwind(frames, regs) : unwind_sleeper(frames, task);
 }

@@ -6,7 +6,7 @@
 #include "arch/unmasked.h"
 #include "compat.h"
 
-struct unwind_cache {
+struct arch_unwind_cache {
 };
 
 static inline bool arch_interrupted_hardirq(const struct pt_regs *regs)

@@ -3,7 +3,7 @@
 #include "arch/generic/stacktrace.h"
 
 bool arch_unwind_kernel(struct frames *frames, struct task_struct *task, struct pt_regs *regs,
-			struct unwind_cache *cache)
+			struct arch_unwind_cache *cache)
 {
 	return task == current && stacktrace_unwind(frames, regs);
 }

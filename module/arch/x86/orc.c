@@ -17,12 +17,13 @@
 MODULE_INFO(self_check, "checks cached steps against the unwinder");
 #endif
 
-static __always_inline struct orc_step *place_of(struct unwind_cache *cache, unsigned long ip)
+static __always_inline struct orc_step *place_of(struct arch_unwind_cache *cache, unsigned long ip)
 {
 	return &cache->steps[hash_long(ip, ORC_CACHE_BITS)];
 }
 
-static __always_inline const struct orc_step *find(struct unwind_cache *cache, unsigned long ip)
+static __always_inline const struct orc_step *find(struct arch_unwind_cache *cache,
+						   unsigned long ip)
 {
 	const struct orc_step *step = place_of(cache, ip);
 
@@ -48,7 +49,8 @@ static bool is_at_call(const struct unwind_state *state)
  * Has the unwinder take a step again, on a model of the frame in which each word holds its own
  * place, and with no frame pointer. That fails unless the frame's size is fixed.
  */
-static bool try_model(struct unwind_state *trial, struct unwind_cache *cache, unsigned long size)
+static bool try_model(struct unwind_state *trial, struct arch_unwind_cache *cache,
+		      unsigned long size)
 {
 	unsigned long *top = cache->model + ORC_MODEL_WORDS;
 	int i;
@@ -63,7 +65,7 @@ static bool try_model(struct unwind_state *trial, struct unwind_cache *cache, un
 	       trial->bp <= min_t(unsigned long, size, ORC_MODEL_WORDS);
 }
 
-static noinline void step_and_learn(struct unwind_state *state, struct unwind_cache *cache)
+static noinline void step_and_learn(struct unwind_state *state, struct arch_unwind_cache *cache)
 {
 	const unsigned long *stack = state->stack_info.begin, *top;
 	struct orc_step *step = place_of(cache, state->ip);
@@ -111,7 +113,8 @@ static __always_inline void check(const struct unwind_state *from, const struct 
  * trampoline is left for the unwinder to see through. So too, all but certainly, is a step that
  * was learnt in one of ftrace's trampolines, which are freed with no notice.
  */
-static __always_inline unsigned int skim(struct unwind_state *state, struct unwind_cache *cache,
+static __always_inline unsigned int skim(struct unwind_state *state,
+					 struct arch_unwind_cache *cache,
 					 const struct orc_step *step, u64 *frames,
 					 unsigned int room)
 {
@@ -143,7 +146,7 @@ static __always_inline unsigned int skim(struct unwind_state *state, struct unwi
 	return count;
 }
 
-unsigned int orc_advance(struct unwind_state *state, struct unwind_cache *cache, u64 *frames,
+unsigned int orc_advance(struct unwind_state *state, struct arch_unwind_cache *cache, u64 *frames,
 			 unsigned int room)
 {
 	const struct orc_step *step;

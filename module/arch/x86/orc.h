@@ -16,7 +16,7 @@ struct orc_step {
 	u16 saved_bp; /* below the frame's top; 0 if the function leaves that register alone */
 };
 
-struct unwind_cache {
+struct arch_unwind_cache {
 #ifdef CONFIG_UNWINDER_ORC
 	struct orc_step steps[1 << ORC_CACHE_BITS];
 	unsigned long model[ORC_MODEL_WORDS]; /* of the top of a frame; it is on no real stack */
@@ -29,7 +29,7 @@ struct unwind_state;
  * As unwind_next_frame(), but it may pass some callers first, at most room of them.
  * Returns how many; frames gets their addresses, less one.
  */
-unsigned int orc_advance(struct unwind_state *state, struct unwind_cache *cache, u64 *frames,
+unsigned int orc_advance(struct unwind_state *state, struct arch_unwind_cache *cache, u64 *frames,
 			 unsigned int room);
 
 #endif

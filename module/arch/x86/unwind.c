@@ -29,7 +29,7 @@ static noinline notrace bool start_here(struct unwind_state *state)
 }
 
 static __always_inline void next_frame(struct unwind_state *state, struct frames *frames,
-				       struct unwind_cache *cache)
+				       struct arch_unwind_cache *cache)
 {
 	if (cache)
 		frames->depth += orc_advance(state, cache, frames->addresses + frames->depth,
@@ -43,7 +43,7 @@ static __always_inline void next_frame(struct unwind_state *state, struct frames
 #endif
 
 bool arch_unwind_kernel(struct frames *frames, struct task_struct *task, struct pt_regs *regs,
-			struct unwind_cache *cache)
+			struct arch_unwind_cache *cache)
 {
 	struct unwind_state state;
 
