@@ -34,11 +34,21 @@ struct frames {
 };
 
 /*
- * Adds the callers of the interrupted code; or with no regs, of the caller itself or of a task that
- * is off the CPU and cannot run meanwhile. Returns whether it reached the end of the stack.
- * The array must have room for 2 * KPROF_MAX_DEPTH addresses, whatever most is.
+ * Where a stack begins. With regs, the task is the current one and was interrupted there. With a
+ * frame, it is the current one too, and that is __builtin_frame_address(0) of a notrace function of
+ * this module that has not returned. With neither, it is off the CPU, and cannot run or end meanwhile.
  */
-bool arch_unwind_kernel(struct frames *frames, struct task_struct *task, struct pt_regs *regs,
+struct stack_top {
+	struct task_struct *task;
+	struct pt_regs *regs;
+	const unsigned long *frame;
+};
+
+/*
+ * Adds the callers, and returns whether it reached the end of the stack. With a frame, some of this
+ * module's may come first. The array must have room for 2 * KPROF_MAX_DEPTH addresses, whatever most is.
+ */
+bool arch_unwind_kernel(struct frames *frames, const struct stack_top *top,
 			struct arch_unwind_cache *cache);
 
 struct user_frame {

@@ -77,6 +77,7 @@ struct thread_run {
 
 struct irq_state {
 	struct irq_value *recent[16]; /* values in the bank's table, by line */
+	struct irq_value *softirqs[NR_SOFTIRQS]; /* likewise */
 	struct hard_frame inner; /* with no action outside a handler */
 	u64 resumed_ns; /* when it last got the CPU */
 	unsigned int nr_outer;
@@ -376,13 +377,15 @@ static void softirq_exit(void *data, unsigned int number)
 	local_irq_save(flags);
 	state = this_cpu_ptr(&kprof_irq_state);
 	if (state->soft_task == current) {
+		struct irq_value **value = &state->softirqs[number];
 		struct bank *bank = this_bank();
 
 		pause_softirq(state);
 		state->soft_task = NULL;
 		expect_softirq(local_softirq_pending());
-		count_run(bank, find_value(bank, KPROF_IRQ_SOFT, number, 0, softirq_names[number]),
-			  state->soft_own_ns);
+		if (unlikely(!*value))
+			*value = find_value(bank, KPROF_IRQ_SOFT, number, 0, softirq_names[number]);
+		count_run(bank, *value, state->soft_own_ns);
 	}
 	local_irq_restore(flags);
 }
@@ -497,6 +500,7 @@ static void irqs_before_swap(bool afresh)
 	struct sampler *sampler = this_cpu_ptr(&kprof_sampler);
 
 	memset(state->recent, 0, sizeof(state->recent));
+	memset(state->softirqs, 0, sizeof(state->softirqs));
 	if (!afresh)
 		return;
 	memset(state, 0, sizeof(*state));

@@ -120,12 +120,15 @@ static enum kprof_wait wait_of(const struct task_struct *task, unsigned int stat
 		       KPROF_WAIT_SLEEP;
 }
 
-static __always_inline void take_stack(struct site *site, struct task_struct *task)
+/* frame is the probe's, or NULL for a thread that is off the CPU. */
+static void take_stack(struct thread_state *thread, const unsigned long *frame)
 {
+	const struct stack_top top = { .task = thread->task, .frame = frame };
+	struct site *site = &thread_key(thread)->site;
 	struct bank *bank = this_bank();
 	u64 *frames = this_cpu_ptr(scratch)->frames;
-	struct stack_shape shape = unwind(frames, task, NULL, limits,
-					  bank ? bank->parts[COLLECT_WAITS].unwind_cache : NULL);
+	struct stack_shape shape =
+		unwind(frames, &top, limits, bank ? bank->parts[COLLECT_WAITS].unwind_cache : NULL);
 
 	shape.truncated &= limits.user_depth != 0;
 	site_set_shape(site, shape);
@@ -133,7 +136,7 @@ static __always_inline void take_stack(struct site *site, struct task_struct *ta
 }
 
 /* Says where the thread is off the CPU. One that has been unhashed keeps its last numbers. */
-static void describe(struct thread_state *thread, enum kprof_wait wait, bool with_stack, u64 now)
+static void describe(struct thread_state *thread, enum kprof_wait wait, u64 now)
 {
 	struct wait_key *key = thread_key(thread);
 
@@ -144,8 +147,6 @@ static void describe(struct thread_state *thread, enum kprof_wait wait, bool wit
 		rename_task(&key->task, thread->task);
 	key->site.syscall =
 		thread->phase == PHASE_RUNNING ? (union syscall_id){} : syscall_of(thread->task);
-	if (with_stack)
-		take_stack(&key->site, thread->task);
 	thread->left_ns = now;
 }
 
@@ -158,12 +159,12 @@ static struct thread_state *follow(struct thread_bucket *bucket, struct task_str
 	if (thread) {
 		thread->phase = phase;
 		thread->since_ns = now;
-		describe(thread, KPROF_WAIT_PREEMPTED, false, now);
+		describe(thread, KPROF_WAIT_PREEMPTED, now);
 	}
 	return thread;
 }
 
-static void switch_out(struct task_struct *task, unsigned int state)
+static void switch_out(struct task_struct *task, unsigned int state, const unsigned long *frame)
 {
 	struct thread_bucket *bucket = threads_bucket(&threads, task);
 	enum kprof_wait wait = wait_of(task, state);
@@ -175,13 +176,15 @@ static void switch_out(struct task_struct *task, unsigned int state)
 	thread = thread_find(bucket, task) ?: follow(bucket, task, PHASE_RUNNING, now);
 	if (thread && state == TASK_DEAD) {
 		enter_phase(thread, PHASE_RUNNING, now);
-		describe(thread, KPROF_WAIT_PREEMPTED, false, now);
+		describe(thread, KPROF_WAIT_PREEMPTED, now);
 		move_to_bank(thread);
 		thread_remove(&threads, bucket, thread);
 	} else if (thread) {
 		enter_phase(thread, wait == KPROF_WAIT_PREEMPTED ? PHASE_RUNNABLE : PHASE_BLOCKED,
 			    now);
-		describe(thread, wait, limits.user_depth || wait != KPROF_WAIT_PREEMPTED, now);
+		describe(thread, wait, now);
+		if (limits.user_depth || wait != KPROF_WAIT_PREEMPTED)
+			take_stack(thread, frame);
 	}
 	raw_spin_unlock(&bucket->lock);
 }
@@ -212,11 +215,11 @@ static struct thread_state *switch_in(struct task_struct *task)
 }
 
 /* Only the idle threads have the number 0. Others may be marked idle for a while. */
-static void task_switch(SWITCH_PARAMETERS)
+static notrace void task_switch(SWITCH_PARAMETERS)
 {
 	__this_cpu_write(kprof_running_thread, NULL);
 	if (prev->pid)
-		switch_out(prev, SWITCH_PREV_STATE);
+		switch_out(prev, SWITCH_PREV_STATE, __builtin_frame_address(0));
 	if (next->pid)
 		__this_cpu_write(kprof_running_thread, switch_in(next));
 }
@@ -254,8 +257,10 @@ static void adopt(struct task_struct *task)
 			follow(bucket, task, running ? PHASE_RUNNING : phase, ktime_get_ns());
 
 		/* It cannot get a CPU while we hold this lock, so its stack holds still. */
-		if (thread && !running)
-			describe(thread, wait, true, thread->since_ns);
+		if (thread && !running) {
+			describe(thread, wait, thread->since_ns);
+			take_stack(thread, NULL);
+		}
 		if (!thread)
 			atomic64_inc(&unfollowed);
 	}
@@ -419,7 +424,7 @@ static bool take_one(struct thread_bucket *bucket, u64 until, struct wait_key *k
 			thread->phase = PHASE_RUNNABLE;
 		enter_phase(thread, thread->phase, now);
 		if (thread->phase == PHASE_RUNNING)
-			describe(thread, KPROF_WAIT_PREEMPTED, false, now);
+			describe(thread, KPROF_WAIT_PREEMPTED, now);
 		memcpy(key, thread->key, key_bytes(thread_key(thread)));
 		*value = (struct wait_value){};
 		add_time(value, thread);

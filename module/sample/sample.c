@@ -97,7 +97,8 @@ static noinline void log_stack(struct bank *bank, struct site *site, struct pt_r
 {
 	const struct stack_limits limits = { KPROF_MAX_DEPTH, KPROF_MAX_DEPTH };
 
-	site_set_shape(site, unwind(site->frames, current, regs, limits, bank->unwind_cache));
+	site_set_shape(site, unwind(site->frames, &(struct stack_top){ current, regs }, limits,
+				    bank->unwind_cache));
 }
 
 /* regs is NULL if the address is all that is known of the stack. */

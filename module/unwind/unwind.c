@@ -5,20 +5,21 @@
 #include "unwind/unwind.h"
 
 /* The most frames between the unwinder and a probe's caller. */
-#define OWN_FRAMES 5
+#define OWN_FRAMES 6
 
-static bool unwind_caller(struct frames *frames, struct arch_unwind_cache *cache)
+static bool unwind_caller(struct frames *frames, const struct stack_top *top,
+			  struct arch_unwind_cache *cache)
 {
 	unsigned int most = frames->most, own = 0, i;
 	bool whole;
 
 	frames->most = min_t(unsigned int, most + OWN_FRAMES, KPROF_MAX_DEPTH);
-	whole = arch_unwind_kernel(frames, current, NULL, cache);
+	whole = arch_unwind_kernel(frames, top, cache);
 	while (own < frames->depth && within_module_core(frames->addresses[own], THIS_MODULE))
 		own++;
 	whole &= frames->depth - own <= most;
 	frames->depth = min(frames->depth - own, most);
-	for (i = 0; i < frames->depth; i++)
+	for (i = 0; own && i < frames->depth; i++)
 		frames->addresses[i] = frames->addresses[own + i];
 	return whole;
 }
@@ -44,19 +45,20 @@ static bool unwind_user(struct frames *frames, struct pt_regs *regs)
 	return true;
 }
 
-struct stack_shape unwind(u64 addresses[STACK_WORDS], struct task_struct *task,
-			  struct pt_regs *regs, struct stack_limits limits,
-			  struct arch_unwind_cache *cache)
+struct stack_shape unwind(u64 addresses[STACK_WORDS], const struct stack_top *top,
+			  struct stack_limits limits, struct arch_unwind_cache *cache)
 {
 	struct frames kernel = { addresses, 0, limits.kernel_depth }, user = {};
+	struct task_struct *task = top->task;
+	struct pt_regs *regs = top->regs;
 	bool whole = true;
 
 	lockdep_assert_irqs_disabled();
 	if (!regs || !user_mode(regs)) {
 		if (regs)
 			addresses[kernel.depth++] = instruction_pointer(regs);
-		whole = regs || task != current ? arch_unwind_kernel(&kernel, task, regs, cache) :
-						  unwind_caller(&kernel, cache);
+		whole = top->frame ? unwind_caller(&kernel, top, cache) :
+				     arch_unwind_kernel(&kernel, top, cache);
 
 		/* In an exec, the registers are the old program's and the memory may be the new one's. */
 		regs = READ_ONCE(task->mm) && !task->in_execve ? user_regs_of(task) : NULL;

@@ -19,14 +19,9 @@ struct stack_limits {
 	u8 kernel_depth, user_depth;
 };
 
-/*
- * With regs, the task is the current one and was interrupted there. Without, it is the caller,
- * whose frames in this module are left out; or it is off the CPU, and cannot run or end meanwhile.
- * The cache may be NULL.
- */
-struct stack_shape unwind(u64 addresses[STACK_WORDS], struct task_struct *task,
-			  struct pt_regs *regs, struct stack_limits limits,
-			  struct arch_unwind_cache *cache);
+/* This module's own frames are left out of the top of a probe's stack. The cache may be NULL. */
+struct stack_shape unwind(u64 addresses[STACK_WORDS], const struct stack_top *top,
+			  struct stack_limits limits, struct arch_unwind_cache *cache);
 
 #define NO_USER_MODE (PF_KTHREAD | PF_IO_WORKER | PF_USER_WORKER | PF_IDLE)
 

@@ -182,6 +182,20 @@ load_nvme() {
 	until [ -e /dev/nvme0n1 ]; do sleep 0.1; done
 }
 
+# In a guest with -n: eth0 is 10.0.0.1, and eth1 is 10.0.0.2 in the network namespace "far".
+connect_nics() {
+	[ ! -e /run/netns/far ] || return 0
+	modprobe e1000e
+	wait_for test -e /sys/class/net/eth1
+	ip netns add far
+	ip link set eth1 netns far
+	ip address add 10.0.0.1/24 dev eth0
+	ip -n far address add 10.0.0.2/24 dev eth1
+	ip link set eth0 up
+	ip -n far link set eth1 up
+	wait_for /busybox ping -q -c 1 -W 1 10.0.0.2 >/dev/null
+}
+
 # on_cpu CPU COMMAND...
 on_cpu() {
 	local cpu=$1

@@ -24,10 +24,11 @@ static bool unwind_sleeper(struct frames *frames, struct task_struct *task)
 	return !address;
 }
 
-bool arch_unwind_kernel(struct frames *frames, struct task_struct *task, struct pt_regs *regs,
+bool arch_unwind_kernel(struct frames *frames, const struct stack_top *top,
 			struct arch_unwind_cache *cache)
 {
-	return task == current ? stacktrace_unwind(frames, regs) : unwind_sleeper(frames, task);
+	return top->task == current ? stacktrace_unwind(frames, top->regs) :
+				      unwind_sleeper(frames, top->task);
 }
 
 /* 32-bit ARM has several layouts of frame, and nothing says which is in use. */

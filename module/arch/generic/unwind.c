@@ -2,10 +2,10 @@
 /* With no knowledge of the frames, only the current task's kernel stack can be had. */
 #include "arch/generic/stacktrace.h"
 
-bool arch_unwind_kernel(struct frames *frames, struct task_struct *task, struct pt_regs *regs,
+bool arch_unwind_kernel(struct frames *frames, const struct stack_top *top,
 			struct arch_unwind_cache *cache)
 {
-	return task == current && stacktrace_unwind(frames, regs);
+	return top->task == current && stacktrace_unwind(frames, top->regs);
 }
 
 unsigned long arch_user_frame_pointer(struct pt_regs *regs)

@@ -7,13 +7,10 @@
 #include "arch/arch.h"
 
 #ifdef CONFIG_UNWINDER_ORC
-/*
- * Starts at this call's return, as unwind_start() would after some steps that no cache can serve.
- * Taking the frame's address makes the compiler set one up.
- */
-static noinline notrace bool start_here(struct unwind_state *state)
+/* Starts at that frame's return, as unwind_start() would after some steps that no cache can serve. */
+static bool start_at(struct unwind_state *state, const unsigned long *frame)
 {
-	unsigned long *frame = __builtin_frame_address(0), *stack = task_stack_page(current);
+	unsigned long *stack = task_stack_page(current);
 
 	if (!object_is_on_stack(frame))
 		return false;
@@ -38,17 +35,17 @@ static __always_inline void next_frame(struct unwind_state *state, struct frames
 		unwind_next_frame(state);
 }
 #else
-#define start_here(state) false
+#define start_at(state, frame) false
 #define next_frame(state, frames, cache) unwind_next_frame(state)
 #endif
 
-bool arch_unwind_kernel(struct frames *frames, struct task_struct *task, struct pt_regs *regs,
+bool arch_unwind_kernel(struct frames *frames, const struct stack_top *top,
 			struct arch_unwind_cache *cache)
 {
 	struct unwind_state state;
 
-	if (regs || task != current || !start_here(&state))
-		unwind_start(&state, task, regs, NULL);
+	if (!top->frame || !start_at(&state, top->frame))
+		unwind_start(&state, top->task, top->regs, NULL);
 	for (; !unwind_done(&state); next_frame(&state, frames, cache)) {
 		struct pt_regs *interrupted = unwind_get_entry_regs(&state, NULL);
 		unsigned long address;

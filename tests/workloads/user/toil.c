@@ -3,6 +3,7 @@
  * toil LOAD PROCESSES WARM-UP SECONDS: each process works on a CPU of its own. After warming up,
  * they count their rounds of work for that long. Prints the rounds in a second.
  */
+#include <arpa/inet.h>
 #include <err.h>
 #include <fcntl.h>
 #include <sched.h>
@@ -22,7 +23,7 @@
 #define SHORT_PROGRAM "/tmp/true"
 #define CHECK(call) ((call) < 0 ? err(1, #call) : (void)0)
 
-static int pipe_ends[2], sockets[2], file, program;
+static int pipe_ends[2], sockets[2], udp[2], file, program;
 static volatile sig_atomic_t rung;
 static char buffer[4096], page[4096] __attribute__((aligned(4096)));
 
@@ -81,12 +82,39 @@ static void map_code(void)
 	burn(28000);
 }
 
+/* Between the two NICs that the tests' connect_nics sets up. */
+static void open_udp(void)
+{
+	const struct sockaddr_in far = { AF_INET, htons(9), { inet_addr("10.0.0.2") }, {} };
+
+	CHECK(udp[0] = socket(AF_INET, SOCK_DGRAM, 0));
+	CHECK(connect(udp[0], (const struct sockaddr *)&far, sizeof(far)));
+	CHECK(setns(open("/run/netns/far", O_RDONLY), CLONE_NEWNET));
+	CHECK(udp[1] = socket(AF_INET, SOCK_DGRAM | SOCK_NONBLOCK, 0));
+	CHECK(bind(udp[1], (const struct sockaddr *)&far, sizeof(far)));
+}
+
+/* It never waits, so the CPU sets the rate. */
+static void send_a_packet(void)
+{
+	if (!udp[0])
+		open_udp();
+	CHECK(write(udp[0], buffer, 64));
+	while (read(udp[1], buffer, 64) > 0)
+		;
+}
+
 static const struct load {
 	const char *name;
 	void (*round)(void);
 } loads[] = {
-	{ "spin", spin },	    { "pipe", use_a_pipe }, { "mixed", use_everything },
-	{ "short", run_a_program }, { "mmap", map_code },   {},
+	{ "spin", spin },
+	{ "pipe", use_a_pipe },
+	{ "mixed", use_everything },
+	{ "short", run_a_program },
+	{ "mmap", map_code },
+	{ "udp", send_a_packet },
+	{},
 };
 
 static void settle_on(int cpu)
