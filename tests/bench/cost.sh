@@ -16,7 +16,9 @@ instruction_ns=$(grep -Eo 'instruction_ns=[0-9]+' /proc/cmdline | cut -d = -f 2)
 
 # toil's short program runs from memory, since the time that the host's files take is not counted.
 cp /usr/bin/true /lib/*/libc.so.6 /lib64/ld-* /tmp
-mount --bind /tmp/ld-* /lib64/ld-*
+/busybox rm /lib64
+/busybox ln -s tmp /lib64
+echo 0 >/proc/sys/kernel/randomize_va_space
 
 # work_alone TOIL-ARGUMENT...: sets the load for the functions below.
 work_alone() {

@@ -158,11 +158,11 @@ test_merge_keeps_the_old_file_if_the_new_one_would_not_open() {
 
 	irq 0 24 eth0 0 1 1 1 0 1 | repeat 65536 >irqs
 	for id in a b c; do
-		RUN_ID=$id header | cat - irqs >"run-$id"
+		RUN_ID=$id HOST_NAME=$id header | cat - irqs >"run-$id"
 		finish "run-$id"
 	done
 	capped kprof merge -o saved run-[ab]
-	refused 'a merge of too many handlers' 'limit of 131072 handlers' kprof merge -o saved run-*
+	refused 'a merge of too many handlers' 'more hosts and boots than one profile has room for' kprof merge -o saved run-*
 	capped kprof irq saved >out
 	assert_has out ' 131072 '
 	{ header && cat irqs irqs irqs; } >dump

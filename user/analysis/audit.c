@@ -212,12 +212,15 @@ static char *check_shrunk(const struct totals *totals)
 		return NULL;
 	vec_for_each(task, &totals->profile->tasks)
 		joined += !!(task->flags & TASK_JOINED);
-	append(&line,
-	       "to bound its size, the rarest stacks, with %.1f%% of the samples, were merged into shorter forms",
-	       percent(totals->shortened, totals->samples));
+	if (totals->shortened)
+		append(&line,
+		       "to bound its size, the rarest stacks, with %.1f%% of the samples, were merged into shorter forms",
+		       percent(totals->shortened, totals->samples));
+	else
+		append(&line, "to bound its size, the runs of each boot were joined");
 	if (joined)
-		append(&line, ", and the rarest threads joined by name");
-	append(&line, "; every count is kept, but for whole stacks use a shorter stretch");
+		append(&line, ", and the rarest threads were joined by name");
+	append(&line, "; every count is kept, and a shorter stretch has all of the detail");
 	return line;
 }
 

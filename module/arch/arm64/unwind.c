@@ -4,6 +4,7 @@
 #include <linux/sched/task_stack.h>
 #include <linux/uaccess.h>
 
+#include "arch/arm64/link.h"
 #include "arch/generic/stacktrace.h"
 
 /* No exported walker takes another task. */
@@ -24,9 +25,42 @@ static bool unwind_sleeper(struct frames *frames, struct task_struct *task)
 	return !address;
 }
 
+/* An aligned block of text, which so lies in one page. */
+struct text_window {
+	u64 start;
+	__le32 words[16];
+};
+
+static __always_inline u32 read_instruction(void *context, u64 address)
+{
+	struct text_window *window = context;
+
+	if (address - window->start >= sizeof(window->words)) {
+		window->start = round_down(address, sizeof(window->words));
+		if (copy_from_kernel_nofault(window->words, (void *)window->start,
+					     sizeof(window->words)))
+			memset(window->words, 0, sizeof(window->words));
+	}
+	return le32_to_cpu(window->words[(address - window->start) / sizeof(u32)]);
+}
+
+/* The kernel's walker goes straight to the first frame record, and would skip this caller. */
+static void add_linked_caller(struct frames *frames, struct pt_regs *regs)
+{
+	u64 link = regs->regs[30] | ~(TASK_SIZE_64 - 1);
+	struct text_window window = {};
+
+	if (caller_is_in_link_register(regs->pc, read_instruction, &window) &&
+	    link >= MODULES_VADDR && link < VMALLOC_END &&
+	    is_call(read_instruction(&window, link - 4)))
+		frames->addresses[frames->depth++] = link - 1;
+}
+
 bool arch_unwind_kernel(struct frames *frames, const struct stack_top *top,
 			struct arch_unwind_cache *cache)
 {
+	if (top->regs)
+		add_linked_caller(frames, top->regs);
 	return top->task == current ? stacktrace_unwind(frames, top->regs) :
 				      unwind_sleeper(frames, top->task);
 }

@@ -6,17 +6,23 @@ pmu_irq() {
 	awk '$NF == "arm-pmu" { print $1 + 0 }' /proc/interrupts
 }
 
-test_cycles_measure_a_six_three_one_split() {
-	local guard=/proc/sys/kernel/perf_cpu_time_max_percent
+GUARD=/proc/sys/kernel/perf_cpu_time_max_percent
+LIMIT=/proc/sys/kernel/perf_event_max_sample_rate
 
-	# Emulated interrupts are so slow that the kernel would lower its limit below this rate.
-	echo 0 >$guard
+# Emulated interrupts are so slow that the kernel would lower its limit, and throttle the counter.
+limit_rate() {
+	echo 25 >$GUARD
+	echo "$1" >$LIMIT
+	echo 0 >$GUARD
+}
+
+test_cycles_measure_a_six_three_one_split() {
+	limit_rate 100000
 	load split
 	load kprof source=pmu hz=2003 cpus=0
 	until_sampled 5000 'split:split_.*' on_cpu 0 work split 2700
 	kprofread -m "$MAP" >rows 2>summary
 	kprof stop
-	echo 25 >$guard
 	assert_split rows 'split:split_six split:split_three split:split_one' "$(timings split)"
 	assert_has summary 'pmu every [0-9]+ cycles'
 	assert_lacks summary 'died|throttled|no known cause'
@@ -47,6 +53,7 @@ test_a_counter_that_never_interrupts_is_refused() {
 test_a_counter_that_dies_later_is_noticed() {
 	local fault
 
+	limit_rate 100000
 	for fault in "irq=$(pmu_irq)" irq=0; do
 		load kprof source=pmu
 		sleep 0.2
@@ -61,13 +68,10 @@ test_a_counter_that_dies_later_is_noticed() {
 }
 
 test_a_throttled_counter_is_noticed() {
-	local limit=/proc/sys/kernel/perf_event_max_sample_rate old
-
-	old=$(<$limit)
 	load kprof source=pmu
-	echo 250 >$limit
+	limit_rate 250
 	spin 50000000 >/dev/null
-	echo "$old" >$limit
+	limit_rate 100000
 	kprofread >rows 2>warnings
 	assert_has warnings 'throttled the counter'
 }

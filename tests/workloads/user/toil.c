@@ -12,6 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/time.h>
@@ -24,6 +25,7 @@
 #define CHECK(call) ((call) < 0 ? err(1, #call) : (void)0)
 
 static int pipe_ends[2], sockets[2], udp[2], file, program;
+static uint64_t rounds;
 static volatile sig_atomic_t rung;
 static char buffer[4096], page[4096] __attribute__((aligned(4096)));
 
@@ -57,14 +59,19 @@ static __attribute__((noipa)) void use_everything(void)
 	CHECK(madvise(page, sizeof(page), MADV_DONTNEED));
 }
 
-/* It is linked with the C library, and ends at once. */
+/*
+ * It is linked with the C library, and ends at once. The benchmarks turn random addresses off, since
+ * they change its cost. So the stack's limit moves its libraries, in the same way in each run.
+ */
 static void run_a_program(void)
 {
+	const rlim_t stack = (256 << 20) + rounds * 4097 % 65536 * sizeof(page);
 	pid_t child = fork();
 	int status;
 
 	CHECK(child);
 	if (!child) {
+		CHECK(setrlimit(RLIMIT_STACK, &(struct rlimit){ stack, stack }));
 		execle(SHORT_PROGRAM, "true", NULL, (char *[]){ "LD_LIBRARY_PATH=/tmp", NULL });
 		_exit(1);
 	}
@@ -127,7 +134,7 @@ static void settle_on(int cpu)
 	CHECK(pipe(pipe_ends));
 	CHECK(socketpair(AF_UNIX, SOCK_STREAM, 0, sockets));
 	CHECK(file = memfd_create("toil", 0));
-	CHECK(program = open(SHORT_PROGRAM, O_RDONLY));
+	CHECK(program = open("/proc/self/exe", O_RDONLY));
 }
 
 static void ring(int signal)
@@ -136,17 +143,17 @@ static void ring(int signal)
 }
 
 /* By an alarm, so that a spin has no samples outside this program. */
-static uint64_t rounds_until(uint64_t end, void (*round)(void))
+static double rate_until(uint64_t end, void (*round)(void))
 {
-	uint64_t now = now_ns(), us = end > now + 1000 ? (end - now) / 1000 : 1, rounds = 0;
+	uint64_t now = now_ns(), us = end > now + 1000 ? (end - now) / 1000 : 1;
 	struct itimerval alarm = { .it_value = { us / 1000000, us % 1000000 } };
 
 	rung = 0;
 	signal(SIGALRM, ring);
 	CHECK(setitimer(ITIMER_REAL, &alarm, NULL));
-	for (; !rung; rounds++)
+	for (rounds = 0; !rung; rounds++)
 		round();
-	return rounds;
+	return rounds * 1e9 / (now_ns() - now);
 }
 
 int main(int argc, char **argv)
@@ -165,14 +172,14 @@ int main(int argc, char **argv)
 		if (fork())
 			continue;
 		settle_on(cpu);
-		rounds_until(start, load->round);
-		__atomic_add_fetch(sum, rounds_until(start + atof(argv[4]) * 1e9, load->round),
+		rate_until(start, load->round);
+		__atomic_add_fetch(sum, 1e6 * rate_until(start + atof(argv[4]) * 1e9, load->round),
 				   __ATOMIC_RELAXED);
 		return 0;
 	}
 	while (wait(&status) > 0)
 		if (status)
 			return 1;
-	printf("%f\n", *sum / atof(argv[4]));
+	printf("%f\n", *sum / 1e6);
 	return 0;
 }
