@@ -178,6 +178,24 @@ static void post_samples(struct store *store, unsigned int cpu, struct bank *ban
 	}
 }
 
+/*
+ * A busy kernel has far more instructions than functions, and most would be a new key each time. So
+ * the key gets the start of the function, and this returns the rest.
+ */
+static __always_inline u32 split_offset(struct store *store, struct site *site)
+{
+	unsigned long address = site->frames[0], start;
+
+	if (!site->head.kernel_depth || site->head.kind == KPROF_KIND_CHARGED)
+		return 0;
+	start = kernel_function_start(store, address);
+	if (!start)
+		return 0;
+	site->head.flags |= KPROF_SAMPLE_COARSE;
+	site->frames[0] = start;
+	return address - start;
+}
+
 static void post_ticks(struct store *store, unsigned int cpu, struct bank *bank)
 {
 	struct kprof_ticks_record record = { .cpu = cpu, .tick_size = sizeof(struct kprof_tick) };
@@ -195,9 +213,10 @@ static void post_ticks(struct store *store, unsigned int cpu, struct bank *bank)
 				task = task_id(store, &entry->task);
 				continue;
 			}
-			*tick = (struct kprof_tick){ entry->time_ns,
-						     task ? find_key(store, task, &entry->site) : 0,
-						     entry->count };
+			*tick = (struct kprof_tick){ .time_ns = entry->time_ns,
+						     .count = entry->count,
+						     .offset = split_offset(store, &entry->site) };
+			tick->key = task ? find_key(store, task, &entry->site) : 0;
 			if (likely(tick->key))
 				count += tick++->count;
 		}

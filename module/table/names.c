@@ -1,10 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Names each address the first time that it is seen. */
-#include <linux/hash.h>
-
 #include "table/names.h"
-
-#define TEXT_BLOCK 128
 
 /* Names are filled up with NULs. */
 struct image_key {
@@ -47,34 +43,65 @@ static u32 symbol_number(struct store *store, u32 image, const struct function_n
 	return store_number(store, STORE_SYMBOLS, key, sizeof(*key) + name_bytes);
 }
 
-static struct known_function *known_at(struct store *store, unsigned long address)
+/* It remembers the block that holds the address, and those within this many bytes of it. */
+#define NEARBY_BYTES 512
+
+static void remember(struct store *store, const struct known_function *function,
+		     unsigned long address)
 {
-	return &store->known[hash_long(address / TEXT_BLOCK, ilog2(KNOWN_FUNCTIONS))];
+	unsigned long at = address - min_t(u64, address - function->start, NEARBY_BYTES);
+	unsigned long end = min_t(u64, function->start + function->size, address + NEARBY_BYTES);
+
+	for (; at < end; at = round_down(at, TEXT_BLOCK) + TEXT_BLOCK) {
+		union function_key key = { .block = at / TEXT_BLOCK };
+		struct known_function *known;
+
+		if (known_function(store, &key, at))
+			continue;
+		known = store_get(store, STORE_FUNCTIONS, &key.word, sizeof(key), sizeof(*known));
+		if (known)
+			*known = *function;
+	}
 }
 
 /* The kernel takes thousands of instructions to name an address, so ask it once for a function. */
 static bool name_kernel_location(struct store *store, struct location *location,
 				 unsigned long address)
 {
-	struct known_function *known = known_at(store, address);
+	union function_key key = { .block = address / TEXT_BLOCK };
+	const struct known_function *known = known_function(store, &key, address);
 	struct function_name *function = &store->function;
-	unsigned long offset;
+	struct known_function found;
 
-	if (address - known->start >= known->size) {
+	if (!known) {
 		if (!names_find(address, function))
 			return true;
-		location->symbol = symbol_number(store, 0, function);
-		if (!location->symbol)
+		found = (struct known_function){ function->start, function->size,
+						 symbol_number(store, 0, function) };
+		if (!found.symbol)
 			return false;
-		*known = (struct known_function){ function->start, function->size,
-						  location->symbol };
-		for (offset = 0; offset < min(function->size, (unsigned long)SZ_4K);
-		     offset += TEXT_BLOCK)
-			*known_at(store, function->start + offset) = *known;
+		remember(store, &found, address);
+		known = &found;
 	}
 	location->symbol = known->symbol;
 	location->offset = address - known->start;
 	return true;
+}
+
+unsigned long find_kernel_function(struct store *store, unsigned long address)
+{
+	const struct location_key key = location_key(address);
+	const struct location *seen;
+	struct location location = {};
+
+	if (key.text_id)
+		return 0;
+	seen = store_find(store, STORE_LOCATIONS, &key, sizeof(key));
+	if (seen && seen->named)
+		location = *seen;
+	else
+		name_kernel_location(store, &location, address);
+	return location.symbol ? address - location.offset : 0;
 }
 
 static bool name_module_location(struct store *store, struct location *location,

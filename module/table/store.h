@@ -20,6 +20,7 @@ enum store_table {
 	STORE_TASKS,
 	STORE_STACKS,
 	STORE_KEYS,
+	STORE_FUNCTIONS, /* it is kept too, but has no numbers */
 
 	/* These hold counts. */
 	STORE_TOTALS,
@@ -39,15 +40,6 @@ struct location {
 	u32 offset : 31; /* in that symbol */
 	u32 named : 1; /* image, symbol and offset are final */
 };
-
-/* A function of the kernel's own that has been named. */
-struct known_function {
-	unsigned long start;
-	u32 size;
-	u32 symbol;
-};
-
-#define KNOWN_FUNCTIONS 2048
 
 enum store_mode {
 	STORE_LOAD_TIME,
@@ -69,8 +61,6 @@ struct store {
 	size_t room; /* bytes that it may still grow by */
 	bool short_of_memory; /* so do not try again in this flush */
 	bool refused; /* something, since the last clear */
-
-	struct known_function known[KNOWN_FUNCTIONS]; /* by each block of its text */
 
 	/* Too large for the stack. */
 	struct function_name function;

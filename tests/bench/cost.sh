@@ -6,10 +6,9 @@
 # shellcheck source=tests/bench/lib.sh
 . /kprof/tests/bench/lib.sh
 
-# Seconds of warming up and of counting. The count spans two of perf's flushes, or two checkpoints.
-perf_window=(1 14)
+# Seconds of warming up and of counting. The count spans two checkpoints, or two of perf's flushes.
+window=(1 18)
 recorder_window=(21 18)
-window=(2 4)
 
 # tests/bench/run passes this on.
 instruction_ns=$(grep -Eo 'instruction_ns=[0-9]+' /proc/cmdline | cut -d = -f 2)
@@ -19,6 +18,7 @@ cp /usr/bin/true /lib/*/libc.so.6 /lib64/ld-* /tmp
 /busybox rm /lib64
 /busybox ln -s tmp /lib64
 echo 0 >/proc/sys/kernel/randomize_va_space
+echo 100000000 >/sys/kernel/mm/transparent_hugepage/khugepaged/scan_sleep_millisecs
 
 # work_alone TOIL-ARGUMENT...: sets the load for the functions below.
 work_alone() {
@@ -38,7 +38,7 @@ rate_in() {
 perf_cost() {
 	local rounds
 
-	rounds=$(perf record -q -a -F 997 -o perf.data "$@" -- "${toil[@]}" "${perf_window[@]}")
+	rounds=$(perf record -q -a -F 997 -o perf.data "$@" -- "${toil[@]}" "${window[@]}")
 	cost "$rounds" "$(perf script -i perf.data -G -F time 2>/dev/null |
 		awk 'NR == 1 { first = $1 } END { print (NR - 1) / ($1 - first) }')"
 }
@@ -47,7 +47,7 @@ load_time_cost() {
 	local rounds
 
 	load kprof
-	rounds=$("${toil[@]}" "${recorder_window[0]}" "${window[1]}")
+	rounds=$("${toil[@]}" "${recorder_window[@]}")
 	/busybox cat /dev/kprof >dump
 	rmmod kprof
 	cost "$rounds" "$(rate_in dump)"

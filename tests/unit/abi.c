@@ -33,7 +33,7 @@ TEST(no_released_field_moves)
 	assert_ends(kprof_irq_record, estimated, 104);
 	assert_ends(kprof_stack_record, flags, 16);
 	assert_ends(kprof_key_record, reserved, 40);
-	assert_ends(kprof_tick, count, 16);
+	assert_ends(kprof_tick, reserved, 24);
 	assert_ends(kprof_ticks_record, tick_size, 16);
 	assert_ends(kprof_times_record, blocked_ns, 72);
 }

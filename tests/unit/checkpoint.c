@@ -8,6 +8,8 @@
 #include "format/checkpoint.h"
 #include "format/read.h"
 #include "made_up.h"
+#include "profile/merge.h"
+#include "profile/offsets.h"
 #include "profile/shrink.h"
 #include "tally.h"
 #include "unit.h"
@@ -47,6 +49,30 @@ static void end(void)
 	builder_free(&builder);
 }
 
+static void count_instructions(struct attributes entry)
+{
+	entry.flags |= SAMPLE_BY_OFFSET;
+	for (int i = 0; i < 3; i++) {
+		uint32_t index = builder_entry(&builder, &entry);
+
+		builder_count(&builder, SERIES_SAMPLES, index, 2);
+		builder_count_offset(&builder, index, pick_below(&state, 4), 2);
+	}
+}
+
+static uint64_t counted(void)
+{
+	struct profile copy;
+	uint64_t sum;
+
+	profile_init(&copy, "copy");
+	profile_append(&copy, &builder.profile);
+	profile_apply_offsets(&copy);
+	sum = tally(&copy, TALLY_ALL);
+	profile_free(&copy);
+	return sum;
+}
+
 /* Old entries grow, and as many are new, with a new task and a new location. */
 static void record_more(void)
 {
@@ -59,10 +85,12 @@ static void record_more(void)
 	task.tid = 1000 + profile->tasks.count;
 	for (int i = 0; i < 20; i++) {
 		enum series_id id = i % NR_SERIES;
-		uint32_t index = pick_below(&state, profile->series[id].count);
+		uint32_t index = pick_below(&state, 8);
 		struct attributes entry = profile->series[id].items[index].attributes;
 
 		builder_count(&builder, id, index, 1 + i);
+		if (id == SERIES_SAMPLES)
+			count_instructions(entry);
 		entry.task = builder_task(&builder, &task);
 		entry.depth = id == SERIES_WAITS || i % 4;
 		entry.frames = builder_stack(&builder, &location, entry.depth);
@@ -103,13 +131,38 @@ TEST(after_each_write_the_file_has_all_that_was_counted)
 	for (int i = 0; i < 5; i++) {
 		record_more();
 		write_checkpoint();
-		assert_file_tallies(tally(&builder.profile, TALLY_ALL));
+		assert_file_tallies(counted());
 	}
 	vec_for_each(sample, &builder.profile.samples)
 		total += sample->count;
 	shell("go tool pprof -symbolize=none -sample_index=samples -nodefraction=0 -top file | "
 	      "grep -a '100%% of %" PRIu64 " total' >/dev/null",
 	      total);
+	end();
+}
+
+TEST(an_offset_gives_its_instruction_the_count)
+{
+	struct attributes entry;
+	struct profile profile;
+	const struct sample *last;
+	uint32_t index;
+
+	begin(100);
+	entry = builder.profile.samples.items[0].attributes;
+	entry.flags |= SAMPLE_BY_OFFSET;
+	index = builder_entry(&builder, &entry);
+	builder_count(&builder, SERIES_SAMPLES, index, 7);
+	builder_count_offset(&builder, index, 5, 7);
+	write_checkpoint();
+	assert_ok(read_file(&profile));
+	last = &profile.samples.items[profile.samples.count - 1];
+	ck_assert_uint_eq(profile.samples.count, index + 1);
+	ck_assert_uint_eq(last->count, 7);
+	ck_assert_uint_eq(
+		profile.locations.items[profile.frames.items[last->frames]].address,
+		profile.locations.items[builder.profile.frames.items[entry.frames]].address + 5);
+	profile_free(&profile);
 	end();
 }
 
@@ -151,7 +204,7 @@ TEST(a_name_and_a_note_that_come_later_reach_what_was_written_before)
 TEST(a_write_that_was_cut_at_any_byte_leaves_the_checkpoint_before_it)
 {
 	off_t first = begin(100), size;
-	uint64_t before = tally(&builder.profile, TALLY_ALL);
+	uint64_t before = counted();
 	struct profile profile;
 
 	record_more();
@@ -175,7 +228,7 @@ TEST(a_file_that_was_moved_or_changed_is_written_again_whole)
 		shell("%s", meddling[i]);
 		record_more();
 		write_checkpoint();
-		assert_file_tallies(tally(&builder.profile, TALLY_ALL));
+		assert_file_tallies(counted());
 	}
 	end();
 }
@@ -194,6 +247,6 @@ TEST(a_steady_load_leaves_a_file_of_bounded_size)
 		largest = MAX(largest, size);
 	}
 	ck_assert_int_le(largest, 3 * first + 16 * MIB);
-	assert_file_tallies(tally(&builder.profile, TALLY_ALL));
+	assert_file_tallies(counted());
 	end();
 }

@@ -97,3 +97,28 @@ TEST(kernel_code_that_was_replaced_between_two_readings_has_neither_name_meanwhi
 	ck_assert_str_eq(found(0, 0, 31, 39), "new");
 	history_free(&history);
 }
+
+static void map(uint64_t time, uint64_t start, uint64_t size, const char *name)
+{
+	history_note(&history, &(struct event){ EVENT_MAP, time, PID, .start = start, .size = size,
+						.name = name });
+}
+
+TEST(of_mappings_that_overlap_the_newest_at_each_time_is_found)
+{
+	map(10, 0, 0x4000, "large");
+	map(20, CODE, 0x1000, "inside");
+	map(30, CODE + 0x1000, 0x1000, "beside");
+	map(40, CODE, 0x1000, "again");
+	map(50, CODE, 0x2000, "over both");
+	map(60, 0, 0x2000, "over half");
+	ck_assert_str_eq(found(PID, 0, 15, 15), "large");
+	ck_assert_str_eq(found(PID, 0, 25, 35), "inside");
+	ck_assert_str_eq(found(PID, 0, 35, 45), "ambiguous");
+	ck_assert_str_eq(found(PID, 0, 45, 45), "again");
+	ck_assert_str_eq(found(PID, 0, 55, 55), "over both");
+	ck_assert_str_eq(found(PID, 0, 65, 65), "over half");
+	history_prune(&history, 45);
+	ck_assert_str_eq(found(PID, 0, 45, 45), "again");
+	history_free(&history);
+}

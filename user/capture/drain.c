@@ -87,16 +87,20 @@ static void define_stack(struct drain *drain, const struct kprof_stack_record *r
 
 static void define_key(struct drain *drain, const struct kprof_key_record *record)
 {
-	vec_push(&drain->keys, (struct drain_key){ .task = record->task - 1,
-						   .kernel_stack = record->kernel_stack,
-						   .user_stack = record->user_stack,
-						   .entry = NO_INDEX,
-						   .irq = record->irq,
-						   .syscall_arch = record->syscall_arch,
-						   .syscall = record->syscall,
-						   .context = record->context,
-						   .kind = record->kind,
-						   .flags = record->flags });
+	vec_push(&drain->keys,
+		 (struct drain_key){ .task = record->task - 1,
+				     .kernel_stack = record->kernel_stack,
+				     .user_stack = record->user_stack,
+				     .entry = NO_INDEX,
+				     .irq = record->irq,
+				     .syscall_arch = record->syscall_arch,
+				     .syscall = record->syscall,
+				     .context = record->context,
+				     .kind = record->kind,
+				     .flags = record->flags & SAMPLE_COARSE ?
+						      record->flags ^
+							      (SAMPLE_COARSE | SAMPLE_BY_OFFSET) :
+						      record->flags });
 }
 
 /* These come straight from the module, so they are trusted as a file would not be. */
@@ -196,6 +200,9 @@ static inline void add_tick(struct drain *drain, struct drain_key *key, uint32_t
 	if (!steady || key->last_cpu != cpu)
 		find_entry(drain, key, cpu, tick->time_ns, steady);
 	builder_count(&drain->resolver.builder, SERIES_SAMPLES, key->entry, tick->count);
+	if (key->flags & SAMPLE_BY_OFFSET)
+		builder_count_offset(&drain->resolver.builder, key->entry, tick->offset,
+				     tick->count);
 	drain->samples += tick->count;
 }
 

@@ -17,7 +17,8 @@ struct drain_key {
 	uint32_t entry; /* of samples on last_cpu; NO_INDEX until it is resolved */
 	uint32_t last_cpu;
 	uint32_t irq, syscall_arch, syscall;
-	uint8_t context, kind, flags;
+	uint16_t flags; /* SAMPLE_* */
+	uint8_t context, kind;
 	uint8_t depends; /* the enum dependency */
 	uint64_t resolved_ns; /* the time of the sample that it was resolved for */
 };

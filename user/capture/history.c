@@ -72,19 +72,58 @@ void history_note(void *context, const struct event *event)
 	vec_push(&history->pending, pending);
 }
 
-/* What the new mapping covers whole is gone from then on. */
-static void cover(struct space *space, const struct mapping *new)
+static int compare_mappings(const void *left, const void *right)
 {
-	vec_for_each(old, &space->mappings)
-		if (old->until == UINT64_MAX && old->start >= new->start &&
-		    old->start + old->size <= new->start + new->size)
-			old->until = new->since;
+	const struct mapping *a = left, *b = right;
+
+	return COMPARE(a->since, b->since) ?: COMPARE(a->until, b->until);
+}
+
+static void hide(struct region *new, struct region *old)
+{
+	old->newest.until = MIN(old->newest.until, new->newest.since);
+	vec_push(&old->hidden, old->newest);
+	if (!new->hidden.count) {
+		new->hidden = old->hidden;
+		return;
+	}
+	vec_append(&new->hidden, old->hidden.items, old->hidden.count);
+	vec_free(&old->hidden);
+	vec_sort(&new->hidden, compare_mappings);
+}
+
+/* What the new mapping covers whole is gone from then on. */
+static void cover(struct space *space, const struct mapping *mapping)
+{
+	struct region new = { .newest = *mapping };
+	size_t hidden = 0;
+
+	vec_for_each(old, &space->regions) {
+		if (old->newest.start >= mapping->start &&
+		    old->newest.start + old->newest.size <= mapping->start + mapping->size) {
+			hide(&new, old);
+			hidden++;
+		} else if (hidden) {
+			*(old - hidden) = *old;
+		}
+	}
+	space->regions.count -= hidden;
+	vec_push(&space->regions, new);
+}
+
+static void free_space(struct space *space)
+{
+	vec_for_each(region, &space->regions)
+		vec_free(&region->hidden);
+	vec_free(&space->regions);
 }
 
 /* The times are only bounds, so the next code at that address may seem to have come already. */
 static void remove_code(struct space *kernel, const struct mapping *removed)
 {
-	vec_for_each(code, &kernel->mappings) {
+	vec_for_each(region, &kernel->regions) {
+		struct mapping *code = &region->newest;
+
 		if (code->until == UINT64_MAX && code->start == removed->start) {
 			code->until = removed->since;
 			return;
@@ -99,9 +138,8 @@ static void apply_fork(struct history *history, const struct pending_event *even
 
 	family_note_fork(&history->family, event->parent, event->pid, event->mapping.since);
 	if (parent)
-		vec_for_each(mapping, &parent->mappings)
-			if (mapping->until == UINT64_MAX)
-				vec_push(&child->mappings, *mapping);
+		vec_for_each(region, &parent->regions)
+			vec_push(&child->regions, (struct region){ .newest = region->newest });
 }
 
 static void apply(struct history *history, const struct pending_event *event)
@@ -127,9 +165,10 @@ static void apply(struct history *history, const struct pending_event *event)
 		remove_code(space, &event->mapping);
 		return;
 	}
-	if (event->type != EVENT_CODE_ADDED)
+	if (event->type == EVENT_CODE_ADDED)
+		vec_push(&space->regions, (struct region){ .newest = event->mapping });
+	else
 		cover(space, &event->mapping);
-	vec_push(&space->mappings, event->mapping);
 }
 
 static int compare_events(const void *left, const void *right)
@@ -170,8 +209,10 @@ static void offer_witnesses(uint32_t pid, const struct space *space)
 {
 	bool alive = false;
 
-	vec_for_each(mapping, &space->mappings) {
-		if (!mapping->file || mapping->until != UINT64_MAX || !mapping->file->unmapped)
+	vec_for_each(region, &space->regions) {
+		const struct mapping *mapping = &region->newest;
+
+		if (!mapping->file || !mapping->file->unmapped)
 			continue;
 		if (!alive && has_gone(pid))
 			return;
@@ -204,30 +245,52 @@ static void mark_mapping(struct mapping *mapping, struct intern *names)
 		mapping->name = intern_string(names, mapping->name);
 }
 
+static void mark_space(struct space *space, struct intern *names)
+{
+	vec_for_each(region, &space->regions) {
+		mark_mapping(&region->newest, names);
+		vec_for_each(mapping, &region->hidden)
+			mark_mapping(mapping, names);
+	}
+}
+
 void history_mark_files(struct history *history)
 {
 	struct intern names = {};
 
 	vec_for_each(process, &history->processes)
 		vec_for_each(space, &process->programs)
-			vec_for_each(mapping, &space->mappings)
-				mark_mapping(mapping, &names);
-	vec_for_each(mapping, &history->kernel.mappings)
-		mark_mapping(mapping, &names);
+			mark_space(space, &names);
+	mark_space(&history->kernel, &names);
 	vec_for_each(event, &history->pending)
 		mark_mapping(&event->mapping, &names);
 	intern_free(&history->names);
 	history->names = names;
 }
 
+static void prune_hidden(struct region *region, uint64_t time)
+{
+	size_t kept = 0;
+
+	vec_for_each(mapping, &region->hidden)
+		if (mapping->until >= time)
+			region->hidden.items[kept++] = *mapping;
+	region->hidden.count = kept;
+	if (!kept)
+		vec_free(&region->hidden);
+}
+
 static void prune_mappings(struct space *space, uint64_t time)
 {
 	size_t kept = 0;
 
-	vec_for_each(mapping, &space->mappings)
-		if (mapping->until >= time)
-			space->mappings.items[kept++] = *mapping;
-	space->mappings.count = kept;
+	vec_for_each(region, &space->regions) {
+		if (region->hidden.count)
+			prune_hidden(region, time);
+		if (region->newest.until >= time)
+			space->regions.items[kept++] = *region;
+	}
+	space->regions.count = kept;
 }
 
 static void prune_process(struct process *process, uint64_t time)
@@ -236,7 +299,7 @@ static void prune_process(struct process *process, uint64_t time)
 
 	vec_for_each(space, &process->programs) {
 		if (process->gone || (space != newest(process) && space[1].since < time)) {
-			vec_free(&space->mappings);
+			free_space(space);
 			continue;
 		}
 		prune_mappings(space, time);
@@ -294,44 +357,79 @@ static bool same_code(const struct mapping *a, const struct mapping *b)
 	       (!a->file || a->start - a->offset == b->start - b->offset);
 }
 
+struct search {
+	const struct raw_sample *when;
+	uint64_t address;
+	bool overlapping; /* the lives of kernel code may seem to overlap, so none hides another */
+	const struct mapping *before,
+		*during; /* the newest from before that time, and one from in it */
+	bool ambiguous;
+};
+
+/* Returns whether it hides the older ones. */
+static bool consider(struct search *search, const struct mapping *mapping)
+{
+	const struct mapping **known =
+		mapping->since <= search->when->first_ns ? &search->before : &search->during;
+
+	if (search->address - mapping->start >= mapping->size ||
+	    mapping->since > search->when->last_ns || mapping->until < search->when->first_ns)
+		return false;
+	if (*known && (known == &search->during || search->overlapping))
+		search->ambiguous |= !same_code(*known, mapping);
+	if (!*known || mapping->since >= (*known)->since)
+		*known = mapping;
+	return known == &search->before && !search->overlapping;
+}
+
+static void search_hidden(struct search *search, const struct region *region)
+{
+	size_t low = 0, high = region->hidden.count;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (region->hidden.items[middle].since <= search->when->last_ns)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	while (low && !consider(search, &region->hidden.items[--low]))
+		;
+}
+
 enum lookup_result history_lookup(struct history *history, uint32_t pid,
 				  const struct raw_task *task, const struct raw_sample *when,
 				  uint64_t address, const struct mapping **found)
 {
+	struct search search = { .when = when, .address = address, .overlapping = !task };
 	const struct space *space;
-	bool throughout = false;
 
 	if (when->last_ns > history->doubt_from && when->first_ns < history->doubt_until)
 		return LOOKUP_DOUBTFUL;
 	space = task ? space_at(process_of(history, pid), task, when->first_ns) : &history->kernel;
-	*found = NULL;
-	for (size_t i = space ? space->mappings.count : 0; i--;) {
-		const struct mapping *mapping = &space->mappings.items[i];
-
-		if (address - mapping->start >= mapping->size || mapping->since > when->last_ns ||
-		    mapping->until < when->first_ns)
-			continue;
-		if (*found && !same_code(*found, mapping))
-			return LOOKUP_AMBIGUOUS;
-		*found = mapping;
-		throughout |= mapping->since <= when->first_ns;
-
-		/* A newer mapping hides the older ones. The lives of kernel code may seem to overlap. */
-		if (throughout && task)
-			break;
-	}
-	return throughout ? LOOKUP_FOUND : LOOKUP_NOTHING;
+	if (!space)
+		return LOOKUP_NOTHING;
+	vec_for_each(region, &space->regions)
+		if (address - region->newest.start < region->newest.size &&
+		    !consider(&search, &region->newest))
+			search_hidden(&search, region);
+	*found = search.before;
+	if (search.ambiguous ||
+	    (search.before && search.during && !same_code(search.before, search.during)))
+		return LOOKUP_AMBIGUOUS;
+	return search.before ? LOOKUP_FOUND : LOOKUP_NOTHING;
 }
 
 void history_free(struct history *history)
 {
 	vec_for_each(process, &history->processes) {
 		vec_for_each(space, &process->programs)
-			vec_free(&space->mappings);
+			free_space(space);
 		vec_free(&process->programs);
 	}
 	vec_free(&history->processes);
-	vec_free(&history->kernel.mappings);
+	free_space(&history->kernel);
 	vec_free(&history->pending);
 	intern_free(&history->pids);
 	intern_free(&history->names);

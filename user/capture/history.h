@@ -13,12 +13,18 @@ struct mapping {
 	const char *name; /* of what has no file */
 };
 
+/* A mapping, and the earlier ones that it hides whole, so that a look-up elsewhere passes them by. */
+struct region {
+	struct mapping newest;
+	VEC(struct mapping) hidden; /* oldest first */
+};
+
 /* One program in one process: from a fork or an exec to the next. */
 struct space {
 	uint64_t since;
 	bool claimed;
 	struct raw_task owner; /* of the first sample to use it */
-	VEC(struct mapping) mappings; /* oldest first */
+	VEC(struct region) regions; /* oldest first */
 };
 
 struct process {

@@ -12,6 +12,8 @@
 #include "capture/bpf.h"
 #include "capture/device.h"
 #include "capture/procfs.h"
+#include "profile/merge.h"
+#include "profile/offsets.h"
 
 /* What to let pile up in the module's store: a quarter of its default cap. */
 #define DRAIN_BYTES (16 << 20)
@@ -265,10 +267,16 @@ struct error *recorder_drain(struct recorder *recorder)
 	return err;
 }
 
-struct profile *recorder_profile(struct recorder *recorder, bool lines)
+struct profile recorder_profile(struct recorder *recorder, bool lines)
 {
+	struct profile copy;
+
 	user_code_name(&recorder->drain.resolver.code, lines);
-	return profile_of(recorder);
+	profile_init(&copy, profile_of(recorder)->origin);
+	copy.format = FORMAT_SAVED;
+	profile_append(&copy, profile_of(recorder));
+	profile_apply_offsets(&copy);
+	return copy;
 }
 
 struct error *recorder_checkpoint(struct recorder *recorder, const char *path, bool names)

@@ -44,8 +44,8 @@ uint64_t recorder_next_drain(const struct recorder *recorder);
 /* Moves what the module has counted into the profile. */
 struct error *recorder_drain(struct recorder *recorder) MUST_CHECK;
 
-/* The profile so far, named. It stays the recorder's. */
-struct profile *recorder_profile(struct recorder *recorder, bool lines);
+/* A copy of the profile so far, named. The caller frees it. */
+struct profile recorder_profile(struct recorder *recorder, bool lines);
 
 /* Brings the file up to date, as a checkpoint. Without names, files that are still open wait for theirs. */
 struct error *recorder_checkpoint(struct recorder *recorder, const char *path,

@@ -54,6 +54,15 @@ static struct error *pruned(struct session *session, struct error *err)
 	return err;
 }
 
+static struct error *finish_file(struct session *session)
+{
+	struct profile profile = recorder_profile(&session->recorder, false);
+	struct error *err = saved_write_path(&profile, session->path);
+
+	profile_free(&profile);
+	return err;
+}
+
 /*
  * The next try may find room, and the samples are still in memory. The first checkpoint reads no
  * symbols, which would be much of a short recording.
@@ -61,10 +70,9 @@ static struct error *pruned(struct session *session, struct error *err)
 static void checkpoint(struct session *session, bool last)
 {
 	struct recorder *recorder = &session->recorder;
-	struct error *err =
-		pruned(session,
-		       last ? saved_write_path(recorder_profile(recorder, false), session->path) :
-			      recorder_checkpoint(recorder, session->path, session->checkpoints++));
+	struct error *err = pruned(session, last ? finish_file(session) :
+						   recorder_checkpoint(recorder, session->path,
+								       session->checkpoints++));
 
 	if (err && !session->warned)
 		log_warning("%s; the recording goes on, and the last checkpoint stays",
@@ -183,7 +191,7 @@ static void rescue(const struct profile *profile)
 
 static struct error *save(struct session *session)
 {
-	struct profile *profile = recorder_profile(&session->recorder, true);
+	struct profile whole = recorder_profile(&session->recorder, true), *profile = &whole;
 	struct error *err;
 
 	if (session->cut_short)
@@ -199,6 +207,7 @@ static struct error *save(struct session *session)
 		rescue(profile);
 	else if (saved_can_replace(session->path))
 		log_line("wrote %s; read it with 'kprof report'", session->path);
+	profile_free(profile);
 	return err;
 }
 

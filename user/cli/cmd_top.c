@@ -60,13 +60,9 @@ static void update_bars(struct top *top, const struct run *run)
 
 static void take_profile(struct top *top)
 {
-	const struct profile *profile = recorder_profile(&top->recorder, false);
-
 	profile_free(&top->shown);
-	profile_init(&top->shown, "top");
-	top->shown.format = profile->format;
-	profile_append(&top->shown, profile);
-	update_bars(top, profile->runs.items);
+	top->shown = recorder_profile(&top->recorder, false);
+	update_bars(top, top->shown.runs.items);
 	browser_update(&top->browser, &top->shown);
 }
 

@@ -63,7 +63,7 @@ static struct error *write_segment(struct checkpoint *checkpoint, struct builder
 	struct error *err;
 
 	encoder->profile = &builder->profile;
-	encoder->changes = builder->changes;
+	encoder->builder = builder;
 	encoder->file = &plain;
 	put_amendments(checkpoint);
 	err = error_prefix(encode_segment(encoder), path);

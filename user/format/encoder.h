@@ -24,7 +24,9 @@ struct encoder {
 	VEC(struct task_texts) task_texts; /* which would otherwise be looked up for each sample */
 
 	/* For a checkpoint, which has no source lines, and which each segment adds to. */
-	const struct changes *changes; /* by series; NULL for a whole file */
+	const struct builder *builder; /* NULL for a whole file */
+	VEC(uint32_t) first_sample; /* the number in the file of each entry of profile.samples */
+	uint32_t nr_samples; /* in the file */
 	size_t images, functions, locations; /* that have been written */
 	uint64_t written, samples; /* bytes and counts in earlier segments */
 	uint64_t repeated; /* bytes that only add to earlier entries, or replace them */
@@ -60,7 +62,7 @@ uint32_t encoder_text(struct encoder *encoder, const char *string);
 /* The location that stands in for an empty stack. */
 static inline uint32_t stand_in_id(const struct encoder *encoder, enum stand_in stand_in)
 {
-	return (encoder->changes ? CHECKPOINT_STAND_INS : encoder->profile->locations.count + 1) +
+	return (encoder->builder ? CHECKPOINT_STAND_INS : encoder->profile->locations.count + 1) +
 	       stand_in;
 }
 
@@ -72,5 +74,6 @@ void put_locations(struct encoder *encoder);
 void put_sample_types(struct encoder *encoder);
 void put_period_and_time(struct encoder *encoder);
 void put_samples(struct encoder *encoder);
+void put_offsets(struct encoder *encoder);
 
 #endif

@@ -41,7 +41,7 @@ static uint32_t source_function(struct encoder *encoder, const char *name, const
 	key[0] = encoder_text(encoder, name);
 	key[1] = encoder_text(encoder, file);
 	index = intern_bytes(&encoder->source_functions, key, sizeof(key));
-	id = (encoder->changes ? CHECKPOINT_STAND_INS : encoder->profile->functions.count + 1) +
+	id = (encoder->builder ? CHECKPOINT_STAND_INS : encoder->profile->functions.count + 1) +
 	     index;
 	if (index == known)
 		put_function(encoder, id, key[0], key[1], NULL);
@@ -68,7 +68,7 @@ static void put_location(struct encoder *encoder, uint32_t id, const struct loca
 		at = wire_number(line, FIELD_LINE_FUNCTION_ID, lines[i].function_id);
 		at = wire_close(line, wire_number(at, FIELD_LINE_LINE, lines[i].number));
 	}
-	if (location->nr_lines && !encoder->changes)
+	if (location->nr_lines && !encoder->builder)
 		at = wire_number(at, FIELD_LOCATION_SYMBOL, location->function + 1);
 	bytes_end_at(&encoder->body, wire_close(body, at));
 }
@@ -90,7 +90,7 @@ void put_locations(struct encoder *encoder)
 		const struct location *location = &profile->locations.items[encoder->locations];
 
 		lines.count = 0;
-		for (size_t i = 0; i < location->nr_lines && !encoder->changes; i++) {
+		for (size_t i = 0; i < location->nr_lines && !encoder->builder; i++) {
 			const struct source_line *line = &profile->lines.items[location->lines + i];
 
 			vec_push(&lines, (struct line){ source_function(encoder, line->function,

@@ -136,7 +136,7 @@ static void put_images(struct encoder *encoder)
 	const struct profile *profile = encoder->profile;
 	bool *has_lines = xcalloc(profile->images.count, sizeof(*has_lines));
 
-	if (!encoder->changes)
+	if (!encoder->builder)
 		vec_for_each(location, &profile->locations)
 			has_lines[location->image] |= location->nr_lines > 0;
 	for (; encoder->images < profile->images.count; encoder->images++) {
@@ -217,6 +217,7 @@ static const struct table {
 	{ "location", put_locations },
 	{ "task", put_tasks },
 	{ "sample", put_samples },
+	{ "offsets", put_offsets },
 	{ "irq", put_irqs },
 };
 
@@ -224,6 +225,7 @@ void encoder_free(struct encoder *encoder)
 {
 	vec_free(&encoder->body.all);
 	vec_free(&encoder->task_texts);
+	vec_free(&encoder->first_sample);
 	intern_free(&encoder->texts);
 	intern_free(&encoder->source_functions);
 	arena_free(&encoder->arena);
@@ -260,7 +262,7 @@ static void put_opening(struct encoder *encoder)
 {
 	Pb__Profile opening = PB__PROFILE__INIT;
 
-	opening.version = encoder->changes ? CHECKPOINT_VERSION : SAVED_VERSION;
+	opening.version = encoder->builder ? CHECKPOINT_VERSION : SAVED_VERSION;
 	put_bytes(encoder->file, SAVED_MAGIC, SAVED_MAGIC_SIZE);
 	put_message(encoder->file, NULL, &opening.base);
 	encoder->string_field = saved_field("string_table");

@@ -9,9 +9,15 @@
 #include "format/fields.h"
 #include "format/read.h"
 #include "format/saved_format.h"
+#include "profile/offsets.h"
 
 /* Little enough that unpacked entries stay in the cache. */
 #define ARENA_REUSE (32 << 10)
+
+/* What an offset takes once it is applied, apart from its stack. */
+#define OFFSET_BYTES                                                                     \
+	(sizeof(struct offset_count) + sizeof(struct sample) + sizeof(struct location) + \
+	 STRING_OVERHEAD)
 
 struct reader {
 	struct profile *profile;
@@ -27,6 +33,7 @@ struct reader {
 	size_t nr_stand_ins; /* their IDs follow those of the other locations */
 	size_t nr_columns;
 	uint64_t total;
+	uint64_t without_offset; /* of the samples that need one */
 	bool has_end;
 	bool is_checkpoint; /* so segments may follow, each of which replaces the run and the IRQs */
 };
@@ -447,6 +454,7 @@ static void read_sample(struct reader *reader, const void *entry)
 	read_stack(reader, &sample, in);
 	if (!sample.wait) {
 		vec_push(&profile->samples, sample);
+		reader->without_offset += sample.flags & SAMPLE_BY_OFFSET ? sample.count : 0;
 		return;
 	}
 	check(reader, !sample.count && sample.task != NO_INDEX,
@@ -454,6 +462,29 @@ static void read_sample(struct reader *reader, const void *entry)
 	check(reader, in->wait_ns <= INT64_MAX, "an impossible wait");
 	sample.count = in->wait_ns;
 	vec_push(&profile->waits, sample);
+}
+
+static void read_offsets(struct reader *reader, const void *entry)
+{
+	struct profile *profile = reader->profile;
+	const Pb__Offsets *in = entry;
+
+	check(reader, in->n_triple % 3 == 0, "an offset with no count");
+	for (const uint64_t *at = in->triple; !reader->fault && at != in->triple + in->n_triple;
+	     at += 3) {
+		uint32_t index = required(reader, MIN(at[0], UINT32_MAX), profile->samples.count);
+		const struct sample *sample =
+			index == NO_INDEX ? NULL : &profile->samples.items[index];
+
+		if (!check(reader,
+			   sample && sample->flags & SAMPLE_BY_OFFSET && sample->depth &&
+				   at[1] <= UINT32_MAX && at[2] <= reader->without_offset,
+			   "an offset that its sample cannot have") ||
+		    !afford(reader, 1, OFFSET_BYTES + sample->depth * sizeof(uint32_t)))
+			return;
+		reader->without_offset -= at[2];
+		vec_push(&profile->offsets, (struct offset_count){ index, at[1], at[2] });
+	}
 }
 
 static void read_irq(struct reader *reader, const void *entry)
@@ -496,7 +527,8 @@ static void read_end(struct reader *reader, const void *entry)
 	const Pb__End *in = entry;
 
 	check(reader, in->offset == reader->offset, "bytes were lost or added before the end");
-	check(reader, in->samples == reader->total, "the samples do not add up to their total");
+	check(reader, in->samples == reader->total && !reader->without_offset,
+	      "the samples do not add up to their total");
 	if (check(reader, reader->profile->runs.count, "no run"))
 		check(reader, each_run_has_its_kernel(reader->profile), "a run with no kernel");
 	reader->has_end = true;
@@ -518,6 +550,7 @@ static const struct table {
 	{ "run", read_run, sizeof(struct run) },
 	{ "raw_string", read_raw_string, 0 },
 	{ "sample_type", read_sample_type, sizeof(Pb__ValueType) },
+	{ "offsets", read_offsets, 0 },
 	{ "amendment", read_amendment, 0 },
 	{ "end", read_end, 0 },
 };
@@ -646,6 +679,8 @@ struct error *saved_read(struct profile *profile, const char *data, size_t size)
 	profile->format = FORMAT_SAVED;
 	if (!err)
 		err = read_tables(&reader, (const uint8_t *)data, &cursor);
+	if (!err)
+		profile_apply_offsets(profile);
 	arena_free(&reader.arena);
 	vec_free(&reader.texts);
 	vec_free(&reader.source_functions);

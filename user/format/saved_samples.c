@@ -203,6 +203,7 @@ static inline void put_sample(struct encoder *encoder, const struct label_texts 
 	at = wire_number(at, FIELD_SAMPLE_WAIT_NS, sample->wait ? sample->count : 0);
 	bytes_end_at(&encoder->body, wire_close(body, at));
 	encoder->samples += sample->wait ? 0 : sample->count;
+	encoder->nr_samples += !sample->wait;
 }
 
 /* A later segment has only what each entry has gained. */
@@ -214,16 +215,21 @@ static void put_series(struct encoder *encoder, const struct label_texts *texts,
 	if (!encoder->written) {
 		vec_for_each(sample, series)
 			put_sample(encoder, texts, recent, sample);
+		while (encoder->builder && encoder->first_sample.count < encoder->nr_samples)
+			vec_push(&encoder->first_sample, encoder->first_sample.count + 1);
 		return;
 	}
-	vec_for_each(index, &encoder->changes[id].grown) {
-		uint64_t saved = encoder->changes[id].saved.items[*index];
+	vec_for_each(index, &encoder->builder->changes[id].grown) {
+		uint64_t saved = encoder->builder->changes[id].saved.items[*index];
 		size_t before = encoder->body.all.count;
 		struct sample gain = series->items[*index];
 
 		gain.count -= saved;
 		put_sample(encoder, texts, recent, &gain);
 		encoder->repeated += saved ? encoder->body.all.count - before : 0;
+		if (!saved && id == SERIES_SAMPLES)
+			vec_reserve(&encoder->first_sample, series->count)[*index] =
+				encoder->nr_samples;
 	}
 }
 
@@ -245,4 +251,33 @@ void put_samples(struct encoder *encoder)
 	for (enum series_id id = 0; id < NR_SERIES; id++)
 		put_series(encoder, &texts, recent, id);
 	free(recent);
+}
+
+/* A reader unpacks each message whole. */
+#define OFFSETS_AT_ONCE 4096
+
+void put_offsets(struct encoder *encoder)
+{
+	const struct changes *changes = encoder->builder ? &encoder->builder->offset_changes : NULL;
+	const struct offset_count *all = encoder->profile->offsets.items;
+	bool whole = !encoder->written;
+	size_t count = whole ? encoder->profile->offsets.count : changes->grown.count;
+
+	for (size_t i = 0; i < count;) {
+		size_t end = MIN(i + OFFSETS_AT_ONCE, count);
+		uint8_t *body = wire_open(bytes_room(&encoder->body, 2 + 2 * (end - i)),
+					  FIELD_PROFILE_OFFSETS);
+		uint8_t *list = wire_open(body, FIELD_OFFSETS_TRIPLE), *at = list;
+
+		for (; i < end; i++) {
+			uint32_t index = whole ? i : changes->grown.items[i];
+
+			at = wire_varint(at, encoder->first_sample.items[all[index].entry]);
+			at = wire_varint(at, all[index].offset);
+			at = wire_varint(at, all[index].count -
+						     (whole ? 0 : changes->saved.items[index]));
+		}
+		encoder->repeated += whole ? 0 : at - list;
+		bytes_end_at(&encoder->body, wire_close(body, wire_close(list, at)));
+	}
 }

@@ -27,6 +27,9 @@ struct profile builder_finish(struct builder *builder)
 	intern_free(&builder->irqs);
 	index_set_free(&builder->locations);
 	index_set_free(&builder->stacks);
+	index_set_free(&builder->offsets);
+	vec_free(&builder->offset_changes.saved);
+	vec_free(&builder->offset_changes.grown);
 	for (enum series_id id = 0; id < NR_SERIES; id++) {
 		index_set_free(&builder->entries[id]);
 		vec_free(&builder->changes[id].saved);
@@ -185,8 +188,39 @@ uint32_t builder_entry(struct builder *builder, const struct attributes *attribu
 	return index;
 }
 
+static inline bool is_offset(const void *context, uint32_t index)
+{
+	const struct wanted *wanted = context;
+	const struct offset_count *a = &wanted->profile->offsets.items[index], *b = wanted->key;
+
+	return a->entry == b->entry && a->offset == b->offset;
+}
+
+void builder_count_offset(struct builder *builder, uint32_t entry, uint32_t offset, uint64_t count)
+{
+	const struct offset_count key = { entry, offset, 0 };
+	struct changes *changes = &builder->offset_changes;
+	struct profile *profile = &builder->profile;
+	uint32_t index = index_set_get(&builder->offsets, hash_mix((uint64_t)entry << 16 ^ offset),
+				       is_offset, &(struct wanted){ profile, &key, 0 },
+				       profile->offsets.count);
+
+	if (index == profile->offsets.count) {
+		vec_push(&profile->offsets, key);
+		vec_push(&changes->saved, 0);
+		builder->entry_frames += profile->samples.items[entry].depth;
+	}
+	if (profile->offsets.items[index].count == changes->saved.items[index])
+		vec_push(&changes->grown, index);
+	profile->offsets.items[index].count += count;
+}
+
 void builder_mark_saved(struct builder *builder)
 {
+	vec_for_each(index, &builder->offset_changes.grown)
+		builder->offset_changes.saved.items[*index] =
+			builder->profile.offsets.items[*index].count;
+	builder->offset_changes.grown.count = 0;
 	for (enum series_id id = 0; id < NR_SERIES; id++) {
 		struct changes *changes = &builder->changes[id];
 

@@ -5,7 +5,7 @@
 
 #include "profile/profile.h"
 
-/* Which entries of a series have grown since builder_mark_saved(). */
+/* Which entries of a series, or which offsets, have grown since builder_mark_saved(). */
 struct changes {
 	VEC(uint64_t) saved; /* the count of each entry then */
 	VEC(uint32_t) grown;
@@ -15,9 +15,9 @@ struct changes {
 struct builder {
 	struct profile profile;
 	struct intern images, functions, tasks, irqs;
-	struct index_set locations, stacks, entries[NR_SERIES];
-	struct changes changes[NR_SERIES];
-	uint64_t entry_frames; /* the sum of the entries' depths */
+	struct index_set locations, stacks, entries[NR_SERIES], offsets;
+	struct changes changes[NR_SERIES], offset_changes;
+	uint64_t entry_frames; /* the sum of the depths of the entries, and of each offset's */
 };
 
 /* The profile has no run yet. */
@@ -56,6 +56,9 @@ static inline void builder_count(struct builder *builder, enum series_id id, uin
 		vec_push(&builder->changes[id].grown, index);
 	entry->count += count;
 }
+
+/* Goes with each builder_count() of an entry that is SAMPLE_BY_OFFSET. */
+void builder_count_offset(struct builder *builder, uint32_t entry, uint32_t offset, uint64_t count);
 
 void builder_mark_saved(struct builder *builder);
 

@@ -70,6 +70,9 @@ static void append_counts(struct profile *to, const struct profile *from, const 
 	}
 	vec_for_each(frame, &from->frames)
 		vec_push(&to->frames, *frame + bases->location);
+	vec_for_each(each, &from->offsets)
+		vec_push(&to->offsets, (struct offset_count){ each->entry + to->samples.count,
+							      each->offset, each->count });
 	for (enum series_id id = 0; id < NR_SERIES; id++)
 		append_samples(to, &to->series[id], &from->series[id], bases);
 	vec_for_each(each, &from->irqs) {

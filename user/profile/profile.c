@@ -39,6 +39,7 @@ void profile_free(struct profile *profile)
 	for (enum series_id id = 0; id < NR_SERIES; id++)
 		vec_free(&profile->series[id]);
 	vec_free(&profile->irqs);
+	vec_free(&profile->offsets);
 	vec_free(&profile->raw_waits);
 	vec_free(&profile->raw_samples);
 	vec_free(&profile->raw_tasks);

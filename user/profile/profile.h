@@ -156,6 +156,7 @@ struct task {
 #define SAMPLE_GUEST KPROF_SAMPLE_GUEST
 #define SAMPLE_COARSE KPROF_SAMPLE_COARSE
 #define SAMPLE_SHORTENED (1U << 8) /* it lost frames or its instruction, to bound the profile */
+#define SAMPLE_BY_OFFSET (1U << 9) /* see profile/offsets.h */
 
 /* What an entry of profile.waits counts. From WAIT_RUNNABLE on, the thread is off the CPU. */
 enum wait_state {
@@ -273,6 +274,13 @@ struct raw_task {
 	uint64_t exec_id;
 };
 
+/* Those of an entry's samples that were so far into its function. */
+struct offset_count {
+	uint32_t entry;
+	uint32_t offset;
+	uint64_t count;
+};
+
 struct profile {
 	const char *origin; /* the path that was read */
 	enum profile_format format;
@@ -294,6 +302,7 @@ struct profile {
 		};
 	};
 	VEC(struct irq_stat) irqs;
+	VEC(struct offset_count) offsets; /* only while it is recorded */
 
 	/* Only in a recording's snapshot: one beside each sample, wait and task. */
 	VEC(struct raw_sample) raw_samples, raw_waits;

@@ -6,9 +6,11 @@
 #include "base/macros.h"
 #include "profile/limits.h"
 #include "profile/merge.h"
+#include "profile/offsets.h"
 #include "profile/timeline.h"
 
 #define ENTRY_WEIGHT 96
+#define LOCATION_WEIGHT 48
 #define FIRST_TASK_LIMIT 4096
 
 /* Enough to get from the scheduler to the function that waits. */
@@ -37,11 +39,12 @@ struct pass {
 
 uint64_t profile_weight(const struct profile *profile, uint64_t entry_frames)
 {
-	uint64_t weight = 4 * entry_frames + 48 * profile->locations.count +
+	uint64_t weight = 4 * entry_frames + LOCATION_WEIGHT * profile->locations.count +
 			  160 * profile->functions.count + 160 * profile->tasks.count +
 			  512 * profile->images.count + vec_bytes(&profile->lines) +
 			  vec_bytes(&profile->irqs);
 
+	weight += (uint64_t)(ENTRY_WEIGHT + LOCATION_WEIGHT) * profile->offsets.count;
 	for (enum series_id id = 0; id < NR_SERIES; id++)
 		weight += (uint64_t)ENTRY_WEIGHT * profile->series[id].count;
 	vec_for_each(run, &profile->runs)
@@ -364,6 +367,7 @@ void profile_shrink(struct profile *profile, uint64_t goal, struct builder *resu
 {
 	struct pass pass = { .from = profile, .to = result, .task_limit = FIRST_TASK_LIMIT };
 
+	profile_apply_offsets(profile);
 	for (;;) {
 		copy_profile(&pass);
 		profile_free(profile);

@@ -301,7 +301,7 @@ struct kprof_task_record {
 
 #define KPROF_SAMPLE_TRUNCATED (1U << 0) /* the stack went on, but could not be followed */
 #define KPROF_SAMPLE_GUEST (1U << 1) /* in a virtual machine; user context, with no address */
-#define KPROF_SAMPLE_COARSE (1U << 2) /* the store was filling up; the address is the function's */
+#define KPROF_SAMPLE_COARSE (1U << 2) /* the innermost address is its function's */
 
 /*
  * Tail: kernel_depth location numbers and then user_depth addresses, as __u64, innermost
@@ -386,6 +386,8 @@ struct kprof_tick {
 	__u64 time_ns;
 	__u32 key;
 	__u32 count;
+	__u32 offset; /* of the instruction, if the key is KPROF_SAMPLE_COARSE */
+	__u32 reserved;
 };
 
 /* Samples of one CPU, in order of time. Tail: ticks, each of tick_size bytes, which may grow. */

@@ -83,7 +83,8 @@ static void run_a_program(void)
 /* About 2,000 times a second, at 8 ns an instruction. */
 static void map_code(void)
 {
-	void *code = mmap(NULL, sizeof(page), PROT_READ | PROT_EXEC, MAP_PRIVATE, program, 0);
+	void *code = mmap(NULL, sizeof(page), PROT_READ | PROT_EXEC, MAP_PRIVATE, program,
+			  rounds % 3 * sizeof(page));
 
 	CHECK(munmap(code, sizeof(page)));
 	burn(28000);

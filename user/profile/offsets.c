@@ -1,0 +1,46 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Gives each counted instruction an entry and a location of its own. */
+#include "profile/offsets.h"
+
+static uint32_t location_at(struct profile *profile, struct intern *added, uint32_t start,
+			    uint32_t offset)
+{
+	const uint32_t key[] = { start, offset };
+	size_t known = added->keys.count, first = profile->locations.count - known;
+	uint32_t index = intern_bytes(added, key, sizeof(key));
+	const struct location *function = &profile->locations.items[start];
+
+	if (index == known)
+		vec_push(&profile->locations,
+			 (struct location){ function->image, function->function,
+					    .address = function->address + offset });
+	return first + index;
+}
+
+void profile_apply_offsets(struct profile *profile)
+{
+	struct intern added = {};
+	size_t kept = 0;
+
+	vec_for_each(each, &profile->offsets) {
+		struct sample sample = profile->samples.items[each->entry];
+		uint32_t *frames =
+			vec_reserve(&profile->frames, profile->frames.count + sample.depth);
+
+		memcpy(frames + profile->frames.count, frames + sample.frames,
+		       sample.depth * sizeof(*frames));
+		sample.frames = profile->frames.count;
+		profile->frames.count += sample.depth;
+		frames[sample.frames] =
+			location_at(profile, &added, frames[sample.frames], each->offset);
+		sample.count = each->count;
+		sample.flags &= ~SAMPLE_BY_OFFSET;
+		vec_push(&profile->samples, sample);
+	}
+	vec_for_each(sample, &profile->samples)
+		if (!(sample->flags & SAMPLE_BY_OFFSET))
+			profile->samples.items[kept++] = *sample;
+	profile->samples.count = kept;
+	vec_free(&profile->offsets);
+	intern_free(&added);
+}
