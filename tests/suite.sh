@@ -20,6 +20,18 @@ prepare_kernels() {
 	done
 }
 
+# The last release's commands and module, in build/released. A tree with no history goes without.
+prepare_release() {
+	local commit=2bc33ce tree=$BUILD/released
+
+	[ "$(cat "$tree/commit" 2>/dev/null)" = $commit ] || rm -rf "$tree"
+	git -C "$TOP" cat-file -e $commit 2>/dev/null || return 0
+	mkdir -p "$tree"
+	git -C "$TOP" archive $commit | tar -x -C "$tree" && echo $commit >"$tree/commit" &&
+		TOP=$tree BUILD=$tree/build build host commands &&
+		KPROF_BUILD=$tree/build MODULES=product "$tree/scripts/build-modules" "$1"
+}
+
 # in_guest 'KERNEL CPUS [OPTION...]' FILE...: those scenarios, with scripts/guest's options.
 in_guest() {
 	local label="[$1]" guest logs

@@ -31,7 +31,7 @@ static void write_saved(FILE *out, const struct profile *profile)
 static void make_up(struct profile *profile, char **settings)
 {
 	struct shape shape = { .cpus = 1, .functions = 1, .tasks = 1, .depth = 1, .hosts = 1 };
-	uint32_t seed = 0, runs = 1, distinct = 0, awkward = 0;
+	uint32_t seed = 0, runs = 1, distinct = 0, awkward = 0, one_boot = 0;
 	const struct {
 		const char *name;
 		uint32_t *value;
@@ -42,6 +42,7 @@ static void make_up(struct profile *profile, char **settings)
 		{ "irqs=", &shape.irqs },   { "hosts=", &shape.hosts },
 		{ "distinct=", &distinct }, { "awkward=", &awkward },
 		{ "seed=", &seed },	    { "runs=", &runs },
+		{ "one_boot=", &one_boot },
 	};
 
 	for (; *settings; settings++) {
@@ -54,6 +55,7 @@ static void make_up(struct profile *profile, char **settings)
 	}
 	shape.distinct = distinct;
 	shape.awkward = awkward;
+	shape.one_boot = one_boot;
 	profile_init(profile, "made up");
 	for (uint32_t run = 0; run < runs; run++)
 		add_made_up_run(profile, &shape, (uint64_t)seed << 32 | run);

@@ -125,7 +125,7 @@ static void add_code(struct maker *maker)
 {
 	struct profile *profile = maker->profile;
 	uint32_t unit = DIV_ROUND_UP(maker->shape->functions, 16);
-	uint64_t shift = (uint64_t)pick(maker, 64) << 21;
+	uint64_t shift = (uint64_t)pick(maker, maker->shape->one_boot ? 1 : 64) << 21;
 
 	vec_push(&profile->runs.items[maker->run].anchors,
 		 (struct named_address){ profile_string(profile, "_stext"),
@@ -267,6 +267,8 @@ void add_made_up_run(struct profile *profile, const struct shape *shape, uint64_
 
 	profile->format = FORMAT_SAVED;
 	add_run(&maker);
+	if (shape->one_boot)
+		profile->runs.items[maker.run].unix_ns = (seed >> 32) * 60000000000;
 	add_code(&maker);
 	add_tasks(&maker);
 	for (uint64_t i = 0; i < shape->samples; i++)

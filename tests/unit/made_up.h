@@ -14,6 +14,7 @@ struct shape {
 	uint32_t depth; /* of the deepest stack */
 	uint32_t irqs; /* lines, each of which is timed on every CPU */
 	uint32_t hosts; /* that the runs of different seeds are spread over */
+	bool one_boot; /* the runs of all seeds are of it, a minute apart */
 	bool distinct; /* no two stacks are the same; the other figures must leave room for that */
 	bool awkward; /* clashing and unprintable names, mixed rates, and counts of 0 and 2^32 */
 };

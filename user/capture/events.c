@@ -6,6 +6,9 @@
  * build_id flag then got into other listeners' MMAP2 records, and a time stamp made their KSYMBOL
  * records too long. Either can abort a perf that runs meanwhile. So these events ask for neither,
  * and trust neither that flag nor the end of a KSYMBOL record.
+ *
+ * A ring that wakes its reader for each record takes an interrupt for each, even while nobody waits.
+ * So a tiny second ring, the bell, does that. It is left full, and so silent, while events are frequent.
  */
 #include "capture/events.h"
 
@@ -32,13 +35,14 @@
 struct ring {
 	int fd; /* -1 while its CPU is offline */
 	int code_fd; /* the event for KSYMBOL records, which writes to the same ring */
-	struct perf_event_mmap_page *page;
+	int bell_fd;
+	struct perf_event_mmap_page *page, *bell;
 	uint64_t last_time;
 	uint64_t enabled_ns;
 };
 
 struct events {
-	int epoll;
+	int filling, any; /* epolls */
 	size_t page_size;
 	VEC(struct ring) rings; /* by CPU */
 	uint64_t read_ns; /* when the last reading of the rings began */
@@ -84,10 +88,35 @@ static void close_ring(struct events *events, struct ring *ring)
 		return;
 	if (ring->page != MAP_FAILED)
 		munmap(ring->page, events->page_size + RING_BYTES);
+	if (ring->bell != MAP_FAILED)
+		munmap(ring->bell, 2 * events->page_size);
+	if (ring->bell_fd >= 0)
+		close(ring->bell_fd);
 	if (ring->code_fd >= 0)
 		close(ring->code_fd);
 	close(ring->fd);
 	ring->fd = -1;
+}
+
+static bool watch(int epoll, int fd)
+{
+	return !epoll_ctl(epoll, EPOLL_CTL_ADD, fd, &(struct epoll_event){ .events = EPOLLIN });
+}
+
+static struct perf_event_mmap_page *map_ring(const struct events *events, int fd, size_t bytes)
+{
+	return mmap(NULL, events->page_size + bytes, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+}
+
+static bool open_bell(struct events *events, struct ring *ring, int cpu)
+{
+	ring->bell_fd = open_event(
+		(struct perf_event_attr){
+			.mmap = 1, .ksymbol = 1, .watermark = 1, .wakeup_watermark = 1 },
+		cpu);
+	if (ring->bell_fd >= 0)
+		ring->bell = map_ring(events, ring->bell_fd, events->page_size);
+	return ring->bell != MAP_FAILED && watch(events->any, ring->bell_fd);
 }
 
 /* Returns 0 or an errno value: ENODEV for a CPU that is offline, EINVAL past the last possible. */
@@ -103,20 +132,21 @@ static int open_ring(struct events *events, struct ring *ring, int cpu)
 		.comm_exec = 1,
 		.task = 1,
 		.watermark = 1,
-		.wakeup_watermark = 1,
+		.wakeup_watermark = RING_BYTES / 4,
 	};
-	struct epoll_event wanted = { .events = EPOLLIN };
 	int code;
 
-	*ring = (struct ring){ .fd = open_event(processes, cpu), .code_fd = -1 };
+	*ring = (struct ring){
+		.fd = open_event(processes, cpu), .code_fd = -1, .bell_fd = -1, .bell = MAP_FAILED
+	};
 	if (ring->fd < 0)
 		return errno;
-	ring->page = mmap(NULL, events->page_size + RING_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED,
-			  ring->fd, 0);
+	ring->page = map_ring(events, ring->fd, RING_BYTES);
 	if (ring->page != MAP_FAILED)
 		ring->code_fd = open_event((struct perf_event_attr){ .ksymbol = 1 }, cpu);
 	if (ring->code_fd >= 0 && !ioctl(ring->code_fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd) &&
-	    !epoll_ctl(events->epoll, EPOLL_CTL_ADD, ring->fd, &wanted))
+	    watch(events->filling, ring->fd) && watch(events->any, ring->fd) &&
+	    open_bell(events, ring, cpu))
 		return 0;
 	code = errno;
 	close_ring(events, ring);
@@ -132,7 +162,8 @@ struct error *events_open(struct events **result)
 
 	events->page_size = sysconf(_SC_PAGESIZE);
 	events->read_ns = kernel_clock_ns();
-	events->epoll = epoll_create1(EPOLL_CLOEXEC);
+	events->filling = epoll_create1(EPOLL_CLOEXEC);
+	events->any = epoll_create1(EPOLL_CLOEXEC);
 	while (!(code = open_ring(events, &ring, events->rings.count)) || code == ENODEV)
 		vec_push(&events->rings, ring);
 	if (code != EINVAL || !events->rings.count) {
@@ -147,14 +178,24 @@ void events_close(struct events *events)
 {
 	vec_for_each(ring, &events->rings)
 		close_ring(events, ring);
-	close(events->epoll);
+	close(events->filling);
+	close(events->any);
 	vec_free(&events->rings);
 	free(events);
 }
 
-int events_fd(const struct events *events)
+int events_fd(struct events *events, bool any)
 {
-	return events->epoll;
+	if (!any)
+		return events->filling;
+
+	/* The fence puts this before the caller's reading of the other rings. */
+	vec_for_each(ring, &events->rings)
+		if (ring->fd >= 0)
+			ring->bell->data_tail =
+				__atomic_load_n(&ring->bell->data_head, __ATOMIC_RELAXED);
+	__atomic_thread_fence(__ATOMIC_SEQ_CST);
+	return events->any;
 }
 
 /* An event whose CPU went offline never comes back. Its clock shows that by standing still. */

@@ -37,8 +37,11 @@ struct events;
 struct error *events_open(struct events **events) MUST_CHECK;
 void events_close(struct events *events);
 
-/* Readable when there are events. */
-int events_fd(const struct events *events);
+/*
+ * Readable when events must be read lest some be lost. With any, also when there is one at all; so
+ * read them after this call, and before waiting.
+ */
+int events_fd(struct events *events, bool any);
 
 /* Passes on all that have come, in order for each CPU but not between CPUs. */
 void events_read(struct events *events, event_handler *handler, void *context);

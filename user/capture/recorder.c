@@ -23,8 +23,12 @@
 #define LONGEST_DRAIN_NS (10 * NS_PER_SECOND)
 #define WATCH_NS NS_PER_SECOND
 
-/* After a burst of events, let the next ones gather. */
-#define EVENT_PAUSE_NS (2 * NS_PER_MS)
+/*
+ * After some events, let the next ones gather. Waking costs as much as a process's events, so the
+ * pause grows for as long as they keep coming and bring no new file, which might vanish.
+ */
+#define SHORTEST_PAUSE_NS (2 * NS_PER_MS)
+#define LONGEST_PAUSE_NS (50 * NS_PER_MS)
 
 /* Of anonymous mappings and generated code, before those that are not in use are dropped. */
 #define MOST_NAMES 16384
@@ -125,24 +129,52 @@ static bool follow(struct recorder *recorder)
 	return recorder->history.pending.count != known;
 }
 
+/* Returns whether there was any news. */
+static bool follow_and_pause(struct recorder *recorder, uint64_t now)
+{
+	uint64_t files = recorder->history.files.serials;
+
+	if (!follow(recorder))
+		return false;
+	if (files != recorder->history.files.serials ||
+	    now - recorder->news_ns > 2 * LONGEST_PAUSE_NS)
+		recorder->pause_ns = SHORTEST_PAUSE_NS;
+	else
+		recorder->pause_ns = MIN(recorder->pause_ns * 17 / 16, LONGEST_PAUSE_NS);
+	recorder->news_ns = now;
+	return true;
+}
+
+/* Returns what to poll for events, or -1. */
+static int listen_for_events(struct recorder *recorder, uint64_t now)
+{
+	int fd;
+
+	if (!recorder->events)
+		return -1;
+	if (now < recorder->news_ns + recorder->pause_ns)
+		return events_fd(recorder->events, false);
+	fd = events_fd(recorder->events, true);
+	return follow_and_pause(recorder, now) ? events_fd(recorder->events, false) : fd;
+}
+
 int recorder_wait(struct recorder *recorder, int fd, uint64_t until)
 {
 	uint64_t now = kernel_clock_ns();
-	bool deaf = now < recorder->deaf_until;
+	struct pollfd fds[] = { { fd, POLLIN, 0 },
+				{ listen_for_events(recorder, now), POLLIN, 0 } };
 	bool watching = files_need_watching(&recorder->history.files);
-	uint64_t wake = MIN(deaf ? recorder->deaf_until : until,
-			    watching ? recorder->watched_ns + WATCH_NS : until);
-	uint64_t ns = MAX(MIN(wake, until), now) - now;
-	struct pollfd fds[] = {
-		{ fd, POLLIN, 0 },
-		{ recorder->events && !deaf ? events_fd(recorder->events) : -1, POLLIN, 0 },
-	};
+	uint64_t ns;
 
+	if (now < recorder->news_ns + recorder->pause_ns)
+		until = MIN(until, recorder->news_ns + recorder->pause_ns);
+	if (watching)
+		until = MIN(until, recorder->watched_ns + WATCH_NS);
+	ns = MAX(until, now) - now;
 	ppoll(fds, ARRAY_SIZE(fds), &(struct timespec){ ns / NS_PER_SECOND, ns % NS_PER_SECOND },
 	      NULL);
-	if (follow(recorder))
-		recorder->deaf_until = kernel_clock_ns() + EVENT_PAUSE_NS;
 	now = kernel_clock_ns();
+	follow_and_pause(recorder, now);
 	if (watching && now >= recorder->watched_ns + WATCH_NS) {
 		recorder->watched_ns = now;
 		recorder->drain_soon = files_want_closing(&recorder->history.files);

@@ -17,7 +17,9 @@ struct recorder {
 	struct drain drain;
 	uint64_t bound; /* on the profile's weight */
 	bool wants_lines; /* the caller will ask for them, so read them before a file is lost */
-	uint64_t drained_ns, deaf_until;
+	uint64_t drained_ns;
+	uint64_t news_ns,
+		pause_ns; /* when events last came, and how long to let the next ones gather */
 	uint64_t drain_period_ns; /* the longest to leave between drains */
 	uint64_t watched_ns; /* when the open files were last looked at */
 	bool drain_soon; /* to close some of them */

@@ -50,6 +50,19 @@ static void check_cpu(struct walk *walk, const struct kprof_cpu_record *cpu)
 	walk->totals->dropped += dropped;
 }
 
+static void check_ticks(struct walk *walk, const struct kprof_ticks_record *ticks)
+{
+	const char *start = (const char *)ticks;
+
+	REQUIRE(ticks->cpu < KPROF_MAX_CPUS && ticks->tick_size == sizeof(struct kprof_tick));
+	for (size_t at = ticks->record.tail; at < ticks->record.size; at += ticks->tick_size) {
+		const struct kprof_tick *tick = (const void *)(start + at);
+
+		REQUIRE(tick->key && tick->count && !tick->reserved);
+		walk->unlisted[ticks->cpu] -= tick->count;
+	}
+}
+
 static void check_record(struct walk *walk, const struct kprof_record *record)
 {
 	const struct kprof_sample_record *sample = (const void *)record;
@@ -84,12 +97,25 @@ static void check_record(struct walk *walk, const struct kprof_record *record)
 		REQUIRE(!sample->reserved);
 		walk->totals->waits += sample->count;
 		break;
+	case KPROF_RECORD_KEY:
+		REQUIRE(!((const struct kprof_key_record *)record)->reserved);
+		break;
+	case KPROF_RECORD_TICKS:
+		check_ticks(walk, (const void *)record);
+		break;
+	case KPROF_RECORD_TIMES:
+		REQUIRE(!((const struct kprof_times_record *)record)->reserved);
+		walk->totals->waits += ((const struct kprof_times_record *)record)->count;
+		break;
 	}
 }
 
 /* A user stack is the program's own memory, and may hold anything. */
 static size_t kernel_bytes(const struct kprof_record *record)
 {
+	if (record->type == KPROF_RECORD_STACK &&
+	    ((const struct kprof_stack_record *)record)->flags & KPROF_STACK_USER)
+		return record->tail;
 	if (record->type != KPROF_RECORD_SAMPLE && record->type != KPROF_RECORD_WAIT)
 		return record->size;
 	return record->size - ((const struct kprof_sample_record *)record)->user_depth * 8;
@@ -141,9 +167,11 @@ int take_snapshot(int fd, uint32_t flags, struct totals *totals)
 
 void fullest_recording(int fd, struct kprof_config *config)
 {
+	static unsigned int calls;
+
 	*config = (struct kprof_config){ .size = sizeof(*config) };
 	REQUIRE(!ioctl(fd, KPROF_IOC_GET_CONFIG, config));
-	config->flags |= KPROF_CONFIG_STACKS;
+	config->flags |= KPROF_CONFIG_STACKS | ((getpid() + calls++) % 2 ? KPROF_CONFIG_IDS : 0);
 	if (config->source != KPROF_SOURCE_PMU)
 		config->flags |= KPROF_CONFIG_WALL;
 }

@@ -24,7 +24,7 @@
 
 /* Summed over CPUs and snapshots. */
 struct totals {
-	uint8_t run_id[16]; /* these two of the last snapshot */
+	uint8_t run_id[16]; /* run_id and flags are of the last snapshot */
 	uint32_t flags;
 	uint64_t active_ns, duration_ns, taken, dropped, missed, waits;
 };
@@ -38,7 +38,7 @@ void read_snapshot(int fd, struct totals *totals);
 /* Takes one first. Returns the errno of a refusal, or 0. */
 int take_snapshot(int fd, uint32_t flags, struct totals *totals);
 
-/* The load-time run's settings, with all that a recording by its source can have. */
+/* The load-time run's settings, with all that a recording by its source can have. Every other has ids. */
 void fullest_recording(int fd, struct kprof_config *config);
 
 /* These return an errno, or 0. */
