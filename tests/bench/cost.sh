@@ -17,8 +17,11 @@ instruction_ns=$(grep -Eo 'instruction_ns=[0-9]+' /proc/cmdline | cut -d = -f 2)
 cp /usr/bin/true /lib/*/libc.so.6 /lib64/ld-* /tmp
 /busybox rm /lib64
 /busybox ln -s tmp /lib64
+
+# Each of these would move a load's speed by as much as a profiler does, from one run to the next.
 echo 0 >/proc/sys/kernel/randomize_va_space
 echo 100000000 >/sys/kernel/mm/transparent_hugepage/khugepaged/scan_sleep_millisecs
+perf record -q -a -o perf.data -- true
 
 # work_alone TOIL-ARGUMENT...: sets the load for the functions below.
 work_alone() {
