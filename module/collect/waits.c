@@ -363,17 +363,55 @@ static void waits_before_swap(bool afresh)
 	__this_cpu_write(kprof_sampler.on_stall, note_stall);
 }
 
-static bool post(struct store *store, const struct wait_key *key, const struct wait_value *value)
+/* In the store. With ids it is just the first word, and that is the key's number. */
+struct stored_key {
+	u64 task;
+	struct site site; /* with location numbers for its kernel addresses */
+};
+
+static struct wait_value *stored_value(struct store *store, const struct wait_key *from)
 {
-	u32 task = task_id(store, &key->task);
-	struct kprof_wait_record whole = {
-		sample_record(key->site.head, &value->common),
-		value->running_ns,
-		value->stalled_ns,
-		value->runnable_ns,
-		value->blocked_ns,
-	};
-	struct kprof_times_record times = {
+	static struct stored_key key;
+	size_t bytes = sizeof(key.task);
+
+	assert_locked();
+	key.task = task_id(store, &from->task);
+	if (store->mode == STORE_IDS) {
+		key.task = key_id(store, key.task, &from->site);
+	} else {
+		bytes += site_bytes(&from->site);
+		memcpy(&key.site, &from->site, site_bytes(&from->site));
+		if (!number_locations(store, &key.site))
+			return NULL;
+	}
+	return key.task ? store_get(store, STORE_COLLECTED + COLLECT_WAITS, &key, bytes,
+				    sizeof(struct wait_value)) :
+			  NULL;
+}
+
+static void store_or_drop(struct store *store, struct tally *tally, const struct wait_key *key,
+			  const struct wait_value *from)
+{
+	struct wait_value *to = stored_value(store, key);
+
+	if (to) {
+		to->common.count += from->common.count;
+		to->common.first_ns = min_not_zero(to->common.first_ns, from->common.first_ns);
+		to->common.last_ns = max(to->common.last_ns, from->common.last_ns);
+		to->running_ns += from->running_ns;
+		to->stalled_ns += from->stalled_ns;
+		to->runnable_ns += from->runnable_ns;
+		to->blocked_ns += from->blocked_ns;
+	} else {
+		tally->waits_dropped += from->common.count ?: 1;
+	}
+	cond_resched();
+}
+
+static void output_times(struct output *out, u32 key, const struct wait_value *value)
+{
+	struct kprof_times_record record = {
+		.key = key,
 		.count = value->common.count,
 		.first_ns = value->common.first_ns,
 		.last_ns = value->common.last_ns,
@@ -383,19 +421,30 @@ static bool post(struct store *store, const struct wait_key *key, const struct w
 		.blocked_ns = value->blocked_ns,
 	};
 
-	if (store->mode != STORE_IDS)
-		return post_with_frames(store, KPROF_RECORD_WAIT, (void *)&whole, sizeof(whole),
-					task, &key->site);
-	times.key = key_id(store, task, &key->site);
-	return times.key && store_post(store, KPROF_RECORD_TIMES, &times, sizeof(times), NULL, 0);
+	output_record(out, KPROF_RECORD_TIMES, &record, sizeof(record), NULL, 0);
 }
 
-static void post_or_drop(struct store *store, struct tally *tally, const struct wait_key *key,
-			 const struct wait_value *value)
+static void output_wait(struct output *out, const struct stored_key *key,
+			const struct wait_value *value)
 {
-	if (!post(store, key, value))
-		tally->waits_dropped += value->common.count ?: 1;
-	cond_resched();
+	struct kprof_wait_record record = {
+		site_record(&key->site, key->task, &value->common),
+		value->running_ns,
+		value->stalled_ns,
+		value->runnable_ns,
+		value->blocked_ns,
+	};
+
+	output_record(out, KPROF_RECORD_WAIT, &record, sizeof(record), key->site.frames,
+		      head_depth(key->site.head) * sizeof(u64));
+}
+
+static void waits_output(struct output *out, struct histogram_entry *entry)
+{
+	if (entry->key_words == 1)
+		output_times(out, entry->key[0], histogram_value(entry));
+	else
+		output_wait(out, (void *)entry->key, histogram_value(entry));
 }
 
 static void waits_flush(struct store *store, unsigned int cpu, struct bank *bank)
@@ -403,7 +452,7 @@ static void waits_flush(struct store *store, unsigned int cpu, struct bank *bank
 	struct histogram_entry *entry;
 
 	histogram_for_each(&bank->parts[COLLECT_WAITS].table, entry)
-		post_or_drop(store, &bank->tally, (void *)entry->key, histogram_value(entry));
+		store_or_drop(store, &bank->tally, (void *)entry->key, histogram_value(entry));
 }
 
 /* Takes the time of one thread that has not been counted up to the given time. */
@@ -447,7 +496,7 @@ static void waits_catch_up(struct store *store, struct tally *tally)
 	for (i = 0; i < 1U << threads.bits; i++)
 		while (READ_ONCE(threads.buckets[i].first) &&
 		       take_one(&threads.buckets[i], round, &key, &value))
-			post_or_drop(store, tally, &key, &value);
+			store_or_drop(store, tally, &key, &value);
 	tally->threads_dropped += atomic64_xchg(&unfollowed, 0);
 }
 
@@ -464,4 +513,5 @@ const struct collector waits_collector = {
 	.before_swap = waits_before_swap,
 	.flush = waits_flush,
 	.catch_up = waits_catch_up,
+	.output = waits_output,
 };

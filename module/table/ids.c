@@ -133,25 +133,14 @@ u32 key_id(struct store *store, u32 task, const struct site *site)
 	return task ? find_key(store, task, site) : 0;
 }
 
-bool post_with_frames(struct store *store, enum kprof_record_type type,
-		      struct kprof_sample_record *record, size_t size, u32 task,
-		      const struct site *site)
+bool number_locations(struct store *store, struct site *site)
 {
-	unsigned int depth = head_depth(site->head), i;
-	u64 *frames;
+	unsigned int i;
 
-	record->task = task;
-	record->syscall_arch = site->syscall.arch;
-	record->syscall = site->syscall.number;
-	if (!task || !store_post(store, type, record, size, site->frames, depth * sizeof(u64)))
-		return false;
-	frames = (u64 *)(store->outbox.data + store->outbox.size) - depth;
 	for (i = 0; i < site->head.kernel_depth; i++) {
-		frames[i] = location_number(store, frames[i]);
-		if (!frames[i]) {
-			store->outbox.size -= record->record.size;
+		site->frames[i] = location_number(store, site->frames[i]);
+		if (!site->frames[i])
 			return false;
-		}
 	}
 	return true;
 }
@@ -169,10 +158,11 @@ static void post_samples(struct store *store, unsigned int cpu, struct bank *ban
 			task = task_id(store, &entry->task);
 			continue;
 		}
-		record = sample_record(entry->site.head, &counts);
+		record = site_record(&entry->site, task, &counts);
 		record.cpu = cpu;
-		if (post_with_frames(store, KPROF_RECORD_SAMPLE, &record, sizeof(record), task,
-				     &entry->site))
+		if (task && number_locations(store, &entry->site) &&
+		    store_post(store, KPROF_RECORD_SAMPLE, &record, sizeof(record),
+			       entry->site.frames, head_depth(entry->site.head) * sizeof(u64)))
 			bank->tally.recorded += entry->count;
 		cond_resched();
 	}
@@ -196,11 +186,38 @@ static __always_inline u32 split_offset(struct store *store, struct site *site)
 	return address - start;
 }
 
+/* A hot loop or an idle CPU has a few addresses again and again, so try those before hashing. */
+#define NR_RECENT 8
+
+struct recent {
+	u64 head, syscall, address;
+	u32 task, key, offset;
+};
+
+static __always_inline void name_tick(struct store *store, struct kprof_tick *tick,
+				      struct recent *recent, u32 task, struct site *site)
+{
+	struct recent found = { site->head.word, site->syscall.word, site->frames[0], task };
+
+	recent += found.address / 2 % NR_RECENT;
+	if (recent->address == found.address && recent->head == found.head &&
+	    recent->syscall == found.syscall && recent->task == task) {
+		tick->key = recent->key;
+		tick->offset = recent->offset;
+		return;
+	}
+	tick->offset = found.offset = split_offset(store, site);
+	tick->key = found.key = task ? find_key(store, task, site) : 0;
+	if (head_depth(site->head) == 1)
+		*recent = found;
+}
+
 static void post_ticks(struct store *store, unsigned int cpu, struct bank *bank)
 {
 	struct kprof_ticks_record record = { .cpu = cpu, .tick_size = sizeof(struct kprof_tick) };
 	struct log_entry *entry = bank->log.start;
 	struct kprof_tick *ticks = store->ticks;
+	struct recent recent[NR_RECENT] = {};
 	u32 task = 0;
 
 	while ((void *)entry != bank->log.end) {
@@ -214,9 +231,8 @@ static void post_ticks(struct store *store, unsigned int cpu, struct bank *bank)
 				continue;
 			}
 			*tick = (struct kprof_tick){ .time_ns = entry->time_ns,
-						     .count = entry->count,
-						     .offset = split_offset(store, &entry->site) };
-			tick->key = task ? find_key(store, task, &entry->site) : 0;
+						     .count = entry->count };
+			name_tick(store, tick, recent, task, &entry->site);
 			if (likely(tick->key))
 				count += tick++->count;
 		}

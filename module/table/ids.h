@@ -9,13 +9,8 @@
 u32 task_id(struct store *store, const struct task_identity *task);
 u32 key_id(struct store *store, u32 task, const struct site *site);
 
-/*
- * For a recording without ids: posts a sample or wait record, with the site's frames as its tail.
- * It fills in the task and the system call. False if there is no room.
- */
-bool post_with_frames(struct store *store, enum kprof_record_type type,
-		      struct kprof_sample_record *record, size_t size, u32 task,
-		      const struct site *site);
+/* For a recording without ids: puts location numbers in place of its kernel addresses. */
+bool number_locations(struct store *store, struct site *site);
 
 /* Posts all of a bank's samples, and adds those that found room to its tally's recorded. */
 void ids_add_log(struct store *store, unsigned int cpu, struct bank *bank);

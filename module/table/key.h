@@ -89,4 +89,16 @@ static inline struct kprof_sample_record sample_record(union key_head head,
 	};
 }
 
+/* With no CPU. */
+static inline struct kprof_sample_record site_record(const struct site *site, u32 task,
+						     const struct counts *counts)
+{
+	struct kprof_sample_record record = sample_record(site->head, counts);
+
+	record.task = task;
+	record.syscall_arch = site->syscall.arch;
+	record.syscall = site->syscall.number;
+	return record;
+}
+
 #endif

@@ -68,6 +68,7 @@ void store_clear(struct store *store, bool drained)
 		if (store->tables[i].words)
 			histogram_clear(&store->tables[i]);
 	if (store->mode == STORE_LOAD_TIME || !drained || store->refused ||
+	    store->outbox_capacity > store->cap / 2 ||
 	    store_used(store) > min_t(size_t, store->cap / 4, MOST_KEPT_BYTES)) {
 		start_afresh(store);
 	} else if (store->mode == STORE_IDS) {

@@ -27,3 +27,7 @@ test_a_dump_of_version_1() {
 test_a_saved_profile_of_version_1() {
 	assert_as_released version-1.data
 }
+
+test_a_checkpoint_of_version_2() {
+	assert_as_released version-2.data
+}

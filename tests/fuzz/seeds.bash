@@ -54,6 +54,7 @@ seed_saved() {
 	for seed in 1 2 3 4 5 6; do
 		"$PROGRAMS/random-saved" "$seed" $((1 + seed / 5)) >"random-$seed"
 	done
+	gunzip <"$TOP/tests/fixtures/version-2.data" >checkpoint
 }
 
 # other_forms FILE: as editors, terminals and compressors leave it.

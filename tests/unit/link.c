@@ -24,6 +24,8 @@ static const struct {
 	{ 0x17fffff9, false }, /* 13: b 6 */
 	{ 0xd61f0000, false }, /* br x0 */
 	{ 0xd4210000, false }, /* brk #0x800 */
+	{ 0xf84107fd, false }, /* ldr x29, [sp], #16 */
+	{ 0xf85f8e5e, false }, /* ldr x30, [x18, #-8]! */
 	{ 0xd65f03c0, true }, /* ret */
 	{ 0x14000000, false }, /* b . */
 	{ 0xd503201f, false }, /* nop, before text that cannot be read */

@@ -85,6 +85,12 @@ struct error *input_read_fd(struct input *input, int fd, const char *name)
 	return err;
 }
 
+struct error *input_refill(struct input *input, int fd, const char *name)
+{
+	input->size = 0;
+	return read_to_end(input, fd, name);
+}
+
 const char *input_name(const char *path)
 {
 	return strcmp(path, "-") ? path : "standard input";

@@ -11,6 +11,9 @@ struct error *input_read(struct input *input, const char *path) MUST_CHECK;
 /* The descriptor stays open. The name is for messages. */
 struct error *input_read_fd(struct input *input, int fd, const char *name) MUST_CHECK;
 
+/* Reads raw bytes, with no NUL, into an input that is zeroed or from an earlier call. */
+struct error *input_refill(struct input *input, int fd, const char *name) MUST_CHECK;
+
 /* Opens what input_read() would read. The caller closes *fd. */
 struct error *input_open(const char *path, int *fd) MUST_CHECK;
 

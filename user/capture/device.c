@@ -128,7 +128,7 @@ struct error *device_drain(int fd, struct input *snapshot)
 	struct kprof_snapshot_request request = { sizeof(request), KPROF_SNAPSHOT_RESET };
 
 	return command(fd, KPROF_IOC_SNAPSHOT, &request, "take a snapshot") ?:
-		       input_read_fd(snapshot, fd, DEVICE_PATH);
+		       input_refill(snapshot, fd, DEVICE_PATH);
 }
 
 struct error *device_start(int fd)

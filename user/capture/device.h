@@ -30,7 +30,7 @@ struct error *device_set_config(int fd, struct kprof_config *config, bool start)
 /* Starts a recording that lasts until the descriptor is closed. */
 struct error *device_record(int fd, struct kprof_config *config) MUST_CHECK;
 
-/* Reads and resets. On success the caller frees the snapshot. */
+/* Reads and resets. The snapshot is zeroed or from an earlier call; the caller frees it. */
 struct error *device_drain(int fd, struct input *snapshot) MUST_CHECK;
 
 struct error *device_start(int fd) MUST_CHECK;

@@ -5,6 +5,7 @@
  */
 #include "capture/drain.h"
 
+#include "capture/sysfs.h"
 #include "format/read.h"
 #include "profile/shrink.h"
 #include "profile/timeline.h"
@@ -118,13 +119,24 @@ static void take_record(void *context, const struct kprof_record *record)
 
 struct error *drain_read(struct drain *drain, const struct input *bytes)
 {
+	struct profile *snapshot = &drain->snapshot;
+	struct error *err;
+	size_t known;
+
 	if (!snapshot_is_continued(bytes->data, bytes->size)) {
 		forget_numbers(drain);
 		profile_init(&drain->snapshot, "/dev/kprof");
 	}
 	drain->counts.count = 0;
 	drain->number++;
-	return snapshot_read_more(&drain->snapshot, bytes->data, bytes->size, take_record, drain);
+	known = snapshot->images.count;
+	err = snapshot_read_more(snapshot, bytes->data, bytes->size, take_record, drain);
+
+	/* Now, while the flag that says that a module is loaded is still true. */
+	for (; !err && known < snapshot->images.count; known++)
+		if (snapshot->images.items[known].kind == IMAGE_MODULE)
+			sysfs_describe_image(snapshot, &snapshot->images.items[known], "");
+	return err;
 }
 
 static void look_at_task(struct drain *drain, uint32_t index)
@@ -188,54 +200,75 @@ static void find_entry(struct drain *drain, struct drain_key *key, uint32_t cpu,
 	key->resolved_ns = ns;
 }
 
-static inline void add_tick(struct drain *drain, struct drain_key *key, uint32_t cpu,
-			    const struct kprof_tick *tick)
+/* False for a process that is left out. */
+static __attribute__((noinline)) bool look_at_key(struct drain *drain, struct drain_key *key,
+						  uint32_t cpu, uint64_t ns)
 {
 	const struct drain_task *task = task_of(drain, key->task);
 	bool steady = key->entry != NO_INDEX &&
-		      task->steady_since[key->depends] <= MIN(key->resolved_ns, tick->time_ns);
+		      task->steady_since[key->depends] <= MIN(key->resolved_ns, ns);
 
 	if (!task->wanted)
-		return;
+		return false;
 	if (!steady || key->last_cpu != cpu)
-		find_entry(drain, key, cpu, tick->time_ns, steady);
-	builder_count(&drain->resolver.builder, SERIES_SAMPLES, key->entry, tick->count);
-	if (key->flags & SAMPLE_BY_OFFSET)
-		builder_count_offset(&drain->resolver.builder, key->entry, tick->offset,
-				     tick->count);
-	drain->samples += tick->count;
+		find_entry(drain, key, cpu, ns, steady);
+	key->steady_ns = task->steady_since[key->depends];
+	key->record = key->steady_ns <= key->resolved_ns ? drain->records : 0;
+	return true;
+}
+
+/* Takes the ticks that fall in one bin of the timeline, and returns where they end. */
+static const char *add_bin(struct drain *drain, const struct kprof_ticks_record *record,
+			   const char *at)
+{
+	const char *end = (const char *)record + record->record.size;
+	struct builder *builder = &drain->resolver.builder;
+	struct run *run = builder->profile.runs.items;
+	struct cpu_audit *audit = (struct cpu_audit *)run_find_cpu(run, record->cpu);
+	uint64_t bin = ((const struct kprof_tick *)at)->time_ns / NARROWEST_BIN_NS;
+	uint64_t counts[KPROF_NR_CONTEXTS][KPROF_NR_KINDS] = {}, wanted = 0,
+		 serial = drain->records;
+	struct drain_key *keys = drain->keys.items;
+	size_t size = record->tick_size;
+	struct timeline_cell *cell;
+
+	for (; at < end && ((const struct kprof_tick *)at)->time_ns < (bin + 1) * NARROWEST_BIN_NS;
+	     at += size) {
+		const struct kprof_tick *tick = (const void *)at;
+		struct drain_key *key = &keys[tick->key - 1];
+		uint64_t count = tick->count;
+
+		counts[key->context][key->kind] += count;
+		if ((key->record != serial || tick->time_ns < key->steady_ns) &&
+		    !look_at_key(drain, key, record->cpu, tick->time_ns))
+			continue;
+		wanted += count;
+		builder_count(builder, SERIES_SAMPLES, key->entry, count);
+		if (key->flags & SAMPLE_BY_OFFSET)
+			builder_count_offset(builder, key->entry, tick->offset, count);
+	}
+
+	drain->samples += wanted;
+	if (!run->bin_ns)
+		drain->first_bin = bin;
+	cell = timeline_cell_at(run, record->cpu,
+				MAX((int32_t)(bin - drain->first_bin), 0) * NARROWEST_BIN_NS);
+	for (int context = 0; context < KPROF_NR_CONTEXTS; context++) {
+		for (int kind = 0; kind < KPROF_NR_KINDS; kind++)
+			cell->counts[context] += counts[context][kind];
+		if (audit && context != KPROF_CONTEXT_IDLE)
+			audit->exact_busy += counts[context][KPROF_KIND_EXACT];
+	}
+	return at;
 }
 
 static void add_ticks(struct drain *drain, const struct kprof_ticks_record *record)
 {
-	const char *at = tail_of(&record->record),
-		   *end = (const char *)record + record->record.size;
-	struct run *run = drain->resolver.builder.profile.runs.items;
-	struct cpu_audit *audit = (struct cpu_audit *)run_find_cpu(run, record->cpu);
-	uint64_t bin_end_ns = 0, exact_busy = 0, *counts = NULL;
+	const char *at = tail_of(&record->record);
 
-	for (; at < end; at += record->tick_size) {
-		const struct kprof_tick *tick = (const void *)at;
-		struct drain_key *key = &drain->keys.items[tick->key - 1];
-
-		if (tick->time_ns >= bin_end_ns) {
-			uint32_t bin = tick->time_ns / NARROWEST_BIN_NS;
-
-			if (!run->bin_ns)
-				drain->first_bin = bin;
-			counts = timeline_cell_at(run, record->cpu,
-						  MAX((int32_t)(bin - drain->first_bin), 0) *
-							  NARROWEST_BIN_NS)
-					 ->counts;
-			bin_end_ns = (tick->time_ns / NARROWEST_BIN_NS + 1) * NARROWEST_BIN_NS;
-		}
-		counts[key->context] += tick->count;
-		if (key->kind == KPROF_KIND_EXACT && key->context != KPROF_CONTEXT_IDLE)
-			exact_busy += tick->count;
-		add_tick(drain, key, record->cpu, tick);
-	}
-	if (audit)
-		audit->exact_busy += exact_busy;
+	drain->records++;
+	while (at < (const char *)record + record->record.size)
+		at = add_bin(drain, record, at);
 }
 
 static void add_count(struct drain *drain, const struct attributes *entry, uint64_t count)

@@ -47,7 +47,8 @@ static void scan(struct recorder *recorder, uint64_t time)
 static uint64_t choose_drain_period(const struct recorder *recorder,
 				    const struct kprof_config *config)
 {
-	uint64_t entry_bytes = config->flags & KPROF_CONFIG_STACKS ? 400 : 100;
+	/* Half of what the deepest new stack takes in the store. */
+	uint64_t entry_bytes = config->flags & KPROF_CONFIG_STACKS ? 1200 : 100;
 	uint64_t bytes_per_second = entry_bytes * config->hz * sysconf(_SC_NPROCESSORS_ONLN);
 
 	if (!recorder->events)
@@ -109,6 +110,7 @@ void recorder_free(struct recorder *recorder)
 	if (recorder->events)
 		events_close(recorder->events);
 	free(recorder->no_events);
+	input_free(&recorder->bytes);
 	drain_free(&recorder->drain);
 	history_free(&recorder->history);
 }
@@ -276,27 +278,23 @@ static void describe_run(struct recorder *recorder)
 struct error *recorder_drain(struct recorder *recorder)
 {
 	uint64_t asked_ns = kernel_clock_ns();
-	struct input bytes;
 	struct error *err;
 
 	/* A file that is unmapped before the snapshot can have no samples after it. */
 	follow(recorder);
 	history_advance(&recorder->history, asked_ns);
 	history_find_unmapped(&recorder->history);
-	err = device_drain(recorder->device, &bytes);
+	err = device_drain(recorder->device, &recorder->bytes) ?:
+		      drain_read(&recorder->drain, &recorder->bytes);
 	if (err)
 		return err;
-	err = drain_read(&recorder->drain, &bytes);
-	if (!err) {
-		catch_up_with_mappings(recorder);
-		drain_add(&recorder->drain);
-		describe_run(recorder);
-		tidy(recorder, asked_ns);
-		recorder->watched_ns = recorder->drained_ns = asked_ns;
-		recorder->drain_soon = false;
-	}
-	input_free(&bytes);
-	return err;
+	catch_up_with_mappings(recorder);
+	drain_add(&recorder->drain);
+	describe_run(recorder);
+	tidy(recorder, asked_ns);
+	recorder->watched_ns = recorder->drained_ns = asked_ns;
+	recorder->drain_soon = false;
+	return NULL;
 }
 
 struct profile recorder_profile(struct recorder *recorder, bool lines)
@@ -322,6 +320,10 @@ struct error *recorder_checkpoint(struct recorder *recorder, const char *path, b
 	run->flags |= RUN_CHECKPOINT;
 	err = checkpoint_write(&resolver->checkpoint, &resolver->builder, path);
 	run->flags &= ~RUN_CHECKPOINT;
+
+	/* Names that came later would be amendments, which pprof does not see. */
+	if (!names)
+		checkpoint_reset(&resolver->checkpoint);
 	return err;
 }
 

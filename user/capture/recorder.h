@@ -14,6 +14,7 @@ struct recorder {
 	struct events *events; /* NULL on a kernel without perf events */
 	char *no_events; /* then, the warning */
 	struct history history;
+	struct input bytes; /* of the last snapshot */
 	struct drain drain;
 	uint64_t bound; /* on the profile's weight */
 	bool wants_lines; /* the caller will ask for them, so read them before a file is lost */

@@ -61,20 +61,22 @@ void resolver_shrink(struct resolver *resolver, uint64_t goal)
 	profile_shrink(&profile, goal, &resolver->builder);
 }
 
-/* sysfs is read only for an image that is new, and only while it is still loaded. */
+/* A later snapshot may list the same load when sysfs no longer describes it. */
 static uint32_t kernel_image(struct resolver *resolver, uint32_t index)
 {
 	const struct image *from = &resolver->snapshot->images.items[index];
 	struct profile *profile = &resolver->builder.profile;
+	struct image bare = *from;
 	bool is_new;
 
-	if (resolver->images.items[index] == NO_INDEX) {
-		resolver->images.items[index] =
-			builder_image(&resolver->builder, from, from->load, &is_new);
-		if (is_new)
-			sysfs_describe_image(profile,
-					     &profile->images.items[profile->images.count - 1], "");
-	}
+	if (resolver->images.items[index] != NO_INDEX)
+		return resolver->images.items[index];
+	bare.build_id = "";
+	resolver->images.items[index] =
+		builder_image(&resolver->builder, &bare, from->load, &is_new);
+	if (is_new)
+		profile->images.items[profile->images.count - 1].build_id =
+			profile_string(profile, from->build_id);
 	return resolver->images.items[index];
 }
 

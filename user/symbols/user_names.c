@@ -52,7 +52,8 @@ static void rename_image(struct profile *profile, uint32_t image, struct object 
 	vec_free(&known.indices);
 }
 
-static void improve_image(struct profile *profile, uint32_t image,
+/* A recording's first checkpoint has no names, so look wherever the recorder would have. */
+static void improve_image(struct profile *profile, uint32_t image, bool unread,
 			  const struct debug_search *search)
 {
 	const char *build_id = profile->images.items[image].build_id;
@@ -60,7 +61,8 @@ static void improve_image(struct profile *profile, uint32_t image,
 	struct binary file;
 
 	if (!locate_given(&file, build_id, NEED_CODE, search) &&
-	    !locate_given(&file, build_id, NEED_SYMBOLS, search))
+	    !locate_given(&file, build_id, NEED_SYMBOLS, search) &&
+	    !(unread && locate_image(&file, profile, image, NEED_CODE, NULL, search)))
 		return;
 	object = object_of_image(&file, profile, image, search);
 	rename_image(profile, image, object);
@@ -70,11 +72,18 @@ static void improve_image(struct profile *profile, uint32_t image,
 void improve_user_names(struct profile *profile, const struct debug_search *search)
 {
 	bool *wanted = xcalloc(profile->images.count, sizeof(*wanted));
+	bool *unread = xcalloc(profile->images.count, sizeof(*unread));
 
+	vec_for_each(image, &profile->images)
+		unread[image - profile->images.items] =
+			profile->runs.items[image->run].flags & RUN_CHECKPOINT;
+	vec_for_each(function, &profile->functions)
+		unread[function->image] = false;
 	vec_for_each(location, &profile->locations)
 		wanted[location->image] |= lacks_name(profile, location);
 	for (uint32_t i = 0; i < profile->images.count; i++)
 		if (wanted[i] && profile->images.items[i].kind == IMAGE_FILE)
-			improve_image(profile, i, search);
+			improve_image(profile, i, unread[i], search);
 	free(wanted);
+	free(unread);
 }

@@ -21,10 +21,10 @@ static inline bool is_call(u32 instruction)
 	return (instruction & 0xfc000000) == 0x94000000 || (instruction & 0xfffffc1f) == 0xd63f0000;
 }
 
-/* ldp x29, x30, [sp...], in any addressing mode. */
+/* ldp x29, x30, [sp...] in any addressing mode; or with a shadow call stack, ldr x30, [x18, #-8]!. */
 static inline bool pops_frame_record(u32 instruction)
 {
-	return (instruction & 0xfe407fff) == 0xa8407bfd;
+	return (instruction & 0xfe407fff) == 0xa8407bfd || instruction == 0xf85f8e5e;
 }
 
 /* add x29, sp, #n, of which mov x29, sp is one. */

@@ -44,6 +44,20 @@ test_a_killed_recorder_leaves_a_checkpoint_and_frees_the_sampler() {
 	assert_that "$(total taken) > $paused" "samples after the recording"
 }
 
+test_the_first_checkpoint_and_the_later_ones_name_user_code() {
+	load kprof
+	kprof record -F 199 -- mixed 99000 0 1 0 0 >/dev/null &
+	wait_for test -s kprof.data
+	cp kprof.data first
+	sleep 9.5
+	cp kprof.data second
+	pkill mixed
+	wait $! || :
+	assert_eq "$(values symbol first --where image=libshared.so -n 1)" shared_inner
+	gunzip <second >plain
+	assert_has plain shared_inner
+}
+
 test_ctrl_c_ends_it_cleanly_and_a_terminal_shows_progress() {
 	mount_terminals
 	load kprof
