@@ -27,13 +27,15 @@ struct wait_value {
 	u64 running_ns, stalled_ns, runnable_ns, blocked_ns;
 };
 
+struct scratch {
+	u64 frames[STACK_WORDS];
+};
+
 static struct threads threads;
 static struct collect_setup setup;
 static struct stack_limits limits;
 static atomic64_t unfollowed;
-static struct scratch {
-	u64 frames[STACK_WORDS];
-} __percpu *scratch;
+static struct scratch __percpu *scratch;
 
 /* The state of the thread on this CPU, for a tick to find with no lock. */
 static DEFINE_PER_CPU(struct thread_state *, kprof_running_thread);

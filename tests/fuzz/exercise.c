@@ -102,6 +102,7 @@ static void show_waits(struct labels *labels)
 
 	labels->series = &off_cpu;
 	show_groups(labels);
+	labels->series = &labels->profile->samples;
 	vec_free(&off_cpu);
 }
 

@@ -292,7 +292,7 @@ static struct error *read_wait(struct reader *reader)
 				   FIELD(reader, kprof_wait_record, stalled_ns),
 				   FIELD(reader, kprof_wait_record, runnable_ns),
 				   FIELD(reader, kprof_wait_record, blocked_ns) };
-	struct raw_sample raw;
+	struct raw_sample raw, none = {};
 	struct sample wait;
 	struct error *err = read_counts(reader, &wait, &raw);
 
@@ -311,8 +311,7 @@ static struct error *read_wait(struct reader *reader)
 		if (!part.count)
 			continue;
 		vec_push(&reader->profile->waits, part);
-		vec_push(&reader->profile->raw_waits,
-			 part.wait < WAIT_RUNNABLE ? (struct raw_sample){} : raw);
+		vec_push(&reader->profile->raw_waits, part.wait < WAIT_RUNNABLE ? none : raw);
 	}
 	return NULL;
 }

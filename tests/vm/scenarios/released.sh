@@ -25,8 +25,8 @@ use_everything() {
 	assert_eq "$(irq_sum count '.name == "edu"')" "$(timings edu | cut -d ' ' -f 5)" "interrupts"
 	assert_near "$(kprof wall --json --where process=sleep | jq '[.rows[] | select(.what == "clock_nanosleep" and .state == "blocked").seconds] | add')" \
 		0.5 0.01 "seconds asleep"
-	kprof top -d 0.5 </dev/null >top
-	assert_has top '%'
+	kprof top -d 0.5 </dev/null >screen
+	assert_has screen '%'
 }
 
 test_the_released_commands_work_with_this_module() {

@@ -129,8 +129,8 @@ test_the_delay_of_a_wake_up_is_runnable_time() {
 
 # More threads than a table of waits has room for, so that it is flushed again and again.
 test_many_switches_take_no_room_from_the_samples() {
-	load kprof autostart=0 table_kb=32 store_mb=2
-	kprof record --wall -F 199 -- stress-ng -q --pipeherd 2 --pipeherd-yield -t 5 2>warnings
+	load kprof autostart=0 table_kb=32 store_mb=1
+	kprof record --wall -F 199 -- ring 200 200 2>warnings
 	assert_lacks warnings dropped
-	assert_that "$(samples) > 900" samples
+	assert_that "$(samples) > 300" samples
 }
