@@ -3,6 +3,7 @@
  * Stacks and keys are looked up by their raw addresses, so a sample that has been seen before
  * costs no look-up of a location.
  */
+#include <linux/hash.h>
 #include <linux/sched.h>
 
 #include "table/ids.h"
@@ -186,59 +187,58 @@ static __always_inline u32 split_offset(struct store *store, struct site *site)
 	return address - start;
 }
 
-/* A hot loop or an idle CPU has a few addresses again and again, so try those before hashing. */
-#define NR_RECENT 8
-
-struct recent {
-	u64 head, syscall, address;
-	u32 task, key, offset;
-};
-
-static __always_inline void name_tick(struct store *store, struct kprof_tick *tick,
-				      struct recent *recent, u32 task, struct site *site)
+static noinline void look_up_tick(struct store *store, struct kprof_tick *tick, u32 task,
+				  struct site *site, struct recent_site *recent)
 {
-	struct recent found = { site->head.word, site->syscall.word, site->frames[0], task };
+	struct recent_site found = { site->frames[0], site->head.word, site->syscall.word, task };
 
-	recent += found.address / 2 % NR_RECENT;
-	if (recent->address == found.address && recent->head == found.head &&
-	    recent->syscall == found.syscall && recent->task == task) {
-		tick->key = recent->key;
-		tick->offset = recent->offset;
-		return;
-	}
 	tick->offset = found.offset = split_offset(store, site);
 	tick->key = found.key = task ? find_key(store, task, site) : 0;
-	if (head_depth(site->head) == 1)
+	if (found.key && head_depth(site->head) == 1)
 		*recent = found;
+}
+
+/* Takes entries until the store's buffer of ticks is full, and returns the next. */
+static struct log_entry *post_some_ticks(struct store *store, unsigned int cpu, struct bank *bank,
+					 struct log_entry *entry, u32 *task)
+{
+	struct kprof_ticks_record record = { .cpu = cpu, .tick_size = sizeof(struct kprof_tick) };
+	struct kprof_tick *tick = store->ticks, *last = tick + ARRAY_SIZE(store->ticks);
+	const void *end = bank->log.end;
+	u64 count = 0;
+
+	for (; (void *)entry != end && tick != last; entry = log_next(entry)) {
+		struct site *site = &entry->site;
+		struct recent_site *recent = &store->recent[hash_32(site->frames[0], RECENT_BITS)];
+
+		if (unlikely(!entry->count)) {
+			*task = task_id(store, &entry->task);
+			continue;
+		}
+		*tick = (struct kprof_tick){ entry->time_ns, recent->key, entry->count,
+					     recent->offset };
+		if (unlikely(recent->address != site->frames[0] ||
+			     recent->head != site->head.word ||
+			     recent->syscall != site->syscall.word || recent->task != *task)) {
+			look_up_tick(store, tick, *task, site, recent);
+			if (!tick->key)
+				continue;
+		}
+		count += tick++->count;
+	}
+	if (store_post(store, KPROF_RECORD_TICKS, &record, sizeof(record), store->ticks,
+		       (tick - store->ticks) * sizeof(*tick)))
+		bank->tally.recorded += count;
+	return entry;
 }
 
 static void post_ticks(struct store *store, unsigned int cpu, struct bank *bank)
 {
-	struct kprof_ticks_record record = { .cpu = cpu, .tick_size = sizeof(struct kprof_tick) };
 	struct log_entry *entry = bank->log.start;
-	struct kprof_tick *ticks = store->ticks;
-	struct recent recent[NR_RECENT] = {};
 	u32 task = 0;
 
 	while ((void *)entry != bank->log.end) {
-		struct kprof_tick *tick = ticks;
-		u64 count = 0;
-
-		for (; (void *)entry != bank->log.end && tick < ticks + ARRAY_SIZE(store->ticks);
-		     entry = log_next(entry)) {
-			if (!entry->count) {
-				task = task_id(store, &entry->task);
-				continue;
-			}
-			*tick = (struct kprof_tick){ .time_ns = entry->time_ns,
-						     .count = entry->count };
-			name_tick(store, tick, recent, task, &entry->site);
-			if (likely(tick->key))
-				count += tick++->count;
-		}
-		if (store_post(store, KPROF_RECORD_TICKS, &record, sizeof(record), ticks,
-			       (tick - ticks) * sizeof(*tick)))
-			bank->tally.recorded += count;
+		entry = post_some_ticks(store, cpu, bank, entry, &task);
 		cond_resched();
 	}
 }

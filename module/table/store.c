@@ -51,6 +51,7 @@ static void start_afresh(struct store *store)
 	store_deinit(store);
 	memset(store->tables, 0, sizeof(store->tables));
 	memset(store->sent, 0, sizeof(store->sent));
+	memset(store->recent, 0, sizeof(store->recent));
 	store->outbox.data = NULL;
 	store->outbox_capacity = 0;
 	store->room = store->cap;

@@ -41,6 +41,14 @@ struct location {
 	u32 named : 1; /* image, symbol and offset are final */
 };
 
+/* What a sample with no callers was last found to be, to save its two look-ups. */
+struct recent_site {
+	u64 address, head, syscall; /* no sample has a head of 0, as a free slot does */
+	u32 task, key, offset;
+};
+
+#define RECENT_BITS 10
+
 enum store_mode {
 	STORE_LOAD_TIME,
 	STORE_RECORDS, /* a recording whose snapshots are each complete */
@@ -61,6 +69,8 @@ struct store {
 	size_t room; /* bytes that it may still grow by */
 	bool short_of_memory; /* so do not try again in this flush */
 	bool refused; /* something, since the last clear */
+
+	struct recent_site recent[1 << RECENT_BITS];
 
 	/* Too large for the stack. */
 	struct function_name function;
@@ -94,6 +104,7 @@ static inline void store_begin_flush(struct store *store)
 static inline void store_text_changed(struct store *store)
 {
 	store->text_epoch++;
+	memset(store->recent, 0, sizeof(store->recent));
 }
 
 bool store_grow(struct store *store, enum store_table which, size_t value_bytes);

@@ -129,6 +129,7 @@ struct error *drain_read(struct drain *drain, const struct input *bytes)
 	}
 	drain->counts.count = 0;
 	drain->number++;
+	drain->stretch++;
 	known = snapshot->images.count;
 	err = snapshot_read_more(snapshot, bytes->data, bytes->size, take_record, drain);
 
@@ -213,7 +214,7 @@ static __attribute__((noinline)) bool look_at_key(struct drain *drain, struct dr
 	if (!steady || key->last_cpu != cpu)
 		find_entry(drain, key, cpu, ns, steady);
 	key->steady_ns = task->steady_since[key->depends];
-	key->record = key->steady_ns <= key->resolved_ns ? drain->records : 0;
+	key->stretch = key->steady_ns <= key->resolved_ns ? drain->stretch : 0;
 	return true;
 }
 
@@ -227,7 +228,7 @@ static const char *add_bin(struct drain *drain, const struct kprof_ticks_record 
 	struct cpu_audit *audit = (struct cpu_audit *)run_find_cpu(run, record->cpu);
 	uint64_t bin = ((const struct kprof_tick *)at)->time_ns / NARROWEST_BIN_NS;
 	uint64_t counts[KPROF_NR_CONTEXTS][KPROF_NR_KINDS] = {}, wanted = 0,
-		 serial = drain->records;
+		 serial = drain->stretch;
 	struct drain_key *keys = drain->keys.items;
 	size_t size = record->tick_size;
 	struct timeline_cell *cell;
@@ -239,7 +240,7 @@ static const char *add_bin(struct drain *drain, const struct kprof_ticks_record 
 		uint64_t count = tick->count;
 
 		counts[key->context][key->kind] += count;
-		if ((key->record != serial || tick->time_ns < key->steady_ns) &&
+		if ((key->stretch != serial || tick->time_ns < key->steady_ns) &&
 		    !look_at_key(drain, key, record->cpu, tick->time_ns))
 			continue;
 		wanted += count;
@@ -266,7 +267,8 @@ static void add_ticks(struct drain *drain, const struct kprof_ticks_record *reco
 {
 	const char *at = tail_of(&record->record);
 
-	drain->records++;
+	drain->stretch += record->cpu != drain->cpu;
+	drain->cpu = record->cpu;
 	while (at < (const char *)record + record->record.size)
 		at = add_bin(drain, record, at);
 }

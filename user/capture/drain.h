@@ -22,8 +22,8 @@ struct drain_key {
 	uint8_t depends; /* the enum dependency */
 	uint64_t resolved_ns; /* the time of the sample that it was resolved for */
 
-	/* So that most ticks need only be counted: in that record, the entry holds from steady_ns on. */
-	uint64_t record, steady_ns;
+	/* So that most ticks need only be counted: in that stretch, the entry holds from steady_ns on. */
+	uint64_t stretch, steady_ns;
 };
 
 enum dependency {
@@ -44,7 +44,9 @@ struct drain {
 	struct profile
 		snapshot; /* the last one's run, with the names and tasks of those before it too */
 	struct resolver resolver;
-	uint64_t number, records; /* how many drains, and records of ticks, so far */
+	uint64_t number; /* of drains so far */
+	uint64_t stretch; /* goes up with each drain, and when the ticks are of another CPU */
+	uint32_t cpu; /* of the last ticks */
 	uint64_t samples; /* in the profile */
 	uint32_t first_bin; /* the module's number for the timeline's first */
 

@@ -58,7 +58,7 @@ static inline unsigned int length_of(const u8 *start)
 	return 0;
 }
 
-/* The same byte is a ModRM, as in mov %rdi,%rbx or movzbl %bl,%edi. */
+/* The same byte is a ModRM, as in mov %rdi,%rbx or movzbl %bl,%edi. It reads two bytes back. */
 static inline bool is_sti(const u8 *at)
 {
 	static const u8 others[] = { 0x63, 0x81, 0xb6, 0xb7, 0xbe, 0xbf, 0xc1, 0xd1, 0xf7 };

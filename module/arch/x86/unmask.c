@@ -11,7 +11,7 @@ static unsigned long call_after_sti(struct pt_regs *regs)
 {
 	unsigned long next;
 	struct {
-		u8 before[2], call;
+		u8 before[3], call;
 		s32 distance;
 	} __packed code;
 
@@ -20,7 +20,7 @@ static unsigned long call_after_sti(struct pt_regs *regs)
 	    next < __START_KERNEL_map + sizeof(code) || next >= MODULES_END ||
 	    copy_from_kernel_nofault(&code, (void *)(next - sizeof(code)), sizeof(code)))
 		return 0;
-	if (!is_sti(code.before + 1) || code.call != X86_CALL || next + code.distance != regs->ip)
+	if (!is_sti(code.before + 2) || code.call != X86_CALL || next + code.distance != regs->ip)
 		return 0;
 	return next - CALL_LENGTH;
 }
