@@ -209,7 +209,8 @@ static struct log_entry *post_some_ticks(struct store *store, unsigned int cpu, 
 
 	for (; (void *)entry != end && tick != last; entry = log_next(entry)) {
 		struct site *site = &entry->site;
-		struct recent_site *recent = &store->recent[hash_32(site->frames[0], RECENT_BITS)];
+		struct recent_site *recent = &store->recent[hash_32(
+			site->frames[0] ^ site->syscall.number << 24, RECENT_BITS)];
 
 		if (unlikely(!entry->count)) {
 			*task = task_id(store, &entry->task);

@@ -47,7 +47,7 @@ struct recent_site {
 	u32 task, key, offset;
 };
 
-#define RECENT_BITS 10
+#define RECENT_BITS 12
 
 enum store_mode {
 	STORE_LOAD_TIME,

@@ -5,6 +5,7 @@
  */
 #include "capture/drain.h"
 
+#include "base/alloc.h"
 #include "capture/sysfs.h"
 #include "format/read.h"
 #include "profile/shrink.h"
@@ -12,7 +13,7 @@
 
 void drain_init(struct drain *drain, struct history *history)
 {
-	*drain = (struct drain){};
+	*drain = (struct drain){ .repeats = xcalloc(NR_REPEATS, sizeof(*drain->repeats)) };
 	profile_init(&drain->snapshot, "/dev/kprof");
 	resolver_init(&drain->resolver, history, &drain->snapshot);
 }
@@ -32,6 +33,8 @@ void drain_free(struct drain *drain)
 {
 	forget_numbers(drain);
 	vec_free(&drain->counts);
+	vec_free(&drain->taken);
+	free(drain->repeats);
 	resolver_free(&drain->resolver);
 }
 
@@ -129,7 +132,6 @@ struct error *drain_read(struct drain *drain, const struct input *bytes)
 	}
 	drain->counts.count = 0;
 	drain->number++;
-	drain->stretch++;
 	known = snapshot->images.count;
 	err = snapshot_read_more(snapshot, bytes->data, bytes->size, take_record, drain);
 
@@ -201,21 +203,48 @@ static void find_entry(struct drain *drain, struct drain_key *key, uint32_t cpu,
 	key->resolved_ns = ns;
 }
 
-/* False for a process that is left out. */
-static __attribute__((noinline)) bool look_at_key(struct drain *drain, struct drain_key *key,
-						  uint32_t cpu, uint64_t ns)
+static inline void count_entry(struct drain *drain, uint32_t entry, uint32_t offset, uint64_t count)
 {
+	struct builder *builder = &drain->resolver.builder;
+
+	builder_count(builder, SERIES_SAMPLES, entry, count);
+	if (builder->profile.samples.items[entry].flags & SAMPLE_BY_OFFSET)
+		builder_count_offset(builder, entry, offset, count);
+	drain->samples += count;
+}
+
+static void add_repeats(struct drain *drain)
+{
+	vec_for_each(each, &drain->taken) {
+		count_entry(drain, (*each)->entry, (*each)->offset, (*each)->count);
+		(*each)->key = 0;
+	}
+	drain->taken.count = 0;
+}
+
+/* For one that is no repeat. Returns its context_and_kind. */
+static __attribute__((noinline)) unsigned int
+add_tick(struct drain *drain, const struct kprof_tick *tick, struct repeats *slot)
+{
+	struct drain_key *key = &drain->keys.items[tick->key - 1];
 	const struct drain_task *task = task_of(drain, key->task);
-	bool steady = key->entry != NO_INDEX &&
-		      task->steady_since[key->depends] <= MIN(key->resolved_ns, ns);
+	unsigned int context_and_kind = key->context * KPROF_NR_KINDS + key->kind;
+	uint64_t steady_ns = task->steady_since[key->depends];
+	bool steady = key->entry != NO_INDEX && steady_ns <= MIN(key->resolved_ns, tick->time_ns);
 
 	if (!task->wanted)
-		return false;
-	if (!steady || key->last_cpu != cpu)
-		find_entry(drain, key, cpu, ns, steady);
-	key->steady_ns = task->steady_since[key->depends];
-	key->stretch = key->steady_ns <= key->resolved_ns ? drain->stretch : 0;
-	return true;
+		return context_and_kind;
+	if (!steady || key->last_cpu != drain->cpu)
+		find_entry(drain, key, drain->cpu, tick->time_ns, steady);
+	steady_ns = task->steady_since[key->depends];
+	if (slot->key || tick->time_ns < steady_ns) {
+		count_entry(drain, key->entry, tick->offset, tick->count);
+	} else {
+		*slot = (struct repeats){ tick->key,	    tick->offset, key->entry,
+					  context_and_kind, steady_ns,	  tick->count };
+		vec_push(&drain->taken, slot);
+	}
+	return context_and_kind;
 }
 
 /* Takes the ticks that fall in one bin of the timeline, and returns where they end. */
@@ -223,42 +252,37 @@ static const char *add_bin(struct drain *drain, const struct kprof_ticks_record 
 			   const char *at)
 {
 	const char *end = (const char *)record + record->record.size;
-	struct builder *builder = &drain->resolver.builder;
-	struct run *run = builder->profile.runs.items;
+	struct run *run = drain->resolver.builder.profile.runs.items;
 	struct cpu_audit *audit = (struct cpu_audit *)run_find_cpu(run, record->cpu);
 	uint64_t bin = ((const struct kprof_tick *)at)->time_ns / NARROWEST_BIN_NS;
-	uint64_t counts[KPROF_NR_CONTEXTS][KPROF_NR_KINDS] = {}, wanted = 0,
-		 serial = drain->stretch;
-	struct drain_key *keys = drain->keys.items;
+	uint64_t counts[KPROF_NR_CONTEXTS * KPROF_NR_KINDS] = {};
+	struct repeats *repeats = drain->repeats;
 	size_t size = record->tick_size;
 	struct timeline_cell *cell;
 
 	for (; at < end && ((const struct kprof_tick *)at)->time_ns < (bin + 1) * NARROWEST_BIN_NS;
 	     at += size) {
 		const struct kprof_tick *tick = (const void *)at;
-		struct drain_key *key = &keys[tick->key - 1];
-		uint64_t count = tick->count;
+		struct repeats *slot = &repeats[(tick->key * 613 + tick->offset) % NR_REPEATS];
 
-		counts[key->context][key->kind] += count;
-		if ((key->stretch != serial || tick->time_ns < key->steady_ns) &&
-		    !look_at_key(drain, key, record->cpu, tick->time_ns))
-			continue;
-		wanted += count;
-		builder_count(builder, SERIES_SAMPLES, key->entry, count);
-		if (key->flags & SAMPLE_BY_OFFSET)
-			builder_count_offset(builder, key->entry, tick->offset, count);
+		if (slot->key == tick->key && slot->offset == tick->offset &&
+		    tick->time_ns >= slot->steady_ns) {
+			slot->count += tick->count;
+			counts[slot->context_and_kind] += tick->count;
+		} else {
+			counts[add_tick(drain, tick, slot)] += tick->count;
+		}
 	}
 
-	drain->samples += wanted;
 	if (!run->bin_ns)
 		drain->first_bin = bin;
 	cell = timeline_cell_at(run, record->cpu,
 				MAX((int32_t)(bin - drain->first_bin), 0) * NARROWEST_BIN_NS);
 	for (int context = 0; context < KPROF_NR_CONTEXTS; context++) {
 		for (int kind = 0; kind < KPROF_NR_KINDS; kind++)
-			cell->counts[context] += counts[context][kind];
+			cell->counts[context] += counts[context * KPROF_NR_KINDS + kind];
 		if (audit && context != KPROF_CONTEXT_IDLE)
-			audit->exact_busy += counts[context][KPROF_KIND_EXACT];
+			audit->exact_busy += counts[context * KPROF_NR_KINDS + KPROF_KIND_EXACT];
 	}
 	return at;
 }
@@ -267,7 +291,8 @@ static void add_ticks(struct drain *drain, const struct kprof_ticks_record *reco
 {
 	const char *at = tail_of(&record->record);
 
-	drain->stretch += record->cpu != drain->cpu;
+	if (record->cpu != drain->cpu)
+		add_repeats(drain);
 	drain->cpu = record->cpu;
 	while (at < (const char *)record + record->record.size)
 		at = add_bin(drain, record, at);
@@ -335,6 +360,7 @@ void drain_add(struct drain *drain)
 		else if ((*record)->type == KPROF_RECORD_TIMES)
 			add_times(drain, (const void *)*record);
 	}
+	add_repeats(drain);
 	for (size_t i = 0; i < snapshot->samples.count; i++)
 		add_whole(drain, &snapshot->samples.items[i], &snapshot->raw_samples.items[i]);
 	for (size_t i = 0; i < snapshot->waits.count; i++)

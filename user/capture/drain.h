@@ -21,9 +21,6 @@ struct drain_key {
 	uint8_t context, kind;
 	uint8_t depends; /* the enum dependency */
 	uint64_t resolved_ns; /* the time of the sample that it was resolved for */
-
-	/* So that most ticks need only be counted: in that stretch, the entry holds from steady_ns on. */
-	uint64_t stretch, steady_ns;
 };
 
 enum dependency {
@@ -40,13 +37,23 @@ struct drain_task {
 	bool wanted;
 };
 
+/* Most ticks repeat an earlier one's key and offset. They are summed here, and added at once. */
+struct repeats {
+	uint32_t key; /* 0 if the slot is free */
+	uint32_t offset, entry;
+	uint8_t context_and_kind;
+	uint64_t steady_ns; /* the entry holds from then on */
+	uint64_t count;
+};
+
+#define NR_REPEATS 16384
+
 struct drain {
 	struct profile
 		snapshot; /* the last one's run, with the names and tasks of those before it too */
 	struct resolver resolver;
 	uint64_t number; /* of drains so far */
-	uint64_t stretch; /* goes up with each drain, and when the ticks are of another CPU */
-	uint32_t cpu; /* of the last ticks */
+	uint32_t cpu; /* of the ticks that are being added */
 	uint64_t samples; /* in the profile */
 	uint32_t first_bin; /* the module's number for the timeline's first */
 
@@ -57,6 +64,9 @@ struct drain {
 	VEC(struct drain_key) keys;
 	VEC(struct drain_task) tasks;
 	VEC(const struct kprof_record *) counts;
+
+	struct repeats *repeats;
+	VEC(struct repeats *) taken; /* the slots that are not free */
 };
 
 /* It must not move afterwards. */

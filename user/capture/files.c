@@ -324,8 +324,10 @@ static struct mapped_file *note_file(struct files *files, const struct event *ma
 	if (file->unmapped || !file->witness.tid)
 		file->witness = place;
 	file->unmapped = false;
-	if (map->scanned && !vdso && map->pid == (uint32_t)getpid())
+	if (map->scanned && !vdso && map->pid == (uint32_t)getpid()) {
 		add_own_device(files, file->st.st_dev);
+		file->own = true;
+	}
 	return file;
 }
 
@@ -409,7 +411,7 @@ bool files_find_unmapped(struct files *files)
 	bool any = false;
 
 	vec_for_each(file, &files->held) {
-		(*file)->unmapped = !is_mapped_at(*file, (*file)->witness);
+		(*file)->unmapped = !(*file)->own && !is_mapped_at(*file, (*file)->witness);
 		any |= (*file)->unmapped;
 	}
 	return any;

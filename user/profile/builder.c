@@ -196,20 +196,23 @@ static inline bool is_offset(const void *context, uint32_t index)
 	return a->entry == b->entry && a->offset == b->offset;
 }
 
-uint32_t builder_offset(struct builder *builder, uint32_t entry, uint32_t offset)
+void builder_count_offset(struct builder *builder, uint32_t entry, uint32_t offset, uint64_t count)
 {
+	struct changes *changes = &builder->offset_changes;
 	const struct offset_count key = { entry, offset, 0 };
 	struct profile *profile = &builder->profile;
-	uint32_t index =
-		index_set_get(&builder->offsets, offset_hash(entry, offset), is_offset,
-			      &(struct wanted){ profile, &key, 0 }, profile->offsets.count);
+	uint32_t index = index_set_get(&builder->offsets, hash_mix((uint64_t)entry << 16 ^ offset),
+				       is_offset, &(struct wanted){ profile, &key, 0 },
+				       profile->offsets.count);
 
 	if (index == profile->offsets.count) {
 		vec_push(&profile->offsets, key);
-		vec_push(&builder->offset_changes.saved, 0);
+		vec_push(&changes->saved, 0);
 		builder->entry_frames += profile->samples.items[entry].depth;
 	}
-	return index;
+	if (profile->offsets.items[index].count == changes->saved.items[index])
+		vec_push(&changes->grown, index);
+	profile->offsets.items[index].count += count;
 }
 
 void builder_mark_saved(struct builder *builder)

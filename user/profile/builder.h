@@ -57,32 +57,8 @@ static inline void builder_count(struct builder *builder, enum series_id id, uin
 	entry->count += count;
 }
 
-static inline uint32_t offset_hash(uint32_t entry, uint32_t offset)
-{
-	return hash_mix((uint64_t)entry << 16 ^ offset);
-}
-
-uint32_t builder_offset(struct builder *builder, uint32_t entry, uint32_t offset);
-
-/* Goes with each builder_count() of an entry that is SAMPLE_BY_OFFSET. Most are in their first slot. */
-static inline void builder_count_offset(struct builder *builder, uint32_t entry, uint32_t offset,
-					uint64_t count)
-{
-	const struct index_set *set = &builder->offsets;
-	uint32_t index =
-		set->slots ?
-			set->slots[offset_hash(entry, offset) & (set->nr_slots - 1)].number - 1 :
-			NO_INDEX;
-	struct offset_count *at = index == NO_INDEX ? NULL : &builder->profile.offsets.items[index];
-
-	if (!at || at->entry != entry || at->offset != offset) {
-		index = builder_offset(builder, entry, offset);
-		at = &builder->profile.offsets.items[index];
-	}
-	if (at->count == builder->offset_changes.saved.items[index])
-		vec_push(&builder->offset_changes.grown, index);
-	at->count += count;
-}
+/* Goes with each builder_count() of an entry that is SAMPLE_BY_OFFSET. */
+void builder_count_offset(struct builder *builder, uint32_t entry, uint32_t offset, uint64_t count);
 
 void builder_mark_saved(struct builder *builder);
 
