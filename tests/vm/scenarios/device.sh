@@ -108,7 +108,7 @@ test_a_cpu_that_goes_keeps_its_counts_and_is_sampled_when_it_returns() {
 	assert_that "$before > 100 && $(ticks back 'split:.*') > $before + 100" "samples on CPU 1"
 }
 
-test_tables_that_fill_are_folded_with_no_reader() {
+test_tables_that_fill_are_flushed_with_no_reader() {
 	load kprof table_kb=8
 	timeout 3 sh -c 'while :; do ls -R /sys/kernel /sys/class; done' >/dev/null || :
 	kprofread -b >bins 2>summary
