@@ -156,15 +156,16 @@ test_the_depth_of_a_stack() {
 test_merge_keeps_the_old_file_if_the_new_one_would_not_open() {
 	local id
 
-	irq 0 24 eth0 0 1 1 1 0 1 | repeat 65536 >irqs
+	irq 0 24 eth0 0 1 1 1 0 1 | repeat 65536 |
+		perl -0777 -pe 'for my $n (0 .. 65535) { substr($_, $n * length() / 65536 + 12, 4) = pack("L", $n) }' >irqs
 	for id in a b c; do
 		RUN_ID=$id HOST_NAME=$id header | cat - irqs >"run-$id"
 		finish "run-$id"
 	done
 	capped kprof merge -o saved run-[ab]
-	refused 'a merge of too many handlers' 'more hosts and boots than one profile has room for' kprof merge -o saved run-*
+	refused 'a merge of too many handlers' 'limit of 131072 handlers' kprof merge -o saved run-*
 	capped kprof irq saved >out
-	assert_has out ' 131072 '
+	assert_eq "$(grep -c ' eth0 ' out)" 131072 handlers
 	{ header && cat irqs irqs irqs; } >dump
 	refused 'a dump of too many handlers' 'limit of 131072 handlers' kprof irq dump
 }

@@ -48,7 +48,11 @@ static struct error *add_file(struct merger *merger, const char *path)
 	if (err || !is_too_large(merger))
 		return err;
 	shrink(merger);
-	if (!is_too_large(merger))
+	if (merger->profile.irqs.count > PROFILE_MAX_IRQS)
+		return profile_too_many_irqs();
+
+	/* Runs and handlers do not shrink. */
+	if (profile_weight(&merger->profile, merger->entry_frames) <= PROFILE_MAX_BYTES)
 		return NULL;
 	return error_with_code(
 		EFBIG,

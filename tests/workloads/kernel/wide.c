@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Spreads its time evenly over a few addresses, or over as many as a table holds before a fold. */
+/* Spreads its time evenly over a few addresses, or over as many as a table holds before a flush. */
 #include <linux/stringify.h>
 
 #include "workload.h"
