@@ -367,28 +367,28 @@ static void waits_before_swap(bool afresh)
 
 /* In the store. With ids it is just the first word, and that is the key's number. */
 struct stored_key {
-	u64 task;
+	u64 id; /* of the task; with ids, of the whole key, and the site is left out */
 	struct site site; /* with location numbers for its kernel addresses */
 };
 
 static struct wait_value *stored_value(struct store *store, const struct wait_key *from)
 {
 	static struct stored_key key;
-	size_t bytes = sizeof(key.task);
+	size_t bytes = sizeof(key.id);
 
 	assert_locked();
-	key.task = task_id(store, &from->task);
+	key.id = task_id(store, &from->task);
 	if (store->mode == STORE_IDS) {
-		key.task = key_id(store, key.task, &from->site);
+		key.id = key_id(store, key.id, &from->site);
 	} else {
 		bytes += site_bytes(&from->site);
 		memcpy(&key.site, &from->site, site_bytes(&from->site));
 		if (!number_locations(store, &key.site))
 			return NULL;
 	}
-	return key.task ? store_get(store, STORE_COLLECTED + COLLECT_WAITS, &key, bytes,
-				    sizeof(struct wait_value)) :
-			  NULL;
+	return key.id ? store_get(store, STORE_COLLECTED + COLLECT_WAITS, &key, bytes,
+				  sizeof(struct wait_value)) :
+			NULL;
 }
 
 static void store_or_drop(struct store *store, struct tally *tally, const struct wait_key *key,
@@ -397,9 +397,7 @@ static void store_or_drop(struct store *store, struct tally *tally, const struct
 	struct wait_value *to = stored_value(store, key);
 
 	if (to) {
-		to->common.count += from->common.count;
-		to->common.first_ns = min_not_zero(to->common.first_ns, from->common.first_ns);
-		to->common.last_ns = max(to->common.last_ns, from->common.last_ns);
+		counts_add(&to->common, &from->common);
 		to->running_ns += from->running_ns;
 		to->stalled_ns += from->stalled_ns;
 		to->runnable_ns += from->runnable_ns;
@@ -430,7 +428,7 @@ static void output_wait(struct output *out, const struct stored_key *key,
 			const struct wait_value *value)
 {
 	struct kprof_wait_record record = {
-		site_record(&key->site, key->task, &value->common),
+		site_record(&key->site, key->id, &value->common),
 		value->running_ns,
 		value->stalled_ns,
 		value->runnable_ns,

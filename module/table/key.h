@@ -72,6 +72,13 @@ struct counts {
 	u64 last_ns;
 };
 
+static inline void counts_add(struct counts *to, const struct counts *from)
+{
+	to->count += from->count;
+	to->first_ns = min_not_zero(to->first_ns, from->first_ns);
+	to->last_ns = max(to->last_ns, from->last_ns);
+}
+
 /* With no CPU, task or system call. */
 static inline struct kprof_sample_record sample_record(union key_head head,
 						       const struct counts *counts)

@@ -32,7 +32,6 @@ static unsigned long coarsen(struct store *store, struct total_key *key, unsigne
 bool totals_add(struct store *store, unsigned int cpu, struct histogram_entry *entry)
 {
 	struct total_key key = { .cpu = cpu, .head.word = entry->key[0] };
-	const struct counts *from = histogram_value(entry);
 	struct counts *to;
 
 	if (key.head.kernel_depth) {
@@ -45,12 +44,9 @@ bool totals_add(struct store *store, unsigned int cpu, struct histogram_entry *e
 			return false;
 	}
 	to = store_get(store, STORE_TOTALS, &key, sizeof(key), sizeof(*to));
-	if (!to)
-		return false;
-	to->first_ns = min_not_zero(to->first_ns, from->first_ns);
-	to->last_ns = max(to->last_ns, from->last_ns);
-	to->count += from->count;
-	return true;
+	if (to)
+		counts_add(to, histogram_value(entry));
+	return to;
 }
 
 void totals_output(struct output *out, const struct store *store)

@@ -78,7 +78,6 @@ struct error *recorder_start(struct recorder *recorder, int device, struct kprof
 	struct error *err;
 
 	*recorder = (struct recorder){ .device = device, .history.files.search = *search };
-	recorder->bound = RECORDER_BOUND_MIB * MIB;
 	drain_init(&recorder->drain, &recorder->history);
 	kernel_clock_sync(device);
 	vec_for_each(pid, pids)
@@ -252,7 +251,7 @@ static void tidy(struct recorder *recorder, uint64_t time)
 		user_code_forget_unused(code);
 		files_sweep(&history->files);
 	}
-	drain_bound(&recorder->drain, recorder->bound);
+	drain_bound(&recorder->drain, RECORDER_BOUND_MIB * MIB);
 }
 
 static struct profile *profile_of(struct recorder *recorder)

@@ -16,7 +16,6 @@ struct recorder {
 	struct history history;
 	struct input bytes; /* of the last snapshot */
 	struct drain drain;
-	uint64_t bound; /* on the profile's weight */
 	bool wants_lines; /* the caller will ask for them, so read them before a file is lost */
 	uint64_t drained_ns;
 	uint64_t news_ns,

@@ -73,6 +73,8 @@ static struct error *run(struct options *options)
 	err = saved_check_path(output);
 	for (size_t i = 0; !err && i < options->nr_operands; i++)
 		err = add_file(&merger, options->operands[i]);
+
+	/* Or the last files would keep detail that the first have lost. */
 	if (!err && merger.shrunk)
 		shrink(&merger);
 	err = err ?: saved_write_path(&merger.profile, output);

@@ -33,7 +33,7 @@ struct session {
 	int signals;
 	bool progress, warned, over;
 	bool cut_short; /* by an error */
-	uint64_t checkpoints;
+	bool has_checkpoint;
 	uint64_t every_ns;
 	uint64_t keep_mb; /* or 0 */
 
@@ -72,8 +72,9 @@ static void checkpoint(struct session *session, bool last)
 	struct recorder *recorder = &session->recorder;
 	struct error *err = pruned(session, last ? finish_file(session) :
 						   recorder_checkpoint(recorder, session->path,
-								       session->checkpoints++));
+								       session->has_checkpoint));
 
+	session->has_checkpoint = true;
 	if (err && !session->warned)
 		log_warning("%s; the recording goes on, and the last checkpoint stays",
 			    err->message);
@@ -191,23 +192,23 @@ static void rescue(const struct profile *profile)
 
 static struct error *save(struct session *session)
 {
-	struct profile whole = recorder_profile(&session->recorder, true), *profile = &whole;
+	struct profile profile = recorder_profile(&session->recorder, true);
 	struct error *err;
 
 	if (session->cut_short)
-		profile->runs.items[0].flags |= RUN_CHECKPOINT;
-	err = pruned(session, saved_write_path(profile, session->path));
+		profile.runs.items[0].flags |= RUN_CHECKPOINT;
+	err = pruned(session, saved_write_path(&profile, session->path));
 	if (session->progress)
 		fputs("\033[K", stderr);
-	log_audit(profile);
-	if (profile->runs.items[0].flags & RUN_NARROWED && !profile->samples.count)
+	log_audit(&profile);
+	if (profile.runs.items[0].flags & RUN_NARROWED && !profile.samples.count)
 		log_warning(
 			"no sample fell in those processes or their descendants; record for longer, or see where they wait with --wall");
 	if (err)
-		rescue(profile);
+		rescue(&profile);
 	else if (saved_can_replace(session->path))
 		log_line("wrote %s; read it with 'kprof report'", session->path);
-	profile_free(profile);
+	profile_free(&profile);
 	return err;
 }
 
