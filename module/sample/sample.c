@@ -54,10 +54,12 @@ void sample_request_flush(struct bank *bank)
 	irq_work_queue(&this_cpu_ptr(&kprof_sampler)->flush_request);
 }
 
-static __always_inline void count_key(struct bank *bank, const u64 *key, u32 words, u64 count,
-				      u64 now)
+static noinline void count_sample(struct bank *bank, union key_head head, unsigned long address,
+				  u64 count, u64 now)
 {
-	struct counts *value = histogram_get(&bank->samples, key, words);
+	const u64 key[] = { head.word, address };
+	struct counts *value = head.kernel_depth ? histogram_get(&bank->samples, key, 2) :
+						   histogram_get(&bank->samples, key, 1);
 
 	if (unlikely(!value)) {
 		bank->tally.dropped[KPROF_DROP_TABLE_FULL] += count;
@@ -72,7 +74,7 @@ static __always_inline void count_key(struct bank *bank, const u64 *key, u32 wor
 	value->count += count;
 }
 
-static noinline void log_task(struct bank *bank)
+static void log_task(struct bank *bank)
 {
 	struct log_entry *entry = bank->log.end;
 
@@ -83,14 +85,10 @@ static noinline void log_task(struct bank *bank)
 	__this_cpu_write(kprof_sampler.logged_tid, current->pid);
 }
 
-/* False if the sample is dropped. */
-static noinline bool log_is_filling(struct bank *bank, u64 count)
+static __always_inline bool task_is_logged(const struct bank *bank)
 {
-	sample_request_flush(bank);
-	if (bank->log.end <= bank->log.last && count <= U32_MAX)
-		return true;
-	bank->tally.dropped[KPROF_DROP_TABLE_FULL] += count;
-	return false;
+	return current->pid == __this_cpu_read(kprof_sampler.logged_tid) &&
+	       identity_is_current(bank->log.task, current);
 }
 
 static noinline void log_stack(struct bank *bank, struct site *site, struct pt_regs *regs)
@@ -99,22 +97,15 @@ static noinline void log_stack(struct bank *bank, struct site *site, struct pt_r
 
 	site_set_shape(site, unwind(site->frames, &(struct stack_top){ current, regs }, limits,
 				    bank->unwind_cache));
+	bank->log.end = site->frames + head_depth(site->head);
 }
 
 /* regs is NULL if the address is all that is known of the stack. */
-static __always_inline void log_sample(struct bank *bank, union key_head head,
-				       unsigned long address, struct pt_regs *regs, u64 count,
-				       u64 now)
+static __always_inline void log_site(struct bank *bank, union key_head head, unsigned long address,
+				     struct pt_regs *regs, u64 count, u64 now)
 {
-	struct log_entry *entry;
+	struct log_entry *entry = bank->log.end;
 
-	if (unlikely(bank->log.end > bank->log.half || count > U32_MAX) &&
-	    !log_is_filling(bank, count))
-		return;
-	if (current->pid != __this_cpu_read(kprof_sampler.logged_tid) ||
-	    !identity_is_current(bank->log.task, current))
-		log_task(bank);
-	entry = bank->log.end;
 	entry->time_ns = now;
 	entry->count = count;
 	entry->site.head = head;
@@ -123,16 +114,42 @@ static __always_inline void log_sample(struct bank *bank, union key_head head,
 	entry->site.frames[0] = address;
 	if (bank->stacks && regs)
 		log_stack(bank, &entry->site, regs);
-	bank->log.end = entry->site.frames + head_depth(entry->site.head);
+	else
+		bank->log.end = entry->site.frames + head_depth(head);
+}
+
+static noinline void log_slowly(struct bank *bank, union key_head head, unsigned long address,
+				struct pt_regs *regs, u64 count, u64 now)
+{
+	if (bank->log.end > bank->log.half)
+		sample_request_flush(bank);
+	if (bank->log.end > bank->log.last || count > U32_MAX) {
+		bank->tally.dropped[KPROF_DROP_TABLE_FULL] += count;
+		return;
+	}
+	if (!task_is_logged(bank))
+		log_task(bank);
+	log_site(bank, head, address, regs, count, now);
+}
+
+/* The usual path makes no call, so nothing is spilled to the stack. */
+static __always_inline void log_sample(struct bank *bank, union key_head head,
+				       unsigned long address, struct pt_regs *regs, u64 count,
+				       u64 now)
+{
+	if (likely(bank->log.end <= bank->log.half && count <= U32_MAX && task_is_logged(bank)))
+		log_site(bank, head, address, regs, count, now);
+	else
+		log_slowly(bank, head, address, regs, count, now);
 }
 
 /* For a sample with no address: user mode in the load-time run, or a guest. */
 static void take_nowhere(struct bank *bank, union key_head head, u64 count, u64 now)
 {
 	if (bank->namespace)
-		log_sample(bank, head, 0, NULL, count, now);
+		log_slowly(bank, head, 0, NULL, count, now);
 	else
-		count_key(bank, &head.word, 1, count, now);
+		count_sample(bank, head, 0, count, now);
 }
 
 static __always_inline void take_address(struct bank *bank, union key_head head,
@@ -142,7 +159,7 @@ static __always_inline void take_address(struct bank *bank, union key_head head,
 	if (bank->namespace)
 		log_sample(bank, head, address, regs, count, now);
 	else
-		count_key(bank, (const u64[]){ head.word, address }, 2, count, now);
+		count_sample(bank, head, address, count, now);
 }
 
 void sample_take(struct pt_regs *regs, enum kprof_context context, enum kprof_kind kind, u64 count,
@@ -156,14 +173,14 @@ void sample_take(struct pt_regs *regs, enum kprof_context context, enum kprof_ki
 	if (context != KPROF_CONTEXT_USER) {
 		head.irq = __this_cpu_read(kprof_sampler.irq[context]);
 		head.kernel_depth = 1;
+		take_address(bank, head, instruction_pointer(regs), regs, count, now);
 	} else if (likely(user_mode(regs) && bank->namespace)) {
 		head.user_depth = 1;
+		log_sample(bank, head, instruction_pointer(regs), regs, count, now);
 	} else {
 		head.flags = user_mode(regs) ? 0 : KPROF_SAMPLE_GUEST;
 		take_nowhere(bank, head, count, now);
-		return;
 	}
-	take_address(bank, head, instruction_pointer(regs), regs, count, now);
 }
 
 void sample_drop(u64 count)

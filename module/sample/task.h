@@ -22,11 +22,7 @@ static inline const struct task_struct *leader_of(const struct task_struct *task
 
 static __always_inline bool same_name(const char *a, const char *b)
 {
-	u64 first[WORDS(KPROF_COMM_SIZE)], second[WORDS(KPROF_COMM_SIZE)];
-
-	__builtin_memcpy(first, a, sizeof(first));
-	__builtin_memcpy(second, b, sizeof(second));
-	return histogram_same(first, second, ARRAY_SIZE(first));
+	return !__builtin_memcmp(a, b, KPROF_COMM_SIZE);
 }
 
 /* The task must have the number of the one that the identity was made from. */

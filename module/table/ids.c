@@ -207,21 +207,25 @@ static struct log_entry *post_some_ticks(struct store *store, unsigned int cpu, 
 	const void *end = bank->log.end;
 	u64 count = 0;
 
-	for (; (void *)entry != end && tick != last; entry = log_next(entry)) {
+	while ((void *)entry != end && tick != last) {
 		struct site *site = &entry->site;
-		struct recent_site *recent = &store->recent[hash_32(
-			site->frames[0] ^ site->syscall.number << 24, RECENT_BITS)];
+		struct recent_site *recent;
 
 		if (unlikely(!entry->count)) {
 			*task = task_id(store, &entry->task);
+			entry = log_next(entry);
 			continue;
 		}
+		recent = &store->recent[hash_32(site->frames[0] ^ site->syscall.number << 24,
+						RECENT_BITS)];
 		*tick = (struct kprof_tick){ entry->time_ns, recent->key, entry->count,
 					     recent->offset };
-		if (unlikely(recent->address != site->frames[0] ||
-			     recent->head != site->head.word ||
-			     recent->syscall != site->syscall.word || recent->task != *task)) {
+		if (likely(recent->address == site->frames[0] && recent->head == site->head.word &&
+			   recent->syscall == site->syscall.word && recent->task == *task)) {
+			entry = (void *)&site->frames[1]; /* a recent site has one frame */
+		} else {
 			look_up_tick(store, tick, *task, site, recent);
+			entry = log_next(entry);
 			if (!tick->key)
 				continue;
 		}
