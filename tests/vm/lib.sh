@@ -15,6 +15,16 @@ load() {
 	insmod "/modules/$name.ko" "$@"
 }
 
+is_unused() {
+	[ "$(<"/sys/module/$1/refcnt")" = 0 ]
+}
+
+# What a failed test leaves running would fail all the later ones.
+end_users_of() {
+	/busybox fuser -k "/dev/$1" >/dev/null || :
+	wait_for is_unused "$1"
+}
+
 # Leaves the guest as the test found it.
 after_each() {
 	local name job
@@ -23,6 +33,8 @@ after_each() {
 		kill -9 "$job" 2>/dev/null || :
 	done
 	wait 2>/dev/null
+	[ ! -S "$TEST_DIR/socket" ] || tmux -S "$TEST_DIR/socket" kill-server || :
+	[ ! -e /sys/module/kprof ] || is_unused kprof || end_users_of kprof
 	for name in /modules/*.ko; do
 		name=${name##*/}
 		[ ! -e "/sys/module/${name%.ko}" ] || rmmod "${name%.ko}"

@@ -2,11 +2,24 @@
 # shellcheck shell=bash
 # CPUs 0 and 1 fight over an irqsave lock. For a guest with three CPUs.
 
+# An idle CPU wakes at once. An emulated one may have to wait for the fighters to leave it a core.
+with_a_prompt_sender() {
+	[ "$(ask_host favour 2)" != refused ] ||
+		skip "the host has no core to spare for the sender, and grants no real-time priority"
+	on_cpu 0 "$@"
+	ask_host level 2 >/dev/null
+}
+
+fight_until_sampled() {
+	load kprof source=nmi hz=2003 cpus=0-1
+	until_sampled 3500 'fight:.*' work fight 1500
+	/busybox cat /dev/kprof >dump
+}
+
 test_an_idle_sender_shows_spinning_holding_and_unlocked_time() {
 	load fight
-	load kprof source=nmi hz=2003 cpus=0-1
-	undisturbed until_sampled 3500 'fight:.*' work fight 1500
-	kprofread >rows 2>warnings
+	undisturbed with_a_prompt_sender fight_until_sampled
+	kprofread -p dump >rows 2>warnings
 	TOLERANCE=5 assert_split rows '.*spin_lock.* fight:fight_holding fight:fight_unlocked' \
 		"$(timings fight)"
 	assert_lacks warnings biased

@@ -8,15 +8,25 @@ terminal() {
 	tmux -S "$TEST_DIR/socket" -f /dev/null "$@"
 }
 
+# A frame reaches the terminal in pieces. The last puts the cursor at the start of the last line.
+# The first line says whether that has come, or the program has left the screen.
+capture() {
+	terminal display-message -p \
+		'#{||:#{!=:#{alternate_on},1},#{==:#{cursor_x} #{cursor_y},0 #{e|-:#{pane_height},1}}}' \; \
+		capture-pane -p
+}
+
 # Leaves the screen in the file "screen".
 wait_to_see() {
+	local seen
+
 	for _ in {1..100}; do
-		terminal capture-pane -p >screen
-		! grep -Eq -- "$1" screen || return 0
+		seen=$(capture)
+		echo "${seen#*$'\n'}" >screen
+		[[ $seen != 1* ]] || ! grep -Eq -- "$1" screen || return 0
 		sleep 0.1
 	done
-	terminal kill-server
-	assert_has screen "$1"
+	fail "no whole frame shows '$1': $seen"
 }
 
 # press 'KEY...' REGEX
@@ -36,7 +46,6 @@ start_top() {
 
 stop_top() {
 	press "$1" 'ended with 0'
-	terminal kill-server
 }
 
 test_it_drills_down_sorts_filters_pauses_and_saves() {
