@@ -21,7 +21,7 @@ is_unused() {
 
 # What a failed test leaves running would fail all the later ones.
 end_users_of() {
-	/busybox fuser -k "/dev/$1" >/dev/null || :
+	find /proc/[0-9]*/fd -lname "/dev/$1" 2>/dev/null | cut -d / -f 3 | xargs -r /busybox kill -9 || :
 	wait_for is_unused "$1"
 }
 
