@@ -7,6 +7,11 @@ subsystem() {
 	jq "[.rows[] | select(.subsystem == \"$1\") | .percent] | add // 0" report.json
 }
 
+# of_busy NAME: the same, of busy time. How long a guest waits for its disk depends on the host.
+of_busy() {
+	percent "$(subsystem "$1")" "100 - $(subsystem idle)"
+}
+
 # profile NAME COMMAND...
 profile() {
 	local name=$1
@@ -17,24 +22,24 @@ profile() {
 	cp kprof.data "/out/$name.data"
 	kprof report --by subsystem --json >report.json
 	assert_near "$(jq '[.rows[].percent] | add | round' report.json)" 100 0 "the sum of the rows"
-	assert_near "$(percent "$(subsystem other)" "100 - $(subsystem idle)")" 0 10 "other, of busy time"
+	assert_near "$(of_busy other)" 0 10 "other, of busy time"
 }
 
 test_loopback_tcp_is_tcp_and_copies() {
 	iperf3 -s -1 -B 127.0.0.1 >server --forceflush &
 	until grep -q listening server; do sleep 0.1; done
 	profile tcp iperf3 -c 127.0.0.1 -t 2
-	assert_that "$(subsystem tcp) > 10 && $(subsystem copy) > 3" "tcp and copy"
+	assert_that "$(of_busy tcp) > 10 && $(of_busy copy) > 3" "tcp and copy"
 }
 
 test_nvme_reads_are_the_driver_and_the_block_layer() {
 	load_nvme
 	profile nvme dd if=/dev/nvme0n1 of=/dev/null bs=4k iflag=direct count=10000 status=none
-	assert_that "$(subsystem nvme) > 2 && $(subsystem block) > 1" "nvme and block"
+	assert_that "$(of_busy nvme) > 10 && $(of_busy block) > 10" "nvme and block"
 }
 
 test_forks_are_memory_management() {
 	# shellcheck disable=SC2016
 	profile fork sh -c 'for i in $(seq 300); do /busybox true; done'
-	assert_that "$(subsystem mm) > 10" mm
+	assert_that "$(of_busy mm) > 10" mm
 }

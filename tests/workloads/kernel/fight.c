@@ -5,6 +5,9 @@
 
 #include "workload.h"
 
+/* Long beside the 0.1 ms for which an emulated NMI sender takes a fighter's core. */
+#define UNIT_US 500
+
 static DEFINE_RAW_SPINLOCK(prize);
 static u64 spent[3];
 
@@ -47,7 +50,7 @@ static void fight(struct work_struct *work)
 static void run(u64 end)
 {
 	static struct fighter fighters[2];
-	unsigned long unit = 100 * loops_per_us();
+	unsigned long unit = UNIT_US * loops_per_us();
 	unsigned int cpu;
 
 	for (cpu = 0; cpu < ARRAY_SIZE(fighters); cpu++) {
