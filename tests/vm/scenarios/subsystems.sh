@@ -29,7 +29,7 @@ test_loopback_tcp_is_tcp_and_copies() {
 	iperf3 -s -1 -B 127.0.0.1 >server --forceflush &
 	until grep -q listening server; do sleep 0.1; done
 	profile tcp iperf3 -c 127.0.0.1 -t 2
-	assert_that "$(of_busy tcp) > 10 && $(of_busy copy) > 3" "tcp and copy"
+	assert_that "$(subsystem tcp) > 10 && $(subsystem copy) > 3" "tcp and copy"
 }
 
 test_nvme_reads_are_the_driver_and_the_block_layer() {
@@ -41,5 +41,5 @@ test_nvme_reads_are_the_driver_and_the_block_layer() {
 test_forks_are_memory_management() {
 	# shellcheck disable=SC2016
 	profile fork sh -c 'for i in $(seq 300); do /busybox true; done'
-	assert_that "$(of_busy mm) > 10" mm
+	assert_that "$(subsystem mm) > 10" mm
 }

@@ -5,7 +5,7 @@
 
 #include "workload.h"
 
-/* Long beside the 0.1 ms for which an emulated NMI sender takes a fighter's core. */
+/* Long beside the time for which an emulated NMI sender takes a fighter's core. */
 #define UNIT_US 500
 
 static DEFINE_RAW_SPINLOCK(prize);
