@@ -80,6 +80,7 @@ test_a_dump_is_a_complete_capture() {
 	load split
 	load kprof
 	work split 300
+	kprof stop
 	/busybox cat /dev/kprof >dump
 	kprofread >live
 	rmmod kprof split
