@@ -6,6 +6,7 @@
 #include <linux/hardirq.h>
 #include <linux/hrtimer.h>
 #include <linux/irq_work.h>
+#include <linux/kernfs.h>
 #include <linux/module.h>
 #include <linux/ptrace.h>
 #include <linux/sched.h>
@@ -98,6 +99,61 @@ static inline bool compat_cpu_isolated(unsigned int cpu)
 #endif
 	rcu_read_unlock();
 	return !shared;
+}
+
+/* Without SMP or lock debugging, every lock function is inline. */
+#if defined(CONFIG_SMP) || defined(CONFIG_DEBUG_SPINLOCK)
+#define compat_in_lock_functions(address) in_lock_functions(address)
+#else
+#define compat_in_lock_functions(address) false
+#endif
+
+/* Newer kernels mark it __rcu. */
+#define compat_kernfs_name(node) ((__force const char *)READ_ONCE((node)->name))
+
+/* The type of the time that hrtimer_expire_entry gives. */
+#ifdef HAVE_HRTIMER_NOW_POINTER
+typedef ktime_t *compat_hrtimer_now;
+#else
+typedef ktime_t compat_hrtimer_now;
+#endif
+
+/* Newer kernels mark it __private. */
+#define compat_hrtimer_function(timer) (*(void *__force *)&(timer)->function)
+
+#ifdef HAVE_NAPI_THREAD
+#define compat_napi_thread(napi) READ_ONCE((napi)->thread)
+#else
+#define compat_napi_thread(napi) NULL
+#endif
+
+/*
+ * For a runnable task, under its run queue's lock. Older kernels take a group that has used up its
+ * quota off the queue, with the tasks still in it.
+ */
+static inline bool compat_task_throttled(const struct task_struct *task)
+{
+#if defined(CONFIG_CFS_BANDWIDTH) && defined(HAVE_TASK_THROTTLED)
+	return READ_ONCE(task->throttled);
+#elif defined(CONFIG_CFS_BANDWIDTH)
+	const struct sched_entity *entity = &task->se;
+
+	while (entity && READ_ONCE(entity->on_rq))
+		entity = READ_ONCE(entity->parent);
+	return entity && entity != &task->se;
+#else
+	return false;
+#endif
+}
+
+/* False for a task of the root group, which has no quota. */
+static inline bool compat_task_in_group(const struct task_struct *task)
+{
+#ifdef CONFIG_CFS_BANDWIDTH
+	return READ_ONCE(task->se.parent);
+#else
+	return false;
+#endif
 }
 
 #ifndef PF_USER_WORKER

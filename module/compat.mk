@@ -8,5 +8,10 @@ kprof-probes := \
 	$(call kprof-has,HK_TYPE_TICK,linux/sched/isolation.h,HK_TYPE) \
 	$(call kprof-has,__state,linux/sched.h,TASK_STATE) \
 	$(call kprof-has,unsigned int prev_state,trace/events/sched.h,SWITCH_STATE) \
+	$(call kprof-has,sched_throttle_work,linux/sched.h,TASK_THROTTLED) \
+	$(call kprof-has,tasklet_entry,trace/events/irq.h,TASKLET_EVENTS) \
+	$(call kprof-has,csd_function_entry,trace/events/csd.h,CSD_EVENTS) \
+	$(call kprof-has,ktime_t .now,trace/events/timer.h,HRTIMER_NOW_POINTER) \
+	$(call kprof-has,NAPI_STATE_THREADED,linux/netdevice.h,NAPI_THREAD) \
 	$(call kprof-has,IRQ_COUNT_NMI,../arch/x86/include/asm/hardirq.h,IRQ_COUNTS)
 ccflags-y += $(kprof-probes)

@@ -51,6 +51,15 @@ struct stack_top {
 bool arch_unwind_kernel(struct frames *frames, const struct stack_top *top,
 			struct arch_unwind_cache *cache);
 
+/* As the first of those callers, for code whose frame has a fixed size. 0 if there is no quick way. */
+unsigned long arch_quick_caller(struct pt_regs *regs);
+
+#define CALLEE_INDIRECT 0UL
+#define CALLEE_UNDECODED ULONG_MAX
+
+/* The function that the call before this return address leads to, or one of the two above. */
+unsigned long arch_callee(unsigned long return_address);
+
 struct user_frame {
 	u64 next;
 	u64 return_address;

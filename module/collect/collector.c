@@ -2,10 +2,18 @@
 /* The table of collectors. */
 #include "collect/collector.h"
 
+#ifndef CONFIG_TRACEPOINTS
+const struct collector work_collector = {
+	.config_flag = KPROF_CONFIG_WORK,
+	.refusal = "deferred work needs a kernel with tracepoints; record without --work",
+};
+const struct collector senders_collector = { .config_flag = KPROF_CONFIG_WORK };
+#endif
+
 const struct collector *const collectors[NR_COLLECTORS] = {
-	[COLLECT_IRQS] = &irqs_collector,
-	[COLLECT_WAITS] = &waits_collector,
-	[COLLECT_TIMELINE] = &timeline_collector,
+	[COLLECT_IRQS] = &irqs_collector,	  [COLLECT_WAITS] = &waits_collector,
+	[COLLECT_TIMELINE] = &timeline_collector, [COLLECT_WORK] = &work_collector,
+	[COLLECT_SENDERS] = &senders_collector,
 };
 
 static_assert(NR_COLLECTORS <= MAX_COLLECTORS);

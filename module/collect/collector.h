@@ -13,6 +13,8 @@ enum collector_id {
 	COLLECT_IRQS,
 	COLLECT_WAITS,
 	COLLECT_TIMELINE,
+	COLLECT_WORK, /* it reads the clocks of COLLECT_IRQS */
+	COLLECT_SENDERS, /* it asks COLLECT_WORK what a CPU is serving */
 	NR_COLLECTORS
 };
 
@@ -20,10 +22,12 @@ enum collector_id {
 struct collect_setup {
 	u32 config_flags;
 	struct pid_namespace *namespace; /* NULL in the load-time run */
+	u64 root_cgroup; /* as in struct bank_layout */
 	size_t table_bytes; /* the table_kb parameter */
 	unsigned int max_threads;
 	u32 period_ns; /* 0 for the PMU */
 	bool all_cpus;
+	u32 run_flags; /* the KPROF_RUN_* flags that the collectors set as they start */
 };
 
 /* Every function is optional. Unless noted, they are for process context, under kprof_lock. */
@@ -37,7 +41,7 @@ struct collector {
 	size_t (*shared_bytes)(const struct collect_setup *setup); /* that start() allocates */
 
 	/* Outside the hotplug lock. Once stop() returns, none of its probes is running. */
-	int (*start)(const struct collect_setup *setup);
+	int (*start)(struct collect_setup *setup);
 	void (*stop)(void);
 
 	/* On a CPU with interrupts off, just before its bank changes. afresh: it has none, or gets none. */
@@ -54,7 +58,8 @@ struct collector {
 	void (*output)(struct output *out, struct histogram_entry *entry);
 };
 
-extern const struct collector irqs_collector, waits_collector, timeline_collector;
+extern const struct collector irqs_collector, waits_collector, timeline_collector, work_collector,
+	senders_collector;
 extern const struct collector *const collectors[NR_COLLECTORS];
 
 /* A mask of the ids of those that are on. */

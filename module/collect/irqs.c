@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Follows handlers through their tracepoints. Each is given its own time only: every
- * level keeps a clock that stands still while the levels above it run. All probes work
+ * Follows handlers through their tracepoints, and gives each its own time only. All probes work
  * with interrupts off and skip NMIs, so the IRQ table has one writer at a time.
  */
 #include <linux/interrupt.h>
@@ -12,139 +11,46 @@
 #include <trace/events/sched.h>
 
 #include "collect/collector.h"
+#include "collect/irqs.h"
 #include "collect/probes.h"
-#include "table/names.h"
 
 /* Sixty handlers on one CPU fill half of it. */
 #define IRQ_TABLE_BYTES SZ_128K
-#define IRQ_NAME_SIZE sizeof_field(struct kprof_irq_record, name)
-
-struct irq_key {
-	u32 irq;
-	u32 type;
-	u64 handler; /* 0 for a softirq */
-	u64 name; /* the pointer, which tells apart two devices with one handler */
-};
-
-struct irq_totals {
-	u64 count;
-	u64 total_ns;
-	u64 max_ns;
-	u64 estimated; /* as in struct kprof_irq_record */
-};
-
-struct irq_value {
-	struct irq_totals totals;
-	char name[IRQ_NAME_SIZE];
-	u32 buckets[KPROF_IRQ_BUCKETS];
-};
-
-struct stored_irq_key {
-	u32 cpu;
-	u32 irq;
-	u32 type;
-	u32 handler; /* a location number, or 0 */
-	char name[IRQ_NAME_SIZE];
-};
-
-struct stored_irq_value {
-	struct irq_totals totals;
-	u64 buckets[KPROF_IRQ_BUCKETS];
-};
-
-/* A handler can call others, as an interrupt controller behind a GPIO line does. */
-#define MAX_NESTING 4
-
-/* Well before a 32-bit bucket could wrap. */
-#define FLUSH_AT_COUNT (1U << 30)
-
-struct hard_frame {
-	const struct irqaction *action;
-	u64 own_ns;
-	unsigned int irq;
-};
 
 /* IRQTF_RUNTHREAD, which is private to the kernel: the thread has a run still to begin. */
 #define THREAD_IS_DUE 0
 
-/* A handler thread's run, and any that follow it with no sleep in between. */
-struct thread_run {
-	const struct task_struct *task; /* or NULL; only compared */
-	u64 ns;
-	bool guessed; /* its start was not seen */
-	atomic_t queued; /* runs that have been asked for since it began; any CPU adds to it */
-};
-
-struct irq_state {
-	struct irq_value *recent[16]; /* values in the bank's table, by line */
-	struct irq_value *softirqs[NR_SOFTIRQS]; /* likewise */
-	struct hard_frame inner; /* with no action outside a handler */
-	u64 resumed_ns; /* when it last got the CPU */
-	unsigned int nr_outer;
-	struct hard_frame outer[MAX_NESTING - 1];
-	u64 hard_ns, soft_ns; /* all the time spent at these levels */
-
-	const struct task_struct *soft_task; /* the one in a softirq, or NULL */
-	u64 soft_since, soft_own_ns;
-
-	struct thread_run thread; /* on this CPU */
-	u64 thread_since;
-	struct thread_run paused; /* the last to leave in mid-run */
-};
-
-static DEFINE_PER_CPU(struct irq_state, kprof_irq_state);
+DEFINE_PER_CPU(struct irq_state, kprof_irq_state);
 
 /* What every handler thread runs. It is static in the kernel, so learn it from the first. */
 static void *irq_thread_function __read_mostly;
 
-static const char *const softirq_names[NR_SOFTIRQS] = {
+const char softirq_names[NR_SOFTIRQS][KPROF_COMM_SIZE] = {
 	[HI_SOFTIRQ] = "HI",	       [TIMER_SOFTIRQ] = "TIMER", [NET_TX_SOFTIRQ] = "NET_TX",
 	[NET_RX_SOFTIRQ] = "NET_RX",   [BLOCK_SOFTIRQ] = "BLOCK", [IRQ_POLL_SOFTIRQ] = "IRQ_POLL",
 	[TASKLET_SOFTIRQ] = "TASKLET", [SCHED_SOFTIRQ] = "SCHED", [HRTIMER_SOFTIRQ] = "HRTIMER",
 	[RCU_SOFTIRQ] = "RCU",
 };
 
-static __always_inline unsigned int bucket_of(u64 ns)
-{
-	unsigned int bits = fls64(ns);
-
-	if (bits <= 8)
-		return ns >> 5;
-	return min_t(unsigned int, (bits - 9) * 8 + (ns >> (bits - 4)), KPROF_IRQ_BUCKETS - 1);
-}
-
 /* NULL if the table is full. */
-static noinline struct irq_value *find_value(struct bank *bank, enum kprof_irq_type type,
-					     unsigned int irq, unsigned long handler,
-					     const char *name)
+static struct durations *find_value(struct bank *bank, enum kprof_irq_type type, unsigned int irq,
+				    unsigned long handler, const char *name)
 {
-	const union {
-		struct irq_key fields;
-		u64 words[WORDS(sizeof(struct irq_key))];
-	} key = { { irq, type, handler, (unsigned long)name } };
-	struct irq_value *value =
-		histogram_get(&bank->parts[COLLECT_IRQS].table, key.words, ARRAY_SIZE(key.words));
-
-	if (value && !value->name[0]) {
-		strscpy_pad(value->name, name && *name ? name : "?", sizeof(value->name));
-		if (histogram_half_full(&bank->parts[COLLECT_IRQS].table))
-			sample_request_flush(bank);
-	}
-	return value;
+	return durations_find(bank, COLLECT_IRQS, type, irq, handler, name && *name ? name : "?");
 }
 
 /* Every device interrupt comes this way, so try the line's last entry before hashing. */
-static __always_inline struct irq_value *find_hard_value(struct irq_state *state, struct bank *bank,
+static __always_inline struct durations *find_hard_value(struct irq_state *state, struct bank *bank,
 							 unsigned int irq,
 							 const struct irqaction *action)
 {
-	struct irq_value **recent = &state->recent[irq % ARRAY_SIZE(state->recent)];
+	struct durations **recent = &state->recent[irq % ARRAY_SIZE(state->recent)];
 	unsigned long handler = function_address(action->handler);
 
 	if (likely(*recent)) {
-		const struct irq_key *key = (struct irq_key *)*recent - 1;
+		const struct timed_key *key = durations_key(*recent);
 
-		if (likely(key->irq == irq && key->handler == handler &&
+		if (likely(key->irq == irq && key->function == handler &&
 			   key->name == (unsigned long)action->name))
 			return *recent;
 	}
@@ -152,23 +58,16 @@ static __always_inline struct irq_value *find_hard_value(struct irq_state *state
 	return *recent;
 }
 
-/* So many runs have ended, and each took that long. The caller adds them to the total. */
-static __always_inline void count_runs(struct bank *bank, struct irq_value *value,
+static __always_inline void count_runs(struct bank *bank, struct durations *value,
 				       unsigned int runs, u64 ns)
 {
-	if (unlikely(!value)) {
+	if (likely(value))
+		durations_count(bank, value, runs, ns);
+	else
 		bank->tally.irqs_dropped += runs;
-		return;
-	}
-	if (unlikely(ns > value->totals.max_ns))
-		value->totals.max_ns = ns;
-	value->buckets[bucket_of(ns)] += runs;
-	value->totals.count += runs;
-	if (unlikely(value->totals.count >= FLUSH_AT_COUNT))
-		sample_request_flush(bank);
 }
 
-static __always_inline void count_run(struct bank *bank, struct irq_value *value, u64 ns)
+static __always_inline void count_run(struct bank *bank, struct durations *value, u64 ns)
 {
 	if (likely(value))
 		value->totals.total_ns += ns;
@@ -182,7 +81,9 @@ static __always_inline u64 settle(struct irq_state *state, u64 now)
 
 	state->resumed_ns = now;
 	state->hard_ns += now - from;
-	sample_handler_ran(from, now, state->inner.irq, state->inner.action->handler);
+	if (sample_is_due(now))
+		sample_charge(KPROF_CONTEXT_HARDIRQ, function_address(state->inner.action->handler),
+			      from, now);
 	return state->inner.own_ns + now - from;
 }
 
@@ -217,19 +118,12 @@ static noinline void pop_frame(struct irq_state *state)
 	__this_cpu_write(kprof_sampler.irq[KPROF_CONTEXT_HARDIRQ], state->inner.irq + 1);
 }
 
-/* A clock that runs only while a thread itself has the CPU. */
-static u64 thread_clock(const struct irq_state *state, u64 now)
-{
-	return (state->soft_task == current ? state->soft_since : now - state->hard_ns) -
-	       state->soft_ns;
-}
-
 /* The runs that have ended share the time equally. exact: the last is known to end now. */
 static void count_thread_runs(struct irq_state *state, struct thread_run *run,
 			      const struct irqaction *action, u64 now, bool finished, bool exact)
 {
 	struct bank *bank = this_bank();
-	struct irq_value *value = find_value(bank, KPROF_IRQ_THREAD, action->irq,
+	struct durations *value = find_value(bank, KPROF_IRQ_THREAD, action->irq,
 					     function_address(action->thread_fn), action->name);
 	unsigned int runs = atomic_xchg(&run->queued, 0) + finished;
 	u64 new_ns = 0, each_ns;
@@ -361,12 +255,14 @@ static void softirq_entry(void *data, unsigned int number)
 	local_irq_restore(flags);
 }
 
-static void pause_softirq(struct irq_state *state)
+/* Returns how long it has run since it last got the CPU. */
+static u64 pause_softirq(struct irq_state *state)
 {
 	u64 ns = soft_clock(state) - state->soft_since;
 
 	state->soft_own_ns += ns;
 	state->soft_ns += ns;
+	return ns;
 }
 
 static void softirq_exit(void *data, unsigned int number)
@@ -377,7 +273,7 @@ static void softirq_exit(void *data, unsigned int number)
 	local_irq_save(flags);
 	state = this_cpu_ptr(&kprof_irq_state);
 	if (state->soft_task == current) {
-		struct irq_value **value = &state->softirqs[number];
+		struct durations **value = &state->softirqs[number];
 		struct bank *bank = this_bank();
 
 		pause_softirq(state);
@@ -441,7 +337,7 @@ static void task_switch(SWITCH_PARAMETERS)
 	if (prev == state->thread.task)
 		thread_leaves(state, prev, SWITCH_PREV_STATE);
 	if (prev == state->soft_task)
-		pause_softirq(state);
+		state->soft_since += pause_softirq(state);
 
 	action = action_of(next);
 	if (action && this_bank())
@@ -476,10 +372,10 @@ static bool irqs_are_on(const struct collect_setup *setup)
 
 static struct part_layout irqs_layout(const struct collect_setup *setup)
 {
-	return (struct part_layout){ IRQ_TABLE_BYTES, sizeof(struct irq_value) };
+	return (struct part_layout){ IRQ_TABLE_BYTES, sizeof(struct durations) };
 }
 
-static int irqs_start(const struct collect_setup *setup)
+static int irqs_start(struct collect_setup *setup)
 {
 	int err = probes_attach(probes, ARRAY_SIZE(probes));
 
@@ -503,72 +399,18 @@ static void irqs_before_swap(bool afresh)
 	memset(state->softirqs, 0, sizeof(state->softirqs));
 	if (!afresh)
 		return;
-	memset(state, 0, sizeof(*state));
+	memset(state, 0, offsetof(struct irq_state, hard_ns));
 	memset(sampler->irq, 0, sizeof(sampler->irq));
-}
-
-static bool store_irq(struct store *store, unsigned int cpu, struct histogram_entry *entry)
-{
-	const struct irq_value *from = histogram_value(entry);
-	const struct irq_key *which = (void *)entry->key;
-	struct stored_irq_key key = { .cpu = cpu, .irq = which->irq, .type = which->type };
-	struct stored_irq_value *to;
-	unsigned int i;
-
-	memcpy(key.name, from->name, sizeof(key.name));
-	if (which->handler) {
-		key.handler = location_number(store, which->handler);
-		if (!key.handler)
-			return false;
-	}
-	to = store_get(store, STORE_COLLECTED + COLLECT_IRQS, &key, sizeof(key), sizeof(*to));
-	if (!to)
-		return false;
-	to->totals.count += from->totals.count;
-	to->totals.estimated += from->totals.estimated;
-	to->totals.total_ns += from->totals.total_ns;
-	to->totals.max_ns = max(to->totals.max_ns, from->totals.max_ns);
-	for (i = 0; i < KPROF_IRQ_BUCKETS; i++)
-		to->buckets[i] += from->buckets[i];
-	return true;
 }
 
 static void irqs_flush(struct store *store, unsigned int cpu, struct bank *bank)
 {
-	struct histogram_entry *entry;
-
-	histogram_for_each(&bank->parts[COLLECT_IRQS].table, entry) {
-		const struct irq_value *value = histogram_value(entry);
-
-		if (!store_irq(store, cpu, entry))
-			bank->tally.irqs_dropped += value->totals.count;
-	}
+	bank->tally.irqs_dropped += durations_flush(store, COLLECT_IRQS, cpu, bank);
 }
 
 static void irqs_output(struct output *out, struct histogram_entry *entry)
 {
-	const struct stored_irq_key *key = (void *)entry->key;
-	const struct stored_irq_value *value = histogram_value(entry);
-	struct kprof_irq_record record = {
-		.cpu = key->cpu,
-		.irq = key->irq,
-		.type = key->type,
-		.handler = key->handler,
-		.count = value->totals.count,
-		.total_ns = value->totals.total_ns,
-		.max_ns = value->totals.max_ns,
-		.estimated = value->totals.estimated,
-	};
-	unsigned int end = KPROF_IRQ_BUCKETS;
-
-	memcpy(record.name, key->name, sizeof(record.name));
-	while (end && !value->buckets[end - 1])
-		end--;
-	while (record.first_bucket < end && !value->buckets[record.first_bucket])
-		record.first_bucket++;
-	output_record(out, KPROF_RECORD_IRQ, &record, sizeof(record),
-		      value->buckets + record.first_bucket,
-		      (end - record.first_bucket) * sizeof(u64));
+	durations_output(out, KPROF_RECORD_IRQ, entry);
 }
 
 const struct collector irqs_collector = {

@@ -32,6 +32,16 @@ int probes_attach(struct probe *probes, unsigned int count)
 	return 0;
 }
 
+int probes_offer(struct probe *probes, unsigned int count, u32 *flags, u32 flag)
+{
+	int err = count ? probes_attach(probes, count) : -ENOENT;
+
+	if (err != -ENOENT)
+		return err;
+	*flags |= flag;
+	return 0;
+}
+
 void probes_detach(struct probe *probes, unsigned int count)
 {
 	bool any = false;

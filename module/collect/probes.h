@@ -22,6 +22,9 @@ struct probe {
 /* All, in order, or none. Not under the CPU hotplug lock. */
 int probes_attach(struct probe *probes, unsigned int count);
 
+/* The same, but if there are none or the kernel lacks one, it only adds that flag to the others. */
+int probes_offer(struct probe *probes, unsigned int count, u32 *flags, u32 flag);
+
 /* Those that are attached, in reverse order. No probe runs after it returns. */
 void probes_detach(struct probe *probes, unsigned int count);
 #else

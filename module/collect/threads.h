@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * A fixed pool with the state of each thread, found by its task_struct. Buckets are locked with
- * interrupts off, also under a run queue's lock, and nest only the pool's lock.
+ * interrupts off, also under a run queue's lock, and nest only the pool's lock or one of throttle.c.
  */
 #ifndef KPROF_COLLECT_THREADS_H
 #define KPROF_COLLECT_THREADS_H
@@ -9,6 +9,7 @@
 #include <linux/atomic.h>
 #include <linux/spinlock.h>
 
+#include "collect/throttle.h"
 #include "table/key.h"
 
 enum phase {
@@ -33,6 +34,8 @@ struct thread_state {
 	u64 spent_ns[PHASE_BLOCKED + 1];
 	u64 unstalled_ns; /* of this stretch on the CPU: the most that a stall can still claim */
 	atomic_long_t stalls; /* an NMI may add to it */
+	u64 throttled_ns; /* a part of spent_ns[PHASE_RUNNABLE] */
+	struct queue_entry queued;
 
 	/* The start of a struct wait_key, with room for as many frames as threads_init() was told. */
 	u64 key[];

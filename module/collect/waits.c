@@ -24,7 +24,7 @@
 
 struct wait_value {
 	struct counts common; /* count is of waits that ended; the times are of their stacks */
-	u64 running_ns, stalled_ns, runnable_ns, blocked_ns;
+	u64 running_ns, stalled_ns, runnable_ns, blocked_ns, throttled_ns;
 };
 
 struct scratch {
@@ -73,6 +73,8 @@ static void add_time(struct wait_value *value, struct thread_state *thread)
 	value->running_ns += thread->spent_ns[PHASE_RUNNING];
 	value->runnable_ns += thread->spent_ns[PHASE_RUNNABLE];
 	value->blocked_ns += thread->spent_ns[PHASE_BLOCKED];
+	value->throttled_ns += min(thread->throttled_ns, thread->spent_ns[PHASE_RUNNABLE]);
+	thread->throttled_ns = 0;
 	thread->unstalled_ns += thread->spent_ns[PHASE_RUNNING];
 
 	if (atomic_long_read(&thread->stalls)) {
@@ -91,9 +93,12 @@ static void move_to_bank(struct thread_state *thread)
 	struct bank *bank = this_bank();
 	struct wait_key *key = thread_key(thread);
 	struct wait_value *value, lost = {};
+	struct cgroup_paths *paths;
 
 	if (!bank)
 		return;
+	paths = bank->parts[COLLECT_WAITS].paths;
+	key->task.cgroup = cgroup_note_path(paths, thread->task);
 	value = histogram_get(&bank->parts[COLLECT_WAITS].table, thread->key,
 			      WORDS(key_bytes(key)));
 	if (unlikely(!value)) {
@@ -101,7 +106,8 @@ static void move_to_bank(struct thread_state *thread)
 		bank->tally.waits_dropped++;
 		return;
 	}
-	if (!value->common.count++ && histogram_half_full(&bank->parts[COLLECT_WAITS].table))
+	if (!value->common.count++ &&
+	    (histogram_half_full(&bank->parts[COLLECT_WAITS].table) || paths_half_full(paths)))
 		sample_request_flush(bank);
 	add_time(value, thread);
 }
@@ -166,7 +172,31 @@ static struct thread_state *follow(struct thread_bucket *bucket, struct task_str
 	return thread;
 }
 
-static void switch_out(struct task_struct *task, unsigned int state, const unsigned long *frame)
+/* For a thread that now waits for a CPU. Returns whether it is throttled. */
+static bool watch_quota(struct thread_state *thread, u64 now)
+{
+	return compat_task_in_group(thread->task) &&
+	       throttle_add(&thread->queued, thread->task, now);
+}
+
+/* Returns whether it had been throttled. */
+static bool start_running(struct thread_state *thread, u64 now)
+{
+	u64 throttled_ns = thread->queued.queue ? throttle_remove(&thread->queued, now) : 0;
+
+	thread->throttled_ns += throttled_ns;
+	enter_phase(thread, PHASE_RUNNING, now);
+	return throttled_ns;
+}
+
+/* One context switch. */
+struct handover {
+	u64 now;
+	bool quota_changed; /* one of the two threads was stopped or resumed by its quota */
+};
+
+static void switch_out(struct task_struct *task, unsigned int state, const unsigned long *frame,
+		       struct handover *handover)
 {
 	struct thread_bucket *bucket = threads_bucket(&threads, task);
 	enum kprof_wait wait = wait_of(task, state);
@@ -174,10 +204,10 @@ static void switch_out(struct task_struct *task, unsigned int state, const unsig
 	u64 now;
 
 	raw_spin_lock(&bucket->lock);
-	now = ktime_get_ns();
+	handover->now = now = ktime_get_ns();
 	thread = thread_find(bucket, task) ?: follow(bucket, task, PHASE_RUNNING, now);
 	if (thread && state == TASK_DEAD) {
-		enter_phase(thread, PHASE_RUNNING, now);
+		start_running(thread, now);
 		describe(thread, KPROF_WAIT_PREEMPTED, now);
 		move_to_bank(thread);
 		thread_remove(&threads, bucket, thread);
@@ -185,26 +215,28 @@ static void switch_out(struct task_struct *task, unsigned int state, const unsig
 		enter_phase(thread, wait == KPROF_WAIT_PREEMPTED ? PHASE_RUNNABLE : PHASE_BLOCKED,
 			    now);
 		describe(thread, wait, now);
+		if (wait == KPROF_WAIT_PREEMPTED)
+			handover->quota_changed = watch_quota(thread, now);
 		if (limits.user_depth || wait != KPROF_WAIT_PREEMPTED)
 			take_stack(thread, frame);
 	}
 	raw_spin_unlock(&bucket->lock);
 }
 
-static struct thread_state *switch_in(struct task_struct *task)
+static struct thread_state *switch_in(struct task_struct *task, struct handover *handover)
 {
 	struct thread_bucket *bucket = threads_bucket(&threads, task);
 	struct thread_state *thread;
 	u64 now;
 
 	raw_spin_lock(&bucket->lock);
-	now = ktime_get_ns();
+	handover->now = now = ktime_get_ns();
 	thread = thread_find(bucket, task);
 	if (thread) {
 		/* No wake-up was seen, so it came before the thread had left the CPU. */
 		if (thread->phase == PHASE_BLOCKED)
 			thread->phase = PHASE_RUNNABLE;
-		enter_phase(thread, PHASE_RUNNING, now);
+		handover->quota_changed |= start_running(thread, now);
 		move_to_bank(thread);
 		thread->unstalled_ns = 0;
 	} else {
@@ -219,11 +251,16 @@ static struct thread_state *switch_in(struct task_struct *task)
 /* Only the idle threads have the number 0. Others may be marked idle for a while. */
 static notrace void task_switch(SWITCH_PARAMETERS)
 {
+	struct handover handover = {};
+
 	__this_cpu_write(kprof_running_thread, NULL);
 	if (prev->pid)
-		switch_out(prev, SWITCH_PREV_STATE, __builtin_frame_address(0));
+		switch_out(prev, SWITCH_PREV_STATE, __builtin_frame_address(0), &handover);
 	if (next->pid)
-		__this_cpu_write(kprof_running_thread, switch_in(next));
+		__this_cpu_write(kprof_running_thread, switch_in(next, &handover));
+	else
+		handover.quota_changed |= throttle_has_runnable();
+	throttle_review(handover.quota_changed, handover.now);
 }
 
 /*
@@ -241,6 +278,26 @@ static void task_woken(void *data, struct task_struct *task)
 	if (thread && thread->phase == PHASE_BLOCKED)
 		enter_phase(thread, PHASE_RUNNABLE, ktime_get_ns());
 	raw_spin_unlock_irqrestore(&bucket->lock, flags);
+}
+
+static noinline void queue_for_quota(struct task_struct *task)
+{
+	struct thread_bucket *bucket = threads_bucket(&threads, task);
+	struct thread_state *thread;
+	unsigned long flags;
+
+	raw_spin_lock_irqsave(&bucket->lock, flags);
+	thread = thread_find(bucket, task);
+	if (thread && thread->phase != PHASE_RUNNING)
+		watch_quota(thread, ktime_get_ns());
+	raw_spin_unlock_irqrestore(&bucket->lock, flags);
+}
+
+/* Only now is it known which CPU the thread waits for, and whether its group may run there. */
+static void task_queued(void *data, struct task_struct *task)
+{
+	if (compat_task_in_group(task))
+		queue_for_quota(task);
 }
 
 /* Follows a thread that the probes have not seen yet. A new or exiting one is left to them. */
@@ -262,6 +319,8 @@ static void adopt(struct task_struct *task)
 		if (thread && !running) {
 			describe(thread, wait, thread->since_ns);
 			take_stack(thread, NULL);
+			if (phase == PHASE_RUNNABLE)
+				watch_quota(thread, thread->since_ns);
 		}
 		if (!thread)
 			atomic64_inc(&unfollowed);
@@ -277,12 +336,14 @@ static void task_born(void *data, struct task_struct *task)
 	if (!thread_find(bucket, task) && !follow(bucket, task, PHASE_RUNNABLE, ktime_get_ns()))
 		atomic64_inc(&unfollowed);
 	raw_spin_unlock(&bucket->lock);
+	task_queued(data, task);
 }
 
 /* Wake-ups first, so that no sleep is seen without its end. Births last, for the same reason. */
 static struct probe probes[] = {
 	PROBE(sched_waking, task_woken),
 	PROBE(sched_switch, task_switch),
+	PROBE(sched_wakeup, task_queued),
 	PROBE(sched_wakeup_new, task_born),
 };
 
@@ -306,7 +367,8 @@ static struct stack_limits limits_of(const struct collect_setup *wanted)
 static struct part_layout waits_layout(const struct collect_setup *wanted)
 {
 	return (struct part_layout){ wanted->table_bytes * (limits_of(wanted).user_depth ? 8 : 2),
-				     sizeof(struct wait_value), .unwinds = true };
+				     sizeof(struct wait_value), .unwinds = true,
+				     .names_tasks = true };
 }
 
 static size_t waits_bytes(const struct collect_setup *wanted)
@@ -329,9 +391,10 @@ static void waits_stop(void)
 	free_percpu(scratch);
 	scratch = NULL;
 	threads_deinit(&threads);
+	throttle_stop();
 }
 
-static int waits_start(const struct collect_setup *wanted)
+static int waits_start(struct collect_setup *wanted)
 {
 	struct task_struct *process, *task;
 	int err;
@@ -345,6 +408,7 @@ static int waits_start(const struct collect_setup *wanted)
 	err = scratch ? threads_init(&threads, setup.max_threads,
 				     limits.kernel_depth + limits.user_depth) :
 			-ENOMEM;
+	err = err ?: throttle_start();
 	err = err ?: probes_attach(probes, ARRAY_SIZE(probes));
 	if (err) {
 		waits_stop();
@@ -371,13 +435,14 @@ struct stored_key {
 	struct site site; /* with location numbers for its kernel addresses */
 };
 
-static struct wait_value *stored_value(struct store *store, const struct wait_key *from)
+static struct wait_value *stored_value(struct store *store, const struct wait_key *from,
+				       const char *cgroup)
 {
 	static struct stored_key key;
 	size_t bytes = sizeof(key.id);
 
 	assert_locked();
-	key.id = task_id(store, &from->task);
+	key.id = task_id(store, &from->task, cgroup);
 	if (store->mode == STORE_IDS) {
 		key.id = key_id(store, key.id, &from->site);
 	} else {
@@ -392,9 +457,9 @@ static struct wait_value *stored_value(struct store *store, const struct wait_ke
 }
 
 static void store_or_drop(struct store *store, struct tally *tally, const struct wait_key *key,
-			  const struct wait_value *from)
+			  const char *cgroup, const struct wait_value *from)
 {
-	struct wait_value *to = stored_value(store, key);
+	struct wait_value *to = stored_value(store, key, cgroup);
 
 	if (to) {
 		counts_add(&to->common, &from->common);
@@ -402,6 +467,7 @@ static void store_or_drop(struct store *store, struct tally *tally, const struct
 		to->stalled_ns += from->stalled_ns;
 		to->runnable_ns += from->runnable_ns;
 		to->blocked_ns += from->blocked_ns;
+		to->throttled_ns += from->throttled_ns;
 	} else {
 		tally->waits_dropped += from->common.count ?: 1;
 	}
@@ -419,6 +485,7 @@ static void output_times(struct output *out, u32 key, const struct wait_value *v
 		.stalled_ns = value->stalled_ns,
 		.runnable_ns = value->runnable_ns,
 		.blocked_ns = value->blocked_ns,
+		.throttled_ns = value->throttled_ns,
 	};
 
 	output_record(out, KPROF_RECORD_TIMES, &record, sizeof(record), NULL, 0);
@@ -433,6 +500,7 @@ static void output_wait(struct output *out, const struct stored_key *key,
 		value->stalled_ns,
 		value->runnable_ns,
 		value->blocked_ns,
+		value->throttled_ns,
 	};
 
 	output_record(out, KPROF_RECORD_WAIT, &record, sizeof(record), key->site.frames,
@@ -449,14 +517,19 @@ static void waits_output(struct output *out, struct histogram_entry *entry)
 
 static void waits_flush(struct store *store, unsigned int cpu, struct bank *bank)
 {
+	struct bank_part *part = &bank->parts[COLLECT_WAITS];
 	struct histogram_entry *entry;
 
-	histogram_for_each(&bank->parts[COLLECT_WAITS].table, entry)
-		store_or_drop(store, &bank->tally, (void *)entry->key, histogram_value(entry));
+	histogram_for_each(&part->table, entry) {
+		const struct wait_key *key = (void *)entry->key;
+
+		store_or_drop(store, &bank->tally, key, paths_find(part->paths, key->task.cgroup),
+			      histogram_value(entry));
+	}
 }
 
 /* Takes the time of one thread that has not been counted up to the given time. */
-static bool take_one(struct thread_bucket *bucket, u64 until, struct wait_key *key,
+static bool take_one(struct thread_bucket *bucket, u64 until, struct wait_key *key, char *cgroup,
 		     struct wait_value *value)
 {
 	struct thread_state *thread;
@@ -475,6 +548,9 @@ static bool take_one(struct thread_bucket *bucket, u64 until, struct wait_key *k
 		if (thread->phase == PHASE_RUNNING)
 			describe(thread, KPROF_WAIT_PREEMPTED, now);
 		memcpy(key, thread->key, key_bytes(thread_key(thread)));
+		key->task.cgroup = cgroup_write_path(cgroup, thread->task, setup.root_cgroup);
+		if (thread->queued.queue)
+			thread->throttled_ns += throttle_collect(&thread->queued, now);
 		*value = (struct wait_value){};
 		add_time(value, thread);
 
@@ -487,6 +563,7 @@ static bool take_one(struct thread_bucket *bucket, u64 until, struct wait_key *k
 
 static void waits_catch_up(struct store *store, struct tally *tally)
 {
+	static char cgroup[KPROF_CGROUP_SIZE];
 	static struct wait_key key;
 	u64 round = ktime_get_ns();
 	struct wait_value value;
@@ -495,8 +572,8 @@ static void waits_catch_up(struct store *store, struct tally *tally)
 	assert_locked();
 	for (i = 0; i < 1U << threads.bits; i++)
 		while (READ_ONCE(threads.buckets[i].first) &&
-		       take_one(&threads.buckets[i], round, &key, &value))
-			store_or_drop(store, tally, &key, &value);
+		       take_one(&threads.buckets[i], round, &key, cgroup, &value))
+			store_or_drop(store, tally, &key, cgroup, &value);
 	tally->threads_dropped += atomic64_xchg(&unfollowed, 0);
 }
 

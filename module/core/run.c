@@ -66,12 +66,14 @@ static void init_setup(struct source_setup *setup, const struct kprof_config *co
 static void init_collectors(struct run *run, const struct run_limits *limits, bool recording)
 {
 	const struct kprof_config *config = &run->setup.config;
-	bool stacks = config->flags & KPROF_CONFIG_STACKS;
+	bool stacks = config->flags & (KPROF_CONFIG_STACKS | KPROF_CONFIG_WORK);
+	bool user_stacks = config->flags & KPROF_CONFIG_STACKS;
 	unsigned int cpu, id;
 
 	run->collect = (struct collect_setup){
 		.config_flags = config->flags,
 		.namespace = recording ? get_pid_ns(task_active_pid_ns(current)) : NULL,
+		.root_cgroup = cgroup_namespace_root(),
 		.table_bytes = limits->table_bytes,
 		.max_threads = limits->max_threads,
 		.period_ns = run->setup.period_ns,
@@ -84,8 +86,9 @@ static void init_collectors(struct run *run, const struct run_limits *limits, bo
 		.sample_bytes = limits->table_bytes * (stacks	 ? 8 :
 						       recording ? 2 :
 								   1),
-		.stacks = stacks,
+		.limits = { stacks ? KPROF_MAX_DEPTH : 0, user_stacks ? KPROF_MAX_DEPTH : 0 },
 		.namespace = run->collect.namespace,
+		.root_cgroup = run->collect.root_cgroup,
 	};
 	for_each_collector(id, run->collectors)
 		if (collectors[id]->layout)

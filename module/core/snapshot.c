@@ -33,7 +33,8 @@ static void put_run(struct output *out, const struct run *run)
 {
 	const struct source_setup *setup = &run->setup;
 	struct kprof_run_record record = {
-		.flags = KPROF_RUN_STALLS | READ_ONCE(setup->run_flags),
+		.flags = KPROF_RUN_STALLS | KPROF_RUN_HOLDERS | READ_ONCE(setup->run_flags) |
+			 run->collect.run_flags,
 		.source = setup->config.source,
 		.hz = setup->hz,
 		.event = setup->config.event,
@@ -57,7 +58,8 @@ static void put_run(struct output *out, const struct run *run)
 	if (IS_ENABLED(CONFIG_KALLSYMS))
 		record.flags |= KPROF_RUN_NAMES;
 	if (run->collect.namespace)
-		record.flags |= KPROF_RUN_RECORDING;
+		record.flags |=
+			KPROF_RUN_RECORDING | (IS_ENABLED(CONFIG_CGROUPS) ? KPROF_RUN_CGROUPS : 0);
 	if (setup->config.flags & KPROF_CONFIG_STACKS)
 		record.flags |= KPROF_RUN_STACKS;
 	if (setup->config.flags & KPROF_CONFIG_IDS)
@@ -96,6 +98,7 @@ static void put_audit(struct output *out, const struct run *run, unsigned int cp
 		.steal_ns = totals->tally.steal_ns,
 		.paused = totals->tally.paused,
 		.stall_squares = totals->tally.stall_squares,
+		.work_dropped = totals->tally.work_dropped,
 	};
 
 	memcpy(record.dropped, totals->tally.dropped, sizeof(totals->tally.dropped));

@@ -4,7 +4,6 @@
 #include <linux/ktime.h>
 
 #include "sample/sample.h"
-#include "symbols/kernel.h"
 
 DEFINE_PER_CPU_ALIGNED(struct sampler, kprof_sampler) = { .due_ns = U64_MAX };
 
@@ -80,6 +79,9 @@ static void log_task(struct bank *bank)
 
 	entry->count = 0;
 	identify_task(&entry->task, current, bank->namespace);
+	entry->task.cgroup = cgroup_note_path(bank->paths, current);
+	if (paths_half_full(bank->paths))
+		sample_request_flush(bank);
 	bank->log.task = &entry->task;
 	bank->log.end += LOGGED_TASK_BYTES;
 	__this_cpu_write(kprof_sampler.logged_tid, current->pid);
@@ -91,12 +93,45 @@ static __always_inline bool task_is_logged(const struct bank *bank)
 	       identity_is_current(bank->log.task, current);
 }
 
-static noinline void log_stack(struct bank *bank, struct site *site, struct pt_regs *regs)
+/*
+ * A critical section ends in a helper such as _raw_spin_unlock_irqrestore(). If the helper's
+ * caller called something else, that function is the holder, and it ended with a jump. Returns 0
+ * if the holder cannot be known. One that jumped gets a flag, since only its entry is known.
+ */
+static unsigned long find_holder(unsigned long caller, union key_head *head)
 {
-	const struct stack_limits limits = { KPROF_MAX_DEPTH, KPROF_MAX_DEPTH };
+	unsigned long callee = arch_callee(caller + 1);
 
-	site_set_shape(site, unwind(site->frames, &(struct stack_top){ current, regs }, limits,
-				    bank->unwind_cache));
+	if (callee == CALLEE_INDIRECT)
+		return 0;
+	if (callee == CALLEE_UNDECODED || compat_in_lock_functions(callee))
+		return caller;
+	head->flags |= KPROF_SAMPLE_ENTRY;
+	return callee;
+}
+
+static void put_holder_first(struct site *site)
+{
+	unsigned long holder = find_holder(site->frames[1], &site->head);
+
+	if (holder == site->frames[1]) {
+		site->head.kernel_depth--;
+		memmove(site->frames, site->frames + 1, head_depth(site->head) * sizeof(u64));
+	} else if (holder) {
+		site->frames[0] = holder;
+	}
+}
+
+static noinline void log_details(struct bank *bank, struct log_entry *entry, struct pt_regs *regs)
+{
+	work_hook *on_work = __this_cpu_read(kprof_sampler.on_work);
+	struct site *site = &entry->site;
+
+	if (regs && (site->head.kernel_depth || bank->limits.user_depth))
+		site_set_shape(site, unwind(site->frames, &(struct stack_top){ current, regs },
+					    bank->limits, bank->unwind_cache));
+	if (on_work)
+		on_work(&bank->log, entry);
 	bank->log.end = site->frames + head_depth(site->head);
 }
 
@@ -112,24 +147,30 @@ static __always_inline void log_site(struct bank *bank, union key_head head, uns
 	entry->site.syscall =
 		head.context == KPROF_CONTEXT_KERNEL ? syscall_of(current) : (union syscall_id){};
 	entry->site.frames[0] = address;
-	if (bank->stacks && regs)
-		log_stack(bank, &entry->site, regs);
+	if (bank->limits.kernel_depth)
+		log_details(bank, entry, regs);
 	else
 		bank->log.end = entry->site.frames + head_depth(head);
 }
 
-static noinline void log_slowly(struct bank *bank, union key_head head, unsigned long address,
-				struct pt_regs *regs, u64 count, u64 now)
+/* Returns the entry, or NULL if there is no room. */
+static noinline struct log_entry *log_slowly(struct bank *bank, union key_head head,
+					     unsigned long address, struct pt_regs *regs, u64 count,
+					     u64 now)
 {
+	struct log_entry *entry;
+
 	if (bank->log.end > bank->log.half)
 		sample_request_flush(bank);
 	if (bank->log.end > bank->log.last || count > U32_MAX) {
 		bank->tally.dropped[KPROF_DROP_TABLE_FULL] += count;
-		return;
+		return NULL;
 	}
 	if (!task_is_logged(bank))
 		log_task(bank);
+	entry = bank->log.end;
 	log_site(bank, head, address, regs, count, now);
+	return entry;
 }
 
 /* The usual path makes no call, so nothing is spilled to the stack. */
@@ -183,25 +224,73 @@ void sample_take(struct pt_regs *regs, enum kprof_context context, enum kprof_ki
 	}
 }
 
+/* 0 if the stack cannot be followed. */
+static unsigned long caller_of(struct bank *bank, struct pt_regs *regs)
+{
+	const struct stack_top top = { current, regs };
+	unsigned long caller = arch_quick_caller(regs);
+
+	if (caller ||
+	    unwind(bank->scratch, &top, (struct stack_limits){ 2 }, NULL).kernel_depth < 2)
+		return caller;
+	return bank->scratch[1];
+}
+
+static void take_holder(struct pt_regs *regs, enum kprof_context context, u64 count, u64 now)
+{
+	unsigned long address = instruction_pointer(regs), caller;
+	struct bank *bank = this_bank();
+	struct log_entry *entry;
+	union key_head head = {
+		.context = context,
+		.kind = KPROF_KIND_LATE,
+		.kernel_depth = 1,
+		.irq = __this_cpu_read(kprof_sampler.irq[context]),
+	};
+
+	bank->tally.taken += count;
+	if (!bank->limits.kernel_depth) {
+		caller = caller_of(bank, regs);
+		address = (caller ? find_holder(caller, &head) : 0) ?: address;
+		take_address(bank, head, address, NULL, count, now);
+		return;
+	}
+	entry = log_slowly(bank, head, address, regs, count, now);
+	if (entry && entry->site.head.kernel_depth > 1) {
+		put_holder_first(&entry->site);
+		bank->log.end = log_next(entry);
+	}
+}
+
+void sample_take_late(struct pt_regs *regs, enum kprof_context context, u64 count, u64 now)
+{
+	if (compat_in_lock_functions(instruction_pointer(regs)))
+		take_holder(regs, context, count, now);
+	else
+		sample_take(regs, context, KPROF_KIND_LATE, count, now);
+}
+
 void sample_drop(u64 count)
 {
 	this_bank()->tally.taken += count;
 	this_bank()->tally.dropped[KPROF_DROP_NO_REGS] += count;
 }
 
-void sample_charge(unsigned int irq, void *handler, u64 count, u64 now)
+void sample_charge(enum kprof_context context, unsigned long function, u64 from, u64 to)
 {
+	u64 count = __this_cpu_read(kprof_sampler.on_handler)(from, to);
 	struct bank *bank = this_bank();
 	const union key_head head = {
-		.context = KPROF_CONTEXT_HARDIRQ,
+		.context = context,
 		.kind = KPROF_KIND_CHARGED,
 		.kernel_depth = 1,
-		.irq = irq + 1,
+		.irq = __this_cpu_read(kprof_sampler.irq[context]),
 	};
 
 	lockdep_assert_irqs_disabled();
 	bank->tally.taken += count;
-	take_address(bank, head, function_address(handler), NULL, count, now);
+	if (count)
+		take_address(bank, head, function, NULL, count, to);
 }
 
 void sample_miss(enum kprof_miss cause, u64 periods)

@@ -6,14 +6,21 @@
 #ifndef KPROF_SAMPLE_SAMPLE_H
 #define KPROF_SAMPLE_SAMPLE_H
 
+#include <linux/hrtimer.h>
 #include <linux/irq_work.h>
 #include <linux/percpu.h>
 
 #include "sample/task.h"
 #include "table/bank.h"
 
-/* A handler had this CPU between these times, and a sample fell due by the end of that. */
-typedef void handler_hook(u64 from, u64 to, unsigned int irq, void *handler);
+/*
+ * Something kept interrupts off between these times, and a sample fell due by the end of that.
+ * Returns how many fell due in between, which are then the caller's to count.
+ */
+typedef u64 handler_hook(u64 from, u64 to);
+
+/* Fills in the work of a sample that is being logged. */
+typedef void work_hook(struct log *log, struct log_entry *entry);
 
 /* The thread on this CPU lost that many periods to a stall. */
 typedef void stall_hook(u64 periods);
@@ -26,7 +33,9 @@ struct sampler {
 	/* Sources and collectors meet here. Each sets its hook on this CPU, with interrupts off. */
 	u64 due_ns; /* when the source's next sample is due; U64_MAX if it has no handler_hook */
 	handler_hook *on_handler;
+	const struct hrtimer *timer; /* the source's, if it has a handler_hook */
 	stall_hook *on_stall; /* or NULL */
+	work_hook *on_work; /* or NULL; only for a bank that takes stacks */
 
 	u16 source, flags; /* as in struct kprof_cpu_record; the source sets them */
 	u64 since_ns; /* when it got the bank */
@@ -81,19 +90,21 @@ static __always_inline enum kprof_context sample_context(struct pt_regs *regs)
 void sample_take(struct pt_regs *regs, enum kprof_context context, enum kprof_kind kind, u64 count,
 		 u64 now);
 
+/* For a tick that came when the interrupted code turned interrupts on. */
+void sample_take_late(struct pt_regs *regs, enum kprof_context context, u64 count, u64 now);
+
 /* For a tick that came with no registers. */
 void sample_drop(u64 count);
 
-/* Counts a handler that has just held the timer off. */
-void sample_charge(unsigned int irq, void *handler, u64 count, u64 now);
+/* Whether a sample has fallen due by then that its tick has not taken. Only with a bank. */
+static __always_inline bool sample_is_due(u64 now)
+{
+	return unlikely(__this_cpu_read(kprof_sampler.due_ns) <= now);
+}
+
+/* If so: gives that function the samples of the time for which it has just kept interrupts off. */
+void sample_charge(enum kprof_context context, unsigned long function, u64 from, u64 to);
 
 void sample_miss(enum kprof_miss cause, u64 periods);
-
-/* A handler had this CPU, which has a bank, between these times. */
-static __always_inline void sample_handler_ran(u64 from, u64 to, unsigned int irq, void *handler)
-{
-	if (unlikely(__this_cpu_read(kprof_sampler.due_ns) <= to))
-		__this_cpu_read(kprof_sampler.on_handler)(from, to, irq, handler);
-}
 
 #endif

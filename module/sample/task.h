@@ -6,8 +6,10 @@
 #include <linux/pid_namespace.h>
 #include <asm/syscall.h>
 
+#include "sample/cgroup.h"
 #include "table/key.h"
 
+/* All but its cgroup, which must go with a path. */
 void identify_task(struct task_identity *identity, struct task_struct *task,
 		   struct pid_namespace *namespace);
 
@@ -33,7 +35,7 @@ static __always_inline bool identity_is_current(const struct task_identity *iden
 
 	return identity->start_ns == leader->start_time &&
 	       identity->exec_id == (u32)task->self_exec_id &&
-	       same_name(identity->thread, task->comm) &&
+	       identity->cgroup == cgroup_id_of(task) && same_name(identity->thread, task->comm) &&
 	       same_name(identity->process, leader->comm);
 }
 

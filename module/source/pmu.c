@@ -292,10 +292,12 @@ static void overflow(struct perf_event *event, struct perf_sample_data *data, st
 		    was_held_off(regs, more);
 	u64 now = ktime_get_mono_fast_ns(), period;
 
-	if (!late)
+	if (late) {
+		sample_take_late(regs, context, counter->stride + more, now);
+	} else {
 		sample_miss(KPROF_MISS_STALLED, more);
-	sample_take(regs, context, late ? KPROF_KIND_LATE : KPROF_KIND_EXACT,
-		    counter->stride + (late ? more : 0), now);
+		sample_take(regs, context, KPROF_KIND_EXACT, counter->stride, now);
+	}
 	if (event->hw.interrupts == THROTTLED)
 		sample_miss(KPROF_MISS_THROTTLED, 1);
 

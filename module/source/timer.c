@@ -107,7 +107,10 @@ static __always_inline enum kprof_kind take(struct ticker *ticker, u64 due, u64 
 	if (unlikely(due > 1))
 		due = settle_periods(ticker, due, delay, kind == KPROF_KIND_LATE,
 				     context == KPROF_CONTEXT_IDLE);
-	sample_take(regs, context, kind, due, now);
+	if (kind == KPROF_KIND_LATE)
+		sample_take_late(regs, context, due, now);
+	else
+		sample_take(regs, context, kind, due, now);
 	return kind;
 }
 
@@ -193,7 +196,7 @@ static enum hrtimer_restart timer_tick(struct hrtimer *timer)
 }
 
 /* A handler_hook. The timer's interrupt is pending meanwhile, and then finds these samples gone. */
-static void charge_handler(u64 from, u64 to, unsigned int irq, void *handler)
+static u64 charge_handler(u64 from, u64 to)
 {
 	struct ticker *ticker = this_cpu_ptr(&kprof_ticker);
 	u64 due;
@@ -210,8 +213,7 @@ static void charge_handler(u64 from, u64 to, unsigned int irq, void *handler)
 		count_stall(due - 1, to - from);
 		due = 1;
 	}
-	if (due)
-		sample_charge(irq, handler, due, to);
+	return due;
 }
 
 struct start_request {
@@ -233,6 +235,7 @@ static void start_here(void *data)
 	};
 	pace_init(&ticker->pace, request->period_ns, ktime_get_ns(), request->seed);
 	__this_cpu_write(kprof_sampler.on_handler, charge_handler);
+	__this_cpu_write(kprof_sampler.timer, &ticker->timer);
 	__this_cpu_write(kprof_sampler.due_ns, ticker->pace.due_ns);
 	hrtimer_setup(&ticker->timer, timer_tick, CLOCK_MONOTONIC, TIMER_MODE);
 	hrtimer_start(&ticker->timer, ticker->pace.due_ns, TIMER_MODE);

@@ -12,13 +12,15 @@
 size_t bank_bytes(const struct bank_layout *layout)
 {
 	size_t bytes = sizeof(struct bank) + layout->sample_bytes;
-	unsigned int caches = layout->stacks, i;
+	unsigned int caches = !!layout->limits.kernel_depth, paths = !!layout->namespace, i;
 
 	for (i = 0; i < MAX_COLLECTORS; i++) {
 		bytes += layout->parts[i].table_bytes;
 		caches += layout->parts[i].unwinds;
+		paths += layout->parts[i].names_tasks;
 	}
-	return bytes + caches * sizeof(struct arch_unwind_cache);
+	return bytes + caches * sizeof(struct arch_unwind_cache) +
+	       paths * sizeof(struct cgroup_paths);
 }
 
 static bool init_table(struct histogram *table, int node, size_t bytes, size_t value_bytes)
@@ -37,6 +39,14 @@ static bool init_cache(struct arch_unwind_cache **cache, int node, bool wanted)
 	return *cache || !wanted;
 }
 
+static bool init_paths(struct cgroup_paths **paths, int node, u64 root)
+{
+	*paths = memory_alloc(sizeof(**paths), __GFP_ZERO, node);
+	if (*paths)
+		(*paths)->root = root;
+	return *paths;
+}
+
 static bool init_log(struct log *log, int node, size_t bytes)
 {
 	bytes = max(bytes, 2 * LOG_SLACK);
@@ -53,20 +63,23 @@ static bool init_bank(struct bank *bank, const struct bank_layout *layout, int n
 	unsigned int i;
 
 	bank->namespace = layout->namespace;
-	bank->stacks = layout->stacks;
+	bank->limits = layout->limits;
 	for (i = 0; i < MAX_COLLECTORS; i++) {
 		const struct part_layout *part = &layout->parts[i];
 
 		if (!init_table(&bank->parts[i].table, node, part->table_bytes,
 				part->value_bytes) ||
-		    !init_cache(&bank->parts[i].unwind_cache, node, part->unwinds))
+		    !init_cache(&bank->parts[i].unwind_cache, node, part->unwinds) ||
+		    (part->names_tasks &&
+		     !init_paths(&bank->parts[i].paths, node, layout->root_cgroup)))
 			return false;
 	}
 	if (!layout->namespace)
 		return init_table(&bank->samples, node, layout->sample_bytes,
 				  sizeof(struct counts));
 	return init_log(&bank->log, node, layout->sample_bytes) &&
-	       init_cache(&bank->unwind_cache, node, layout->stacks);
+	       init_cache(&bank->unwind_cache, node, layout->limits.kernel_depth) &&
+	       init_paths(&bank->paths, node, layout->root_cgroup);
 }
 
 struct bank *bank_create(const struct bank_layout *layout, unsigned int cpu)
@@ -89,9 +102,15 @@ void bank_clear(struct bank *bank)
 
 	if (bank->samples.entries)
 		histogram_clear(&bank->samples);
-	for (i = 0; i < MAX_COLLECTORS; i++)
+	for (i = 0; i < MAX_COLLECTORS; i++) {
 		if (bank->parts[i].table.entries)
 			histogram_clear(&bank->parts[i].table);
+		if (bank->parts[i].paths)
+			paths_clear(bank->parts[i].paths);
+	}
+	if (bank->paths)
+		paths_clear(bank->paths);
+	memset(bank->log.in_poll, 0, sizeof(bank->log.in_poll));
 	bank->log.end = bank->log.start;
 	bank->log.task = &nobody;
 	memset(&bank->tally, 0, sizeof(bank->tally));
@@ -125,10 +144,12 @@ void bank_destroy(struct bank *bank)
 	for (i = 0; i < MAX_COLLECTORS; i++) {
 		kvfree(bank->parts[i].table.words);
 		kvfree(bank->parts[i].unwind_cache);
+		kvfree(bank->parts[i].paths);
 	}
 	kvfree(bank->samples.words);
 	kvfree(bank->log.start);
 	kvfree(bank->unwind_cache);
+	kvfree(bank->paths);
 	kvfree(bank);
 }
 

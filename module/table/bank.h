@@ -9,6 +9,7 @@
 #include <linux/pid_namespace.h>
 
 #include "table/key.h"
+#include "table/paths.h"
 
 #define MAX_COLLECTORS 6
 
@@ -20,7 +21,7 @@ struct tally {
 	u64 missed[KPROF_NR_MISSES];
 	u64 paused, stall_squares, steal_ns; /* as in struct kprof_cpu_record */
 	u64 events; /* that the PMU counted */
-	u64 irqs_dropped, irqs_untraced;
+	u64 irqs_dropped, irqs_untraced, work_dropped;
 	u64 threads_dropped, waits_dropped;
 };
 
@@ -41,6 +42,9 @@ struct log {
 	void *half; /* a flush is asked for here */
 	void *last; /* past this, a task and a sample may not fit */
 	const struct task_identity *task; /* the last in it; at first, one that is nobody's */
+
+	/* By context: the first sample that may be in a NAPI poll which has not ended yet; or NULL. */
+	struct log_entry *in_poll[KPROF_NR_CONTEXTS];
 };
 
 static inline struct log_entry *log_next(struct log_entry *entry)
@@ -57,32 +61,37 @@ static inline struct log_entry *log_next(struct log_entry *entry)
 /* A collector's share of a bank. It has no memory unless that collector is on. */
 struct bank_part {
 	struct histogram table;
-	struct arch_unwind_cache
-		*unwind_cache; /* or NULL; the samples' own may be in use by an NMI */
+
+	/* Either may be NULL. The samples' own may be in use by an NMI. */
+	struct arch_unwind_cache *unwind_cache;
+	struct cgroup_paths *paths;
 };
 
 struct bank {
 	struct histogram samples; /* the load-time run's */
 	struct log log; /* a recording's */
 	struct pid_namespace *namespace; /* NULL in the load-time run */
-	bool stacks;
+	struct stack_limits limits; /* zero for no stacks */
 	bool flush_requested;
 	bool stale_caches; /* a module has come or gone */
 	struct arch_unwind_cache *unwind_cache; /* or NULL */
+	struct cgroup_paths *paths; /* a recording's */
 	struct tally tally;
 	struct bank_part parts[MAX_COLLECTORS];
+	u64 scratch[STACK_WORDS]; /* for a sample that keeps no stack */
 };
 
 struct part_layout {
 	size_t table_bytes; /* or 0 */
 	size_t value_bytes;
-	bool unwinds;
+	bool unwinds, names_tasks;
 };
 
 struct bank_layout {
 	size_t sample_bytes; /* of the table or the log */
-	bool stacks;
+	struct stack_limits limits;
 	struct pid_namespace *namespace;
+	u64 root_cgroup; /* the id of the root of the recorder's cgroup namespace */
 	struct part_layout parts[MAX_COLLECTORS];
 };
 

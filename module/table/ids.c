@@ -19,7 +19,7 @@ struct short_key {
 	u32 task;
 	u32 text_epoch;
 	union key_head head;
-	union syscall_id syscall;
+	union syscall_id syscall; /* or the callback, as in struct site */
 	union {
 		u64 address; /* if that is all of the stack */
 		struct {
@@ -28,13 +28,37 @@ struct short_key {
 	};
 };
 
-u32 task_id(struct store *store, const struct task_identity *task)
-{
-	struct task_identity key = *task;
+struct task_key {
+	struct task_identity task;
+	char cgroup[]; /* filled up with NULs */
+};
 
-	strscpy_pad(key.process, task->process, sizeof(key.process));
-	strscpy_pad(key.thread, task->thread, sizeof(key.thread));
-	return store_number(store, STORE_TASKS, &key, sizeof(key));
+static_assert(sizeof(struct task_key) + KPROF_CGROUP_SIZE <= sizeof_field(struct store, scratch));
+
+u32 task_id(struct store *store, const struct task_identity *task, const char *cgroup)
+{
+	struct task_key *key = (void *)store->scratch;
+	size_t path_bytes = round_up(strlen(cgroup) + 1, sizeof(u64));
+
+	key->task = *task;
+	strscpy_pad(key->task.process, task->process, sizeof(key->task.process));
+	strscpy_pad(key->task.thread, task->thread, sizeof(key->task.thread));
+	strscpy_pad(key->cgroup, cgroup, path_bytes);
+	return store_number(store, STORE_TASKS, key, sizeof(*key) + path_bytes);
+}
+
+static u32 logged_task_id(struct store *store, struct bank *bank, const struct log_entry *entry)
+{
+	return task_id(store, &entry->task, paths_find(bank->paths, entry->task.cgroup));
+}
+
+/* The number stays 0 if it has none. False if there is no room. */
+static bool number_callback(struct store *store, const struct site *site, u32 *number)
+{
+	if (!site->head.work || !site->callback)
+		return true;
+	*number = location_number(store, site->callback);
+	return *number;
 }
 
 /* A number is given out only with the record that defines it, so the room for that comes first. */
@@ -94,11 +118,12 @@ static noinline u32 add_key(struct store *store, const struct short_key *key,
 	struct kprof_key_record record = {
 		.task = key->task,
 		.irq = key->head.irq,
-		.syscall_arch = key->syscall.arch,
-		.syscall = key->syscall.number,
+		.syscall_arch = key->head.work ? 0 : key->syscall.arch,
+		.syscall = key->head.work ? 0 : key->syscall.number,
 		.flags = key->head.flags,
 		.context = key->head.context,
 		.kind = key->head.kind,
+		.work = key->head.work,
 	};
 	u32 number;
 
@@ -108,7 +133,8 @@ static noinline u32 add_key(struct store *store, const struct short_key *key,
 	} else if (!stack_ids(store, site, &record.kernel_stack, &record.user_stack)) {
 		return 0;
 	}
-	if (!store_reserve(store, sizeof(record)))
+	if (!number_callback(store, site, &record.callback) ||
+	    !store_reserve(store, sizeof(record)))
 		return 0;
 	number = store_number(store, STORE_KEYS, key, sizeof(*key));
 	if (number)
@@ -156,12 +182,13 @@ static void post_samples(struct store *store, unsigned int cpu, struct bank *ban
 		struct kprof_sample_record record;
 
 		if (!entry->count) {
-			task = task_id(store, &entry->task);
+			task = logged_task_id(store, bank, entry);
 			continue;
 		}
 		record = site_record(&entry->site, task, &counts);
 		record.cpu = cpu;
-		if (task && number_locations(store, &entry->site) &&
+		if (task && number_callback(store, &entry->site, &record.callback) &&
+		    number_locations(store, &entry->site) &&
 		    store_post(store, KPROF_RECORD_SAMPLE, &record, sizeof(record),
 			       entry->site.frames, head_depth(entry->site.head) * sizeof(u64)))
 			bank->tally.recorded += entry->count;
@@ -177,7 +204,8 @@ static __always_inline u32 split_offset(struct store *store, struct site *site)
 {
 	unsigned long address = site->frames[0], start;
 
-	if (!site->head.kernel_depth || site->head.kind == KPROF_KIND_CHARGED)
+	if (!site->head.kernel_depth || site->head.kind == KPROF_KIND_CHARGED ||
+	    site->head.flags & KPROF_SAMPLE_ENTRY)
 		return 0;
 	start = kernel_function_start(store, address);
 	if (!start)
@@ -212,7 +240,7 @@ static struct log_entry *post_some_ticks(struct store *store, unsigned int cpu, 
 		struct recent_site *recent;
 
 		if (unlikely(!entry->count)) {
-			*task = task_id(store, &entry->task);
+			*task = logged_task_id(store, bank, entry);
 			entry = log_next(entry);
 			continue;
 		}
@@ -269,7 +297,8 @@ static void put_task(struct output *out, struct histogram_entry *entry)
 
 	memcpy(record.process, key->process, sizeof(record.process));
 	memcpy(record.thread, key->thread, sizeof(record.thread));
-	output_record(out, KPROF_RECORD_TASK, &record, sizeof(record), NULL, 0);
+	output_named(out, KPROF_RECORD_TASK, &record, sizeof(record),
+		     ((const struct task_key *)key)->cgroup);
 }
 
 void ids_output(struct output *out, const struct store *store)

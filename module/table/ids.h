@@ -6,7 +6,7 @@
 #include "table/store.h"
 
 /* These return 0 if there is no room. */
-u32 task_id(struct store *store, const struct task_identity *task);
+u32 task_id(struct store *store, const struct task_identity *task, const char *cgroup);
 u32 key_id(struct store *store, u32 task, const struct site *site);
 
 /* For a recording without ids: puts location numbers in place of its kernel addresses. */

@@ -11,7 +11,8 @@
 /* The load-time run's key is this word, and then the address if there is one. */
 union key_head {
 	struct {
-		u8 context;
+		u8 context : 3;
+		u8 work : 5; /* an enum kprof_work */
 		u8 kind : 4; /* an enum kprof_kind, or for a wait an enum kprof_wait */
 		u8 flags : 4; /* KPROF_SAMPLE_* */
 		u8 kernel_depth;
@@ -28,6 +29,7 @@ struct task_identity {
 	u64 start_ns;
 	u32 exec_id;
 	u32 flags;
+	u64 cgroup; /* its id; the bank has its path */
 	char process[KPROF_COMM_SIZE];
 	char thread[KPROF_COMM_SIZE];
 };
@@ -44,7 +46,10 @@ union syscall_id {
 /* A recording's key, less its task. Only as many frames as the head says are part of it. */
 struct site {
 	union key_head head;
-	union syscall_id syscall;
+	union {
+		union syscall_id syscall;
+		u64 callback; /* if the head has work; 0 for a kind of IPI */
+	};
 	u64 frames[STACK_WORDS];
 };
 
@@ -92,19 +97,21 @@ static inline struct kprof_sample_record sample_record(union key_head head,
 		.irq = head.irq,
 		.first_ns = counts->first_ns,
 		.last_ns = counts->last_ns,
-		.flags = head.flags,
+		.flags = head.flags | head.work << KPROF_SAMPLE_WORK_SHIFT,
 	};
 }
 
-/* With no CPU. */
+/* With no CPU or callback. */
 static inline struct kprof_sample_record site_record(const struct site *site, u32 task,
 						     const struct counts *counts)
 {
 	struct kprof_sample_record record = sample_record(site->head, counts);
 
 	record.task = task;
-	record.syscall_arch = site->syscall.arch;
-	record.syscall = site->syscall.number;
+	if (!site->head.work) {
+		record.syscall_arch = site->syscall.arch;
+		record.syscall = site->syscall.number;
+	}
 	return record;
 }
 

@@ -32,10 +32,13 @@ TEST(no_released_field_moves)
 	assert_ends(kprof_cpu_record, stall_squares, 216);
 	assert_ends(kprof_irq_record, estimated, 104);
 	assert_ends(kprof_stack_record, flags, 16);
-	assert_ends(kprof_key_record, reserved, 40);
+	assert_ends(kprof_key_record, reserved, 48);
+	assert_ends(kprof_sender_record, count, 48);
+	assert_ends(kprof_cpu_record, work_dropped, 224);
+	assert_ends(kprof_wait_record, throttled_ns, 104);
 	assert_ends(kprof_tick, reserved, 24);
 	assert_ends(kprof_ticks_record, tick_size, 16);
-	assert_ends(kprof_times_record, blocked_ns, 72);
+	assert_ends(kprof_times_record, throttled_ns, 80);
 }
 
 TEST(no_released_number_changes)

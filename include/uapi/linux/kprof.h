@@ -73,6 +73,26 @@ enum kprof_irq_type {
 	KPROF_NR_IRQ_TYPES
 };
 
+/* Deferred work. Those from KPROF_WORK_RESCHEDULE on are kinds of IPI, and have no callback. */
+enum kprof_work {
+	KPROF_WORK_NONE,
+	KPROF_WORK_TASKLET,
+	KPROF_WORK_TIMER,
+	KPROF_WORK_HRTIMER,
+	KPROF_WORK_NAPI,
+	KPROF_WORK_WORKQUEUE,
+	KPROF_WORK_IRQ_WORK,
+	KPROF_WORK_IPI, /* a callback that another CPU asked for */
+	KPROF_WORK_RESCHEDULE,
+	KPROF_WORK_CALL_FUNCTION,
+	KPROF_WORK_CALL_FUNCTION_SINGLE,
+	KPROF_WORK_IRQ_WORK_IPI,
+	KPROF_WORK_TIMER_BROADCAST,
+	KPROF_WORK_OTHER_IPI,
+	KPROF_WORK_WAKE_UPS, /* sched_ttwu_pending(), on a kernel that does not give its address */
+	KPROF_NR_WORK_TYPES
+};
+
 enum kprof_event {
 	KPROF_EVENT_CYCLES,
 	KPROF_EVENT_INSTRUCTIONS,
@@ -97,6 +117,7 @@ enum kprof_event {
 #define KPROF_CONFIG_STACKS (1U << 2)
 #define KPROF_CONFIG_WALL (1U << 3)
 #define KPROF_CONFIG_IDS (1U << 4) /* snapshots carry only what is new; see KPROF_RUN_CONTINUED */
+#define KPROF_CONFIG_WORK (1U << 5) /* it also gives samples their kernel stacks */
 
 struct kprof_config {
 	__u32 size;
@@ -175,6 +196,8 @@ enum kprof_record_type {
 	KPROF_RECORD_KEY,
 	KPROF_RECORD_TICKS,
 	KPROF_RECORD_TIMES,
+	KPROF_RECORD_WORK,
+	KPROF_RECORD_SENDER,
 };
 
 /*
@@ -209,6 +232,18 @@ struct kprof_end_record {
 #define KPROF_RUN_IDS \
 	(1U << 12) /* KEY, TICKS and TIMES take the place of SAMPLE, MOMENT and WAIT */
 #define KPROF_RUN_CONTINUED (1U << 13) /* its numbers go on from the last snapshot that reset */
+#define KPROF_RUN_CGROUPS (1U << 14) /* tasks have their cgroups, and waits their throttled_ns */
+#define KPROF_RUN_WORK (1U << 15)
+
+/* With KPROF_RUN_WORK: what this kernel does not tell. */
+#define KPROF_RUN_NO_TASKLETS (1U << 16)
+#define KPROF_RUN_NO_IPIS (1U << 17)
+#define KPROF_RUN_NO_IPI_CALLBACKS (1U << 18)
+#define KPROF_RUN_FEW_IPI_CALLBACKS (1U << 19) /* only one that has its IPI to itself is named */
+#define KPROF_RUN_NO_IRQ_WORK (1U << 20)
+#define KPROF_RUN_NO_SENDERS (1U << 21)
+
+#define KPROF_RUN_HOLDERS (1U << 22) /* a late sample in an unlock function went to its caller */
 
 struct kprof_run_record {
 	struct kprof_record record;
@@ -250,6 +285,7 @@ struct kprof_cpu_record {
 	__u64 steal_ns; /* as the hypervisor told the kernel */
 	__u64 paused; /* those of the stalled periods that were in stalls of over 100 ms */
 	__u64 stall_squares; /* the sum of the squares of the other stalls' lengths, in periods */
+	__u64 work_dropped; /* runs of deferred work, and IPIs sent, that no record counts */
 };
 
 /* Tail: the name of the exported function at this address. */
@@ -285,7 +321,12 @@ struct kprof_location_record {
 	__u32 symbol; /* 0: in no known function */
 };
 
-/* A thread, for as long as it keeps its names and its program. */
+#define KPROF_CGROUP_SIZE 1024
+
+/*
+ * A thread, for as long as it keeps its names, its program and its cgroup. Tail: the path of that
+ * v2 cgroup in the recorder's cgroup namespace; empty if it is not known.
+ */
 struct kprof_task_record {
 	struct kprof_record record;
 	__u32 pid; /* pid and tid are in the recorder's PID namespace, or 0 */
@@ -302,6 +343,8 @@ struct kprof_task_record {
 #define KPROF_SAMPLE_TRUNCATED (1U << 0) /* the stack went on, but could not be followed */
 #define KPROF_SAMPLE_GUEST (1U << 1) /* in a virtual machine; user context, with no address */
 #define KPROF_SAMPLE_COARSE (1U << 2) /* the innermost address is its function's */
+#define KPROF_SAMPLE_ENTRY (1U << 3) /* likewise, and no tick has the offset */
+#define KPROF_SAMPLE_WORK_SHIFT 24 /* in a sample record, the bits from here on are its work */
 
 /*
  * Tail: kernel_depth location numbers and then user_depth addresses, as __u64, innermost
@@ -324,7 +367,10 @@ struct kprof_sample_record {
 	__u32 syscall_arch; /* an AUDIT_ARCH_ value; 0 outside a system call */
 	__u32 syscall;
 	__u32 flags;
-	__u32 reserved;
+	union {
+		__u32 callback; /* of its work: a location number, or 0 */
+		__u32 reserved; /* without KPROF_RUN_WORK */
+	};
 };
 
 #define KPROF_MOMENT_SHIFT 25 /* a moment is a time bin of 2^25 ns, about 34 ms */
@@ -356,6 +402,7 @@ struct kprof_wait_record {
 	__u64 stalled_ns; /* the part of the thread's running time in periods that were missed */
 	__u64 runnable_ns;
 	__u64 blocked_ns;
+	__u64 throttled_ns; /* the part of runnable_ns in which its cgroup had used up its quota */
 };
 
 /* The kernel or user part of a stack. Tail: depth __u32 location numbers, or __u64 user addresses. */
@@ -379,7 +426,9 @@ struct kprof_key_record {
 	__u32 flags;
 	__u8 context;
 	__u8 kind;
-	__u16 reserved;
+	__u16 work; /* an enum kprof_work */
+	__u32 callback;
+	__u32 reserved;
 };
 
 struct kprof_tick {
@@ -409,6 +458,7 @@ struct kprof_times_record {
 	__u64 stalled_ns;
 	__u64 runnable_ns;
 	__u64 blocked_ns;
+	__u64 throttled_ns; /* the part of runnable_ns in which its cgroup had used up its quota */
 };
 
 /*
@@ -417,7 +467,11 @@ struct kprof_times_record {
  */
 #define KPROF_IRQ_BUCKETS 192
 
-/* One handler of one line, or one softirq, on one CPU. Tail: __u64 counts from first_bucket on. */
+/*
+ * One handler of one line, or one softirq, on one CPU. Tail: __u64 counts from first_bucket on.
+ * A work record has this layout too. Its type is an enum kprof_work, its handler is the callback and
+ * its name the device. Its estimated runs were counted, but could not be timed.
+ */
 struct kprof_irq_record {
 	struct kprof_record record;
 	__u32 cpu;
@@ -430,6 +484,17 @@ struct kprof_irq_record {
 	__u64 max_ns;
 	char name[48];
 	__u64 estimated; /* runs of a thread whose start or end was not seen */
+};
+
+/* IPIs that one CPU asked for. */
+struct kprof_sender_record {
+	struct kprof_record record;
+	__u32 cpu;
+	__u32 type; /* an enum kprof_work */
+	__u32 callback; /* a location number, or 0 */
+	__u32 serving; /* the handler or callback that the CPU was in: a location number, or 0 */
+	char name[KPROF_COMM_SIZE]; /* with none: the softirq's or the process's */
+	__u64 count;
 };
 
 #endif /* _UAPI_LINUX_KPROF_H */

@@ -23,3 +23,8 @@ bool stacktrace_unwind(struct frames *frames, struct pt_regs *regs)
 		frames->addresses[frames->depth++] = saved[i] - 1;
 	return count && i == count && count < room;
 }
+
+unsigned long arch_quick_caller(struct pt_regs *regs)
+{
+	return 0;
+}

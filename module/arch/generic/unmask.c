@@ -6,3 +6,8 @@ enum unmasked arch_unmasked(struct pt_regs *regs)
 {
 	return UNMASKED_MAYBE;
 }
+
+unsigned long arch_callee(unsigned long return_address)
+{
+	return CALLEE_UNDECODED;
+}

@@ -6,6 +6,12 @@
 #include "arch/arch.h"
 
 #ifdef CONFIG_X86_64
+/* Any other address could be a device's, which must not be read. */
+static bool could_be_text(unsigned long address)
+{
+	return address >= __START_KERNEL_map + sizeof(u64) && address < MODULES_END;
+}
+
 /* The address of the call that has just been made, if that follows an sti; otherwise 0. */
 static unsigned long call_after_sti(struct pt_regs *regs)
 {
@@ -15,9 +21,7 @@ static unsigned long call_after_sti(struct pt_regs *regs)
 		s32 distance;
 	} __packed code;
 
-	/* Any other word on the stack could be the address of a device, which must not be read. */
-	if (get_kernel_nofault(next, (unsigned long *)regs->sp) ||
-	    next < __START_KERNEL_map + sizeof(code) || next >= MODULES_END ||
+	if (get_kernel_nofault(next, (unsigned long *)regs->sp) || !could_be_text(next) ||
 	    copy_from_kernel_nofault(&code, (void *)(next - sizeof(code)), sizeof(code)))
 		return 0;
 	if (!is_sti(code.before + 2) || code.call != X86_CALL || next + code.distance != regs->ip)
@@ -25,6 +29,7 @@ static unsigned long call_after_sti(struct pt_regs *regs)
 	return next - CALL_LENGTH;
 }
 #else
+#define could_be_text(address) virt_addr_valid((void *)(address))
 #define call_after_sti(regs) 0
 #endif
 
@@ -51,4 +56,35 @@ enum unmasked x86_unmasked_slowly(struct pt_regs *regs)
 	if (!HAVE_INLINE_STI)
 		return verdict;
 	return call_after_sti(regs) ? UNMASKED_YES : max(verdict, decode_inline_sti(code));
+}
+
+/* A thunk or a trampoline starts with a jump, a fence, a call into itself or call depth tracking. */
+static bool is_thunk(const u8 code[4])
+{
+	return code[0] == 0xe9 || code[code[0] == 0x41] == 0xff ||
+	       (code[0] == 0x0f && code[1] == 0xae) ||
+	       (code[0] == X86_CALL && !code[2] && !code[3]) ||
+	       (code[0] == 0x65 && code[2] == 0xc1);
+}
+
+unsigned long arch_callee(unsigned long return_address)
+{
+	struct {
+		u8 opcode;
+		s32 distance;
+	} __packed call;
+	unsigned long callee;
+	u8 code[4];
+
+	if (copy_from_kernel_nofault(&call, (void *)(return_address - sizeof(call)),
+				     sizeof(call)) ||
+	    call.opcode != X86_CALL)
+		return CALLEE_INDIRECT;
+	callee = return_address + call.distance;
+	if (compat_in_lock_functions(callee))
+		return callee;
+	if (!could_be_text(callee) ||
+	    copy_from_kernel_nofault(code, (void *)callee, sizeof(code)) || is_thunk(code))
+		return CALLEE_INDIRECT;
+	return callee;
 }

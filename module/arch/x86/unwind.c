@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Follows x86 stacks: the kernel's with its own unwinder, and a program's by its frame pointers. */
+#include <linux/hash.h>
 #include <linux/sched/task_stack.h>
 #include <linux/uaccess.h>
 #include <asm/unwind.h>
@@ -34,7 +35,30 @@ static __always_inline void next_frame(struct unwind_state *state, struct frames
 	else
 		unwind_next_frame(state);
 }
+
+/* The low half of an address in the kernel's own text, and above it the size of the frame there. */
+static u64 frame_sizes[32] __read_mostly;
+
+unsigned long arch_quick_caller(struct pt_regs *regs)
+{
+	u64 *slot = &frame_sizes[hash_32(regs->ip, ilog2(ARRAY_SIZE(frame_sizes)))];
+	u64 known = READ_ONCE(*slot);
+	struct unwind_state state;
+
+	if ((u32)known == (u32)regs->ip)
+		return READ_ONCE_NOCHECK(((unsigned long *)(regs->sp + (known >> 32)))[-1]) - 1;
+	unwind_start(&state, current, regs, NULL);
+	if (!unwind_done(&state) && !state.regs && !state.error &&
+	    state.sp - regs->sp - 1 < PAGE_SIZE && on_stack(&state.stack_info, (void *)regs->sp, 1))
+		WRITE_ONCE(*slot, (u64)(state.sp - regs->sp) << 32 | (u32)regs->ip);
+	return 0;
+}
 #else
+unsigned long arch_quick_caller(struct pt_regs *regs)
+{
+	return 0;
+}
+
 #define start_at(state, frame) false
 #define next_frame(state, frames, cache) unwind_next_frame(state)
 #endif

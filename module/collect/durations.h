@@ -1,0 +1,73 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* How long the runs of a handler or a callback took: in a bank, in the store, and as a record. */
+#ifndef KPROF_COLLECT_DURATIONS_H
+#define KPROF_COLLECT_DURATIONS_H
+
+#include "sample/sample.h"
+#include "table/store.h"
+
+#define TIMED_NAME_SIZE sizeof_field(struct kprof_irq_record, name)
+
+/* Well before a 32-bit bucket could wrap. */
+#define FLUSH_AT_COUNT (1U << 30)
+
+/* What is timed. The fields are as in struct kprof_irq_record. */
+struct timed_key {
+	u32 irq;
+	u32 type;
+	u64 function; /* or 0 */
+	u64 name; /* the pointer, which tells apart two devices with one function */
+};
+
+struct duration_totals {
+	u64 count;
+	u64 total_ns;
+	u64 max_ns;
+	u64 estimated;
+};
+
+/* The value of a timed_key, which comes just before it. */
+struct durations {
+	struct duration_totals totals;
+	char name[TIMED_NAME_SIZE];
+	u32 buckets[KPROF_IRQ_BUCKETS];
+};
+
+static __always_inline const struct timed_key *durations_key(const struct durations *value)
+{
+	return (const struct timed_key *)value - 1;
+}
+
+static __always_inline unsigned int bucket_of(u64 ns)
+{
+	unsigned int bits = fls64(ns);
+
+	if (bits <= 8)
+		return ns >> 5;
+	return min_t(unsigned int, (bits - 9) * 8 + (ns >> (bits - 4)), KPROF_IRQ_BUCKETS - 1);
+}
+
+/* So many runs have ended, and each took that long. The caller adds them to the total. */
+static __always_inline void durations_count(struct bank *bank, struct durations *value,
+					    unsigned int runs, u64 ns)
+{
+	if (unlikely(ns > value->totals.max_ns))
+		value->totals.max_ns = ns;
+	value->buckets[bucket_of(ns)] += runs;
+	value->totals.count += runs;
+	if (unlikely(value->totals.count >= FLUSH_AT_COUNT))
+		sample_request_flush(bank);
+}
+
+/* In that collector's table, with interrupts off. NULL if it is full. The name may be NULL. */
+struct durations *durations_find(struct bank *bank, unsigned int collector, unsigned int type,
+				 unsigned int irq, unsigned long function, const char *name);
+
+/* Returns how many runs found no room. */
+u64 durations_flush(struct store *store, unsigned int collector, unsigned int cpu,
+		    struct bank *bank);
+
+void durations_output(struct output *out, enum kprof_record_type type,
+		      struct histogram_entry *entry);
+
+#endif
