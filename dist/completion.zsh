@@ -3,7 +3,7 @@
 # zsh completion for kprof and kprofread. Subcommands and flags come from their --help.
 
 local -a help=($words[1] --help) match mbegin mend found
-local -a keys=(host cpu context kind irq process pid thread image symbol line syscall subsystem)
+local -a keys=(host cpu context kind irq process pid thread image symbol line syscall subsystem work owner cgroup)
 local line
 
 [[ $service != kprof || $CURRENT = 2 ]] || help=($words[1] $words[2] --help)
@@ -12,7 +12,7 @@ case $words[CURRENT-1] in
 --format) compadd html svg folded ;;
 -e | --event) compadd cycles instructions cache-misses branch-misses ;;
 --by) _values -s , key $keys ;;
---where) compadd -S = $keys ;;
+--where) compadd -S = $keys stack ;;
 --symbols) _files ;;
 *)
 	[[ $PREFIX = -* || ($service = kprof && $CURRENT = 2) ]] || { _files; return }

@@ -12,6 +12,7 @@
 #include "output/view_diff.h"
 #include "output/view_report.h"
 #include "output/view_wall.h"
+#include "output/view_work.h"
 #include "output/views.h"
 #include "profile/merge.h"
 #include "format/read.h"
@@ -63,7 +64,7 @@ static void print_and_free(struct table *table, const struct profile *profile)
 
 static void show_audit(struct labels *labels)
 {
-	struct table status = {}, handlers = {};
+	struct table status = {}, handlers = {}, work = {}, senders = {};
 	struct irq_table irqs;
 
 	print_classic(sink, labels->profile, &(struct classic_style){ .counters = true });
@@ -72,10 +73,14 @@ static void show_audit(struct labels *labels)
 		return;
 	view_status(&status, labels->profile);
 	print_and_free(&status, labels->profile);
-	irq_table_build(&irqs, labels->profile);
+	irq_table_build(&irqs, labels->profile, TIMINGS_IRQS);
 	view_irqs(&handlers, labels->profile, &irqs);
 	print_and_free(&handlers, labels->profile);
 	irq_table_free(&irqs);
+	view_work(&work, labels, SIZE_MAX);
+	print_and_free(&work, labels->profile);
+	view_senders(&senders, labels, SIZE_MAX);
+	print_and_free(&senders, labels->profile);
 }
 
 static void show_groups(struct labels *labels)

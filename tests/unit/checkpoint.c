@@ -119,6 +119,7 @@ static void assert_file_tallies(uint64_t expected)
 	ck_assert_uint_eq(tally(&profile, TALLY_ALL), expected);
 	ck_assert_uint_eq(profile.runs.count, 1);
 	ck_assert_uint_eq(profile.irqs.count, builder.profile.irqs.count);
+	ck_assert_uint_eq(profile_timed_rows(&profile), profile_timed_rows(&builder.profile));
 	ck_assert(profile.runs.items[0].flags & RUN_CHECKPOINT);
 	profile_free(&profile);
 }

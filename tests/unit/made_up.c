@@ -155,7 +155,8 @@ static void add_tasks(struct maker *maker)
 			 (struct task){ maker->run, 100 + i / 2 * 2, 100 + i,
 					numbered(maker, "program", i / 4),
 					numbered(maker, "worker", i % 8),
-					i % 16 >= 14 ? KPROF_TASK_KERNEL : 0 });
+					i % 16 >= 14 ? KPROF_TASK_KERNEL : 0,
+					numbered(maker, "/slice", i / 8) });
 }
 
 /* Fills the frames from the outermost in, among count functions from the first. */
@@ -226,6 +227,11 @@ static void add_sample(struct maker *maker, uint32_t cpu)
 		sample.irq = pick(maker, maker->shape->irqs + 1);
 		sample.kind = pick(maker, KPROF_NR_KINDS);
 	}
+	if (sample.irq % 2) {
+		sample.work = KPROF_WORK_TASKLET + sample.irq % KPROF_WORK_IPI;
+		sample.callback =
+			1 + maker->first_location + sample.irq % maker->kernel_functions * SITES;
+	}
 	if (rarely(maker))
 		sample.task = NO_INDEX;
 	audit->expected = audit->taken = audit->recorded += sample.count;
@@ -259,6 +265,12 @@ static void add_irq(struct maker *maker, uint32_t cpu, uint32_t line)
 	irq.total_ns = irq.count * irq.max_ns;
 	irq.buckets[irq.max_ns / 32] = irq.count;
 	vec_push(&maker->profile->irqs, irq);
+	if (line)
+		return;
+	irq.work = KPROF_WORK_IPI;
+	vec_push(&maker->profile->work, irq);
+	vec_push(&maker->profile->senders, (struct ipi_sender){ irq.run, cpu, irq.work, irq.handler,
+								NO_INDEX, irq.name, irq.count });
 }
 
 void add_made_up_run(struct profile *profile, const struct shape *shape, uint64_t seed)

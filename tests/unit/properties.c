@@ -12,6 +12,7 @@
 #include "output/export.h"
 #include "output/view_report.h"
 #include "output/view_wall.h"
+#include "output/view_work.h"
 #include "output/views.h"
 #include "profile/merge.h"
 #include "format/read.h"
@@ -252,8 +253,14 @@ static char *results(const struct profile *profile)
 		print_calls(out, &tree, &tree.functions.items[*index]);
 	ledger_build(&ledger, &labels, &processes, true);
 	print_accounts(out, &ledger);
-	irq_table_build(&irqs, profile);
+	irq_table_build(&irqs, profile, TIMINGS_IRQS);
 	view_irqs(&table, profile, &irqs);
+	print_table(out, &table);
+	table = (struct table){};
+	view_work(&table, &labels, SIZE_MAX);
+	print_table(out, &table);
+	table = (struct table){};
+	view_senders(&table, &labels, SIZE_MAX);
 	print_table(out, &table);
 	flame_build(&flame, &labels, NULL, &processes);
 	fputs(folded = fold(&labels, &processes, &flame), out);
@@ -401,6 +408,21 @@ static void check_flame(struct trial *trial)
 	flame_free(&flame);
 }
 
+static bool has_value(struct labels *labels, const struct condition *condition,
+		      const struct sample *sample)
+{
+	bool found = !strcmp(text_of(labels, condition->key, sample), condition->glob);
+
+	for (uint32_t i = 0; condition->key == KEY_STACK && (!i || i < sample->depth); i++) {
+		uint32_t value = label_frame(labels, KEY_STACK, sample, i);
+		const char *text = label_value(labels, KEY_STACK, value).text;
+
+		found |= !strcmp(text, condition->glob) ||
+			 (strchr(text, ':') && !strcmp(strchr(text, ':') + 1, condition->glob));
+	}
+	return found;
+}
+
 /* With a value, only of the samples that have it for the key, or with negated that do not. */
 static void try_query(const struct profile *profile, const struct condition *condition,
 		      void (*check)(struct trial *trial))
@@ -410,8 +432,7 @@ static void try_query(const struct profile *profile, const struct condition *con
 
 	labels_init(&labels, profile, &rules);
 	vec_for_each(sample, &profile->samples)
-		if (!condition || !strcmp(text_of(&labels, condition->key, sample),
-					  condition->glob) != condition->negated)
+		if (!condition || has_value(&labels, condition, sample) != condition->negated)
 			trial.expected += sample->count;
 	labels_free(&labels);
 

@@ -307,8 +307,11 @@ static uint64_t add_random_run(unsigned int *seed)
 
 	add_image(IMAGE_MODULE, "nic", "", 0);
 	add_image(IMAGE_FILE, "app", "cc", 0);
-	vec_push(&profile.tasks,
-		 (struct task){ .run = run, .tid = 8 + run, .process = "app", .thread = "io" });
+	vec_push(&profile.tasks, (struct task){ .run = run,
+						.tid = 8 + run,
+						.process = "app",
+						.thread = "io",
+						.cgroup = "" });
 	for (size_t i = 0; i < 24; i++)
 		add_code(first + i % 4, names[i / 4], 8 * i);
 	for (int i = 0; i < 200; i++) {

@@ -33,7 +33,7 @@ static void begin(void)
 	vec_push(&snapshot.locations, (struct location){ kernel, 0, .address = 0x108 });
 	vec_push(&snapshot.locations,
 		 (struct location){ unknown, NO_INDEX, .address = GENERATED_CODE + 8 });
-	vec_push(&snapshot.tasks, (struct task){ 0, PID, PID, "server", "worker", 0 });
+	vec_push(&snapshot.tasks, (struct task){ 0, PID, PID, "server", "worker", 0, "/" });
 	vec_push(&snapshot.raw_tasks, (struct raw_task){});
 	resolver_init(&resolver, &history, &snapshot);
 	resolver_begin(&resolver);

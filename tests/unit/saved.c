@@ -140,6 +140,7 @@ static void same_task(const struct task *a, const struct task *b)
 	SAME(flags);
 	SAME_TEXT(process);
 	SAME_TEXT(thread);
+	SAME_TEXT(cgroup);
 }
 
 static void same_sample(const struct sample *a, const struct sample *b)
@@ -155,6 +156,8 @@ static void same_sample(const struct sample *a, const struct sample *b)
 	SAME(depth);
 	SAME(context);
 	SAME(kind);
+	SAME(work);
+	SAME(callback);
 }
 
 static void same_irq(const struct irq_stat *a, const struct irq_stat *b)
@@ -169,6 +172,17 @@ static void same_irq(const struct irq_stat *a, const struct irq_stat *b)
 	SAME(total_ns);
 	SAME(max_ns);
 	SAME_BYTES(buckets);
+}
+
+static void same_sender(const struct ipi_sender *a, const struct ipi_sender *b)
+{
+	SAME(run);
+	SAME(cpu);
+	SAME(work);
+	SAME(callback);
+	SAME(serving);
+	SAME_TEXT(name);
+	SAME(count);
 }
 
 /* A file has all samples before all waits, so a stack may move among the frames. */
@@ -193,6 +207,8 @@ static void same_profile(const struct profile *a, const struct profile *b)
 	SAME_LIST(samples, same_sample);
 	SAME_LIST(waits, same_sample);
 	SAME_LIST(irqs, same_irq);
+	SAME_LIST(work, same_irq);
+	SAME_LIST(senders, same_sender);
 	SAME(frames.count);
 	same_stacks(a, &a->samples, b, &b->samples);
 	same_stacks(a, &a->waits, b, &b->waits);
@@ -351,6 +367,8 @@ TEST(each_index_and_enum_is_checked)
 	assert_refused(runs.items[0].source = KPROF_NR_SOURCES, "unknown source");
 	assert_refused(runs.items[0].event = KPROF_NR_EVENTS, "unknown event");
 	assert_refused(irqs.items[0].type = KPROF_NR_IRQ_TYPES, "unknown type of handler");
+	assert_refused(work.items[0].work = KPROF_NR_WORK_TYPES, "unknown type of work");
+	assert_refused(senders.items[0].serving = 9999, "not listed");
 }
 
 TEST(a_wrong_total_a_newer_version_and_trailing_data_each_have_their_error)

@@ -120,7 +120,8 @@ static void add_image(struct profile *profile, uint32_t run, enum image_kind kin
 static void add_sample(struct profile *profile, uint32_t run, uint32_t first_location, bool wait)
 {
 	struct task task = {
-		run, pick(99999), pick(99999), any_string(profile), any_string(profile), pick(2)
+		run,	 pick(99999),	     pick(99999), any_string(profile), any_string(profile),
+		pick(2), any_string(profile)
 	};
 	struct sample sample = {
 		.count = any_number() >> 30,
@@ -134,6 +135,8 @@ static void add_sample(struct profile *profile, uint32_t run, uint32_t first_loc
 		.depth = pick(40) ? pick(4) : PROFILE_MAX_DEPTH,
 		.context = pick(KPROF_NR_CONTEXTS),
 		.kind = pick(KPROF_NR_KINDS),
+		.work = pick(KPROF_NR_WORK_TYPES),
+		.callback = pick(2) ? profile->locations.count : 0,
 	};
 
 	if (wait)
@@ -162,6 +165,12 @@ static void add_irq(struct profile *profile, uint32_t run)
 
 	irq.buckets[pick(KPROF_IRQ_BUCKETS)] = any_number();
 	vec_push(&profile->irqs, irq);
+	irq.work = pick(KPROF_NR_WORK_TYPES);
+	vec_push(&profile->work, irq);
+	vec_push(&profile->senders,
+		 (struct ipi_sender){ run, pick(8), irq.work, irq.handler,
+				      pick(2) ? profile->locations.count - 1 : NO_INDEX,
+				      any_string(profile), any_number() });
 }
 
 void add_random_runs(struct profile *profile, long seed, int count)

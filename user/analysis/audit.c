@@ -365,6 +365,16 @@ static char *check_irqs_dropped(const struct totals *totals)
 		totals->cpus.irqs_dropped);
 }
 
+static char *check_work_dropped(const struct totals *totals)
+{
+	if (!totals->cpus.work_dropped)
+		return NULL;
+	return xasprintf(
+		"%" PRIu64
+		" runs of deferred work or IPIs were not counted, as a table was full; load the module with a larger store_mb, or sample fewer CPUs",
+		totals->cpus.work_dropped);
+}
+
 static char *check_waits_dropped(const struct totals *totals)
 {
 	uint64_t threads = 0, waits = 0;
@@ -448,11 +458,13 @@ static char *check_sender(const struct totals *totals)
 }
 
 static char *(*const checks[])(const struct totals *totals) = {
-	check_checkpoint,    check_dropped,	    check_coarse,   check_shrunk,
-	check_missed,	     check_stolen,	    check_balance,  check_silent,
-	check_no_memory,     check_throttled,	    check_pmus,	    check_irqs_dropped,
-	check_waits_dropped, check_kernel_features, check_last_cpu, check_softirqs,
-	check_masked,	     check_sender,	    check_isolated, check_unmapped,
+	check_checkpoint,   check_dropped,	 check_coarse,
+	check_shrunk,	    check_missed,	 check_stolen,
+	check_balance,	    check_silent,	 check_no_memory,
+	check_throttled,    check_pmus,		 check_irqs_dropped,
+	check_work_dropped, check_waits_dropped, check_kernel_features,
+	check_last_cpu,	    check_softirqs,	 check_masked,
+	check_sender,	    check_isolated,	 check_unmapped,
 };
 
 /* Many runs may have the same. */

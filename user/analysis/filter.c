@@ -26,37 +26,31 @@ static struct error *check_cpus(const struct profile *profile, const struct cpul
 	return err;
 }
 
+/* For a list of anything that has a CPU. */
+#define keep_cpus(list, cpus)                                  \
+	do {                                                   \
+		size_t kept = 0;                               \
+                                                               \
+		vec_for_each(item, list)                       \
+			if (cpulist_has(cpus, item->cpu))      \
+				(list)->items[kept++] = *item; \
+		(list)->count = kept;                          \
+	} while (0)
+
 struct error *filter_cpus(struct profile *profile, const struct cpulist *cpus)
 {
 	struct error *err = check_cpus(profile, cpus);
-	size_t kept = 0;
 
 	if (err)
 		return err;
 
-	vec_for_each(sample, &profile->samples)
-		if (cpulist_has(cpus, sample->cpu))
-			profile->samples.items[kept++] = *sample;
-	profile->samples.count = kept;
-
-	kept = 0;
-	vec_for_each(irq, &profile->irqs)
-		if (cpulist_has(cpus, irq->cpu))
-			profile->irqs.items[kept++] = *irq;
-	profile->irqs.count = kept;
-
+	keep_cpus(&profile->samples, cpus);
+	for (enum timings_id id = 0; id < NR_TIMINGS; id++)
+		keep_cpus(&profile->timings[id], cpus);
+	keep_cpus(&profile->senders, cpus);
 	vec_for_each(run, &profile->runs) {
-		kept = 0;
-		vec_for_each(audit, &run->cpus)
-			if (cpulist_has(cpus, audit->cpu))
-				run->cpus.items[kept++] = *audit;
-		run->cpus.count = kept;
-
-		kept = 0;
-		vec_for_each(cell, &run->timeline)
-			if (cpulist_has(cpus, cell->cpu))
-				run->timeline.items[kept++] = *cell;
-		run->timeline.count = kept;
+		keep_cpus(&run->cpus, cpus);
+		keep_cpus(&run->timeline, cpus);
 	}
 	return NULL;
 }

@@ -9,6 +9,7 @@
 
 struct builder {
 	struct flame *flame;
+	const struct query *query;
 	bool processes;
 	struct intern frames;
 
@@ -208,6 +209,18 @@ static void enter_stack(struct builder *builder)
 	}
 }
 
+static void enter_keys(struct builder *builder)
+{
+	for (size_t i = 0; i < builder->query->nr_keys; i++) {
+		enum key key = builder->query->keys[i];
+		uint32_t value = label_sample(builder->labels, key, builder->sample);
+		const char *text = label_value(builder->labels, key, value).text;
+
+		if (*text)
+			enter(builder, FRAME_GROUP, "", text);
+	}
+}
+
 static void add_sample(struct builder *builder)
 {
 	const struct sample *sample = builder->sample;
@@ -215,11 +228,12 @@ static void add_sample(struct builder *builder)
 	enter_node(builder, 0);
 	if (is_idle(builder))
 		enter_marker(builder, FRAME_IDLE, "idle");
+	enter_keys(builder);
 	if (builder->processes && sample->context != KPROF_CONTEXT_IDLE &&
 	    *text_of(builder, KEY_PROCESS, 0))
 		enter(builder, FRAME_GROUP, "", text_of(builder, KEY_PROCESS, 0));
 	if (sample->wait)
-		enter_marker(builder, FRAME_GROUP, wait_name(sample->wait));
+		enter_marker(builder, FRAME_GROUP, wait_name(&sample->attributes));
 	enter_stack(builder);
 	if (!builder->side)
 		builder->flame->nodes.items[builder->node].self += sample->count;
@@ -306,9 +320,13 @@ static bool both_have(const struct labels *a, const struct labels *b, uint32_t f
 
 void flame_build(struct flame *flame, struct labels *a, struct labels *b, const struct query *query)
 {
-	struct builder builder = { .processes = both_have(a, b, KPROF_RUN_RECORDING) };
+	struct builder builder = {
+		.query = query, .processes = !query->nr_keys && both_have(a, b, KPROF_RUN_RECORDING)
+	};
+	uint32_t stacks =
+		b || a->series->unit != UNIT_SAMPLES ? KPROF_RUN_STACKS : RUN_KERNEL_STACKS;
 
-	*flame = (struct flame){ .stacks = both_have(a, b, KPROF_RUN_STACKS) };
+	*flame = (struct flame){ .stacks = both_have(a, b, stacks) };
 	builder.flame = flame;
 	add_node(flame, NO_INDEX, find_frame(&builder, FRAME_GROUP, "", "all"));
 	add_side(&builder, 0, a, query);

@@ -43,7 +43,8 @@ struct flame {
 };
 
 /*
- * Of the samples that the query's conditions select. b is NULL, or a second side. Stacks and
+ * Of the samples that the query's conditions select. They stand on its keys, or with none on their
+ * process. b is NULL, or a second side. Stacks and
  * processes are left out if only one side has them, since no frames would match.
  */
 void flame_build(struct flame *flame, struct labels *a, struct labels *b,

@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "analysis/late.h"
 #include "base/alloc.h"
 
 /* A count at one place in a row. */
@@ -98,8 +99,9 @@ static void add_hit(struct hits *hits, struct hit hit)
 		vec_push(&hits->all, hit);
 }
 
+/* A name that is not NULL takes the place of the function's. */
 static void add_location(struct flat *flat, struct hits *hits, const struct profile *profile,
-			 const struct location *location, uint64_t count)
+			 const struct location *location, const char *name, uint64_t count)
 {
 	struct hit hit = {
 		.image = &profile->images.items[location->image],
@@ -114,6 +116,7 @@ static void add_location(struct flat *flat, struct hits *hits, const struct prof
 		return;
 	}
 	hit.offset = location->address - hit.start;
+	hit.name = name ?: hit.name;
 	hit.count = count;
 	add_hit(hits, hit);
 }
@@ -123,16 +126,24 @@ static void add_samples(struct flat *flat, struct hits *hits, const struct profi
 	uint64_t *counts = xcalloc(profile->locations.count, sizeof(*counts));
 
 	vec_for_each(sample, &profile->samples) {
+		const char *name = late_name(profile, sample);
+
 		if (sample->context == KPROF_CONTEXT_USER)
 			continue;
-		if (sample->depth)
+		if (name)
+			add_location(
+				flat, hits, profile,
+				&profile->locations.items[profile->frames.items[sample->frames]],
+				name, sample->count);
+		else if (sample->depth)
 			counts[profile->frames.items[sample->frames]] += sample->count;
 		else
 			flat->unknown += sample->count;
 	}
 	for (size_t i = 0; i < profile->locations.count; i++)
 		if (counts[i])
-			add_location(flat, hits, profile, &profile->locations.items[i], counts[i]);
+			add_location(flat, hits, profile, &profile->locations.items[i], NULL,
+				     counts[i]);
 	free(counts);
 }
 

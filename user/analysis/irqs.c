@@ -26,13 +26,13 @@ static uint64_t bucket_start(unsigned int bucket)
 	return bucket < 8 ? 32 * bucket : (uint64_t)(8 + bucket % 8) << (4 + bucket / 8);
 }
 
-static uint64_t p99_ns(const struct irq_stat *stat)
+static uint64_t p99_ns(const struct irq_stat *stat, uint64_t timed)
 {
 	uint64_t above = 0;
 
 	for (unsigned int bucket = KPROF_IRQ_BUCKETS; bucket--;) {
 		above += stat->buckets[bucket];
-		if (above <= stat->count / 100)
+		if (above <= timed / 100)
 			continue;
 		if (bucket == KPROF_IRQ_BUCKETS - 1)
 			break;
@@ -103,24 +103,26 @@ static void sum_host_cpus(struct host_cpus *cpus, const struct profile *profile)
 	}
 }
 
-static void finish_row(struct irq_row *row, struct host_cpus *cpus, uint64_t line_ns)
+static void finish_row(struct irq_row *row, struct host_cpus *cpus, enum timings_id id,
+		       uint64_t line_ns)
 {
 	const struct host_cpu *cpu = find_host_cpu(cpus, row->host, row->stat.cpu);
 
 	row->percent = percent(row->stat.total_ns, cpu->active_ns);
-	row->p99_ns = p99_ns(&row->stat);
-	row->alone = cpu->has_others && row->stat.type != KPROF_IRQ_SOFT &&
+	row->p99_ns = p99_ns(&row->stat,
+			     row->stat.count - (id == TIMINGS_WORK ? row->stat.estimated : 0));
+	row->alone = id == TIMINGS_IRQS && cpu->has_others && row->stat.type != KPROF_IRQ_SOFT &&
 		     row->percent >= ALONE_LOAD_PERCENT &&
 		     percent(row->stat.total_ns, line_ns) >= ALONE_SHARE_PERCENT;
 }
 
-void irq_table_build(struct irq_table *table, const struct profile *profile)
+void irq_table_build(struct irq_table *table, const struct profile *profile, enum timings_id id)
 {
 	struct host_cpus cpus = {};
 
 	*table = (struct irq_table){};
 	sum_host_cpus(&cpus, profile);
-	vec_for_each(stat, &profile->irqs) {
+	vec_for_each(stat, &profile->timings[id]) {
 		struct irq_row row = { .stat = *stat, .host = profile->runs.items[stat->run].host };
 
 		row.handler = stat->handler == NO_INDEX ? xstrdup("") :
@@ -138,7 +140,7 @@ void irq_table_build(struct irq_table *table, const struct profile *profile)
 		     end < table->rows.count && !compare_lines(&rows[first], &rows[end]); end++)
 			line_ns += rows[end].stat.total_ns;
 		for (size_t i = first; i < end; i++)
-			finish_row(&rows[i], &cpus, line_ns);
+			finish_row(&rows[i], &cpus, id, line_ns);
 	}
 	vec_sort(&table->rows, compare_time);
 	intern_free(&cpus.keys);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The table of timed interrupt handlers. */
+/* The table of timed interrupt handlers, or of timed deferred work. */
 #ifndef KPROF_ANALYSIS_IRQS_H
 #define KPROF_ANALYSIS_IRQS_H
 
@@ -20,7 +20,7 @@ struct irq_table {
 };
 
 /* Points into the profile. */
-void irq_table_build(struct irq_table *table, const struct profile *profile);
+void irq_table_build(struct irq_table *table, const struct profile *profile, enum timings_id id);
 void irq_table_free(struct irq_table *table);
 
 #endif

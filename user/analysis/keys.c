@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 
+#include "analysis/late.h"
 #include "base/alloc.h"
 #include "base/text.h"
 #include "symbols/object.h"
@@ -30,6 +31,8 @@ enum source {
 	FROM_LOCATION,
 	FROM_SYSCALL,
 	FROM_STACK,
+	FROM_WORK,
+	FROM_OWNER,
 };
 
 struct irq_line {
@@ -301,6 +304,45 @@ static void draft_subsystem(struct labels *labels, struct subject of, struct dra
 	draft->text = xstrdup(classify_sample(&labels->classifier, of.sample));
 }
 
+static void draft_work(struct labels *labels, struct subject of, struct draft *draft)
+{
+	const struct sample *sample = of.sample;
+	char *function;
+
+	if (!sample->work) {
+		draft->text = sample->context == KPROF_CONTEXT_HARDIRQ ? xstrdup("hardirq") : NULL;
+		return;
+	}
+	function = work_function(labels->profile, sample->work, sample->callback - 1);
+	draft->text = xasprintf("%s:%s", work_type_name(sample->work), function);
+	draft->which = xstrdup(owner_of_work(&labels->owners, sample->work, sample->callback - 1));
+	draft->identity[0] = string_id(labels, draft->which);
+	free(function);
+}
+
+static void draft_owner(struct labels *labels, struct subject of, struct draft *draft)
+{
+	struct owner owner = owner_of_sample(&labels->owners, of.sample);
+
+	draft->text = xstrdup(owner.name);
+	draft->which = owner.is_process ? xstrdup("process") : NULL;
+	draft->identity[0] = owner.is_process;
+}
+
+static void draft_cgroup(struct labels *labels, struct subject of, struct draft *draft)
+{
+	const struct task *task = task_of(labels, of);
+
+	if (task)
+		draft->text = xstrdup(task->cgroup);
+}
+
+static void draft_frame(struct labels *labels, struct subject of, struct draft *draft)
+{
+	if (of.location != NO_INDEX)
+		draft->text = location_label(labels->profile, of.location);
+}
+
 static const struct key_type {
 	const char *name, *heading;
 	enum source source;
@@ -319,6 +361,10 @@ static const struct key_type {
 	[KEY_LINE] = { "line", "LINE", FROM_LOCATION, draft_line },
 	[KEY_SYSCALL] = { "syscall", "SYSCALL", FROM_SYSCALL, draft_syscall },
 	[KEY_SUBSYSTEM] = { "subsystem", "SUBSYSTEM", FROM_STACK, draft_subsystem },
+	[KEY_WORK] = { "work", "WORK", FROM_WORK, draft_work },
+	[KEY_OWNER] = { "owner", "OWNER", FROM_OWNER, draft_owner },
+	[KEY_CGROUP] = { "cgroup", "CGROUP", FROM_TASK, draft_cgroup },
+	[KEY_STACK] = { "stack", "STACK", FROM_LOCATION, draft_frame },
 };
 
 const char *key_name(enum key key)
@@ -346,22 +392,27 @@ struct error *key_parse(enum key *key, const char *name, size_t length)
 	return err;
 }
 
-bool key_is_known(enum key key, const struct profile *profile)
+const char *key_remedy(enum key key, const struct profile *profile)
 {
 	enum source source = key_types[key].source;
 
-	if (source != FROM_TASK && source != FROM_SYSCALL)
-		return true;
-	vec_for_each(run, &profile->runs)
-		if (!(run->flags & KPROF_RUN_RECORDING))
-			return false;
-	return true;
+	if (key == KEY_WORK && !profile_all_have(profile, KPROF_RUN_WORK))
+		return "kprof record --work";
+	if (key == KEY_STACK && !profile_all_have(profile, RUN_KERNEL_STACKS))
+		return "kprof record -g";
+	if ((source == FROM_TASK || source == FROM_SYSCALL) &&
+	    !profile_all_have(profile, KPROF_RUN_RECORDING))
+		return "kprof record";
+	if (key == KEY_CGROUP && !profile_all_have(profile, KPROF_RUN_CGROUPS))
+		return "kprof record, with this command's module on a kernel that has cgroups";
+	return NULL;
 }
 
 void labels_init(struct labels *labels, const struct profile *profile, const struct rules *rules)
 {
 	*labels = (struct labels){ .profile = profile, .series = &profile->samples };
 	classifier_init(&labels->classifier, profile, rules);
+	labels->owners.classifier = &labels->classifier;
 }
 
 void labels_free(struct labels *labels)
@@ -375,6 +426,7 @@ void labels_free(struct labels *labels)
 	vec_free(&labels->irq_names);
 	intern_free(&labels->irq_lines);
 	intern_free(&labels->strings);
+	owners_free(&labels->owners);
 	classifier_free(&labels->classifier);
 }
 
@@ -406,6 +458,7 @@ static size_t cache_slot(struct labels *labels, enum key key, struct subject of)
 	struct intern *sources = &labels->keys[key].sources;
 	const struct sample *sample = of.sample;
 	struct irq_line line;
+	struct owner owner;
 	const char *row;
 
 	switch (key_types[key].source) {
@@ -427,6 +480,14 @@ static size_t cache_slot(struct labels *labels, enum key key, struct subject of)
 						 NR_STAND_INS + of.location;
 	case FROM_SYSCALL:
 		return intern_bytes(sources, &sample->syscall, sizeof(sample->syscall));
+	case FROM_WORK:
+		return intern_bytes(sources,
+				    (uint32_t[]){ sample->work, sample->callback, sample->context },
+				    3 * sizeof(uint32_t));
+	case FROM_OWNER:
+		owner = owner_of_sample(&labels->owners, sample);
+		return 2 * intern_bytes(sources, &owner.name, sizeof(owner.name)) +
+		       owner.is_process;
 	default:
 		row = classify_sample(&labels->classifier, sample);
 		return intern_bytes(sources, &row, sizeof(row));
@@ -439,7 +500,7 @@ static size_t shared_slot(const struct labels *labels, enum key key, struct subj
 	const struct profile *profile = labels->profile;
 	uint32_t function;
 
-	if ((key != KEY_IMAGE && key != KEY_SYMBOL) || of.location == NO_INDEX)
+	if ((key != KEY_IMAGE && key != KEY_SYMBOL && key != KEY_STACK) || of.location == NO_INDEX)
 		return slot;
 	function = profile->locations.items[of.location].function;
 	return function == NO_INDEX ? slot : NR_STAND_INS + profile->locations.count + function;
@@ -471,6 +532,9 @@ uint32_t label_frame(struct labels *labels, enum key key, const struct sample *s
 {
 	struct subject of = { sample, NO_INDEX };
 
+	if (sample->kind == KPROF_KIND_LATE && key == KEY_SYMBOL && !frame &&
+	    late_name(labels->profile, sample))
+		return label_marker(labels, key, late_name(labels->profile, sample));
 	if (frame < sample->depth)
 		of.location = labels->profile->frames.items[sample->frames + frame];
 	return label(labels, key, of);

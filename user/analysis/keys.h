@@ -6,7 +6,7 @@
 #ifndef KPROF_ANALYSIS_KEYS_H
 #define KPROF_ANALYSIS_KEYS_H
 
-#include "analysis/subsystem.h"
+#include "analysis/owner.h"
 
 enum key {
 	KEY_HOST,
@@ -22,6 +22,10 @@ enum key {
 	KEY_LINE,
 	KEY_SYSCALL,
 	KEY_SUBSYSTEM,
+	KEY_WORK,
+	KEY_OWNER,
+	KEY_CGROUP,
+	KEY_STACK, /* only for conditions; a frame's value is its function, after "MODULE:" */
 	NR_KEYS
 };
 
@@ -45,6 +49,7 @@ struct labels {
 	const struct profile *profile;
 	const struct series *series; /* that analyses read; at first, the profile's samples */
 	struct classifier classifier;
+	struct owners owners;
 	struct intern strings;
 	struct intern irq_lines;
 	VEC(const char *) irq_names; /* by index in irq_lines */
@@ -57,16 +62,16 @@ const char *key_heading(enum key key);
 /* Looks at the first length bytes of the name. */
 struct error *key_parse(enum key *key, const char *name, size_t length) MUST_CHECK;
 
-/* Whether every run has what that key needs, which some have only if they are recordings. */
-bool key_is_known(enum key key, const struct profile *profile);
+/* NULL if every run has what that key needs; else the command that records it. */
+const char *key_remedy(enum key key, const struct profile *profile);
 
-/* The profile and the rules must outlive the labels. */
+/* They must not move afterwards. The profile and the rules must outlive them. */
 void labels_init(struct labels *labels, const struct profile *profile, const struct rules *rules);
 void labels_free(struct labels *labels);
 
 uint32_t label_sample(struct labels *labels, enum key key, const struct sample *sample);
 
-/* The image or symbol of a sample's frame, where 0 is the innermost. */
+/* The image, symbol or stack value of a sample's frame, where 0 is the innermost. */
 uint32_t label_frame(struct labels *labels, enum key key, const struct sample *sample,
 		     uint32_t frame);
 

@@ -25,8 +25,8 @@ struct bookkeeper {
 
 const char *ledger_state_name(enum ledger_state state)
 {
-	static const char *const names[] = { "user",	 "syscall", "fault",	  "interrupted",
-					     "runnable", "blocked", "unexplained" };
+	static const char *const names[] = { "user",	 "syscall",   "fault",	 "interrupted",
+					     "runnable", "throttled", "blocked", "unexplained" };
 
 	return names[state];
 }
@@ -161,13 +161,13 @@ static void add_wait(struct bookkeeper *keeper, const struct sample *wait)
 		entry.state = LEDGER_INTERRUPTED;
 		entry.what = "[stalled]";
 	} else if (wait->wait == WAIT_RUNNABLE) {
-		entry.state = LEDGER_RUNNABLE;
+		entry.state = wait->flags & SAMPLE_THROTTLED ? LEDGER_THROTTLED : LEDGER_RUNNABLE;
 	} else {
 		struct sample waiter = trim_to_waiter(keeper->labels->profile, wait);
 
 		entry.state = LEDGER_BLOCKED;
 		entry.what = wait->syscall;
-		entry.wait = wait_name(wait->wait);
+		entry.wait = wait_name(&wait->attributes);
 		entry.function = wait->depth ? label(keeper, KEY_SYMBOL, &waiter) : "";
 	}
 	book(keeper, account, entry);
@@ -278,8 +278,5 @@ void ledger_free(struct ledger *ledger)
 
 bool profile_has_waits(const struct profile *profile)
 {
-	vec_for_each(run, &profile->runs)
-		if (!(run->flags & KPROF_RUN_WALL))
-			return false;
-	return true;
+	return profile_all_have(profile, KPROF_RUN_WALL);
 }

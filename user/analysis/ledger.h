@@ -6,8 +6,9 @@
 #include "analysis/query.h"
 
 /* The keys that tell accounts apart. */
-#define LEDGER_KEYS \
-	(KEY_BIT(KEY_HOST) | KEY_BIT(KEY_PROCESS) | KEY_BIT(KEY_PID) | KEY_BIT(KEY_THREAD))
+#define LEDGER_KEYS                                                                          \
+	(KEY_BIT(KEY_HOST) | KEY_BIT(KEY_PROCESS) | KEY_BIT(KEY_PID) | KEY_BIT(KEY_THREAD) | \
+	 KEY_BIT(KEY_CGROUP))
 
 enum ledger_state {
 	LEDGER_USER,
@@ -15,6 +16,7 @@ enum ledger_state {
 	LEDGER_FAULT,
 	LEDGER_INTERRUPTED,
 	LEDGER_RUNNABLE,
+	LEDGER_THROTTLED,
 	LEDGER_BLOCKED,
 	LEDGER_UNEXPLAINED,
 };

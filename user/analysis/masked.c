@@ -5,6 +5,7 @@
  */
 #include "analysis/masked.h"
 
+#include "analysis/late.h"
 #include "analysis/thresholds.h"
 #include "base/alloc.h"
 #include "base/text.h"
@@ -93,7 +94,9 @@ static void append_places(char **line, const struct profile *profile, uint64_t p
 
 		if (!sample->depth || !is_late(profile, sample, false))
 			continue;
-		label = location_label(profile, profile->frames.items[sample->frames]);
+		label = late_name(profile, sample) ?
+				xstrdup(late_name(profile, sample)) :
+				location_label(profile, profile->frames.items[sample->frames]);
 		index = intern_bytes(&labels, label, strlen(label));
 		free(label);
 		if (index == counts.count)

@@ -16,6 +16,9 @@ struct error *query_add_keys(struct query *query, const char *list)
 
 		if (err)
 			return err;
+		if (key == KEY_STACK)
+			return usage_error(
+				"stack is only for --where; to see stacks, use --tree or kprof export");
 		if (query_groups_by(query, key))
 			return usage_error("--by has %s twice; give each key once", key_name(key));
 		query->keys[query->nr_keys++] = key;
@@ -68,6 +71,11 @@ void query_free(struct query *query)
 	vec_free(&query->conditions);
 }
 
+static bool matches(const char *glob, const char *text, bool literal)
+{
+	return !strcmp(glob, text) || (!literal && !fnmatch(glob, text, 0));
+}
+
 /* A glob that spells out a value means that value, so [user] and operator[] need no escapes. */
 static void mark_matches(bool *verdicts, const struct key_values *known,
 			 const struct condition *condition)
@@ -79,9 +87,11 @@ static void mark_matches(bool *verdicts, const struct key_values *known,
 			literal |= !strcmp(value->text, condition->glob);
 	for (size_t i = 0; i < known->values.count; i++) {
 		const char *text = known->values.items[i].text;
+		const char *colon = condition->key == KEY_STACK ? strchr(text, ':') : NULL;
 
-		if (!strcmp(condition->glob, text) ||
-		    (!literal && !fnmatch(condition->glob, text, 0)))
+		/* A module's function can be given without the module. Two colons are C++. */
+		if (matches(condition->glob, text, literal) ||
+		    (colon && colon[1] != ':' && matches(condition->glob, colon + 1, literal)))
 			verdicts[i] = !condition->negated;
 	}
 }
@@ -144,6 +154,36 @@ static void narrow(bool *chosen, struct labels *labels, const struct query *quer
 	free(values);
 }
 
+/* Some frame must meet one of the = conditions, and every frame all of the != ones. */
+static void narrow_by_stack(bool *chosen, struct labels *labels, const struct query *query)
+{
+	struct query negated = {};
+	bool *wanted, *allowed;
+
+	vec_for_each(sample, labels->series)
+		for (uint32_t i = 0; !i || i < sample->depth; i++)
+			label_frame(labels, KEY_STACK, sample, i);
+	vec_for_each(condition, &query->conditions)
+		if (condition->negated)
+			vec_push(&negated.conditions, *condition);
+	wanted = query_judge(query, labels, KEY_STACK);
+	allowed = query_judge(&negated, labels, KEY_STACK);
+	vec_for_each(sample, labels->series) {
+		bool some = false, every = true;
+
+		for (uint32_t i = 0; !i || i < sample->depth; i++) {
+			uint32_t value = label_frame(labels, KEY_STACK, sample, i);
+
+			some |= wanted[value];
+			every &= allowed[value];
+		}
+		chosen[sample - labels->series->items] &= some && every;
+	}
+	free(allowed);
+	free(wanted);
+	query_free(&negated);
+}
+
 void selection_build(struct selection *selection, struct labels *labels, const struct query *query,
 		     unsigned int keys)
 {
@@ -154,9 +194,14 @@ void selection_build(struct selection *selection, struct labels *labels, const s
 	weigh_runs(selection, profile, labels->series->unit);
 	for (size_t i = 0; i < labels->series->count; i++)
 		selection->chosen[i] = labels->series->items[i].count;
-	for (enum key key = 0; key < NR_KEYS; key++)
-		if (keys & KEY_BIT(key) && query_filters_by(query, key))
+	for (enum key key = 0; key < NR_KEYS; key++) {
+		if (!(keys & KEY_BIT(key)) || !query_filters_by(query, key))
+			continue;
+		if (key == KEY_STACK)
+			narrow_by_stack(selection->chosen, labels, query);
+		else
 			narrow(selection->chosen, labels, query, key);
+	}
 	for (size_t i = 0; i < labels->series->count; i++) {
 		struct amount amount = sample_amount(selection, &labels->series->items[i]);
 

@@ -8,6 +8,7 @@
 
 #include "base/alloc.h"
 #include "base/recode.h"
+#include "base/text.h"
 
 #define BLANKS " \t\r\f\v"
 #define RULE_FORM "write [helper|entry] ROW PATTERN..., as kprof report --print-rules shows"
@@ -58,6 +59,15 @@ static struct error *add_pattern(struct rules *rules, struct rule rule, char *pa
 	return NULL;
 }
 
+/* Returns the row's name. */
+static char *take_role(struct rule *rule, char *word)
+{
+	rule->role = starts_with(word, "driver:")  ? ROLE_DRIVER :
+		     starts_with(word, "library:") ? ROLE_LIBRARY :
+						     ROLE_SUBSYSTEM;
+	return rule->role && strchr(word, ':')[1] ? strchr(word, ':') + 1 : word;
+}
+
 static struct error *add_line(struct rules *rules, char *line)
 {
 	char *rest, *word = strtok_r(line, BLANKS, &rest);
@@ -70,6 +80,8 @@ static struct error *add_line(struct rules *rules, char *line)
 		rule.type = *word == 'h' ? RULE_HELPER : RULE_ENTRY;
 		word = strtok_r(NULL, BLANKS, &rest);
 	}
+	if (word)
+		word = take_role(&rule, word);
 	if (!word || !made_of(word, "_-+./"))
 		return error_new("'%.60s' is not a row's name; " RULE_FORM, word ?: "");
 	rule.row = intern_string(&rules->strings, word);

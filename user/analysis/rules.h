@@ -12,9 +12,17 @@ enum rule_type {
 	RULE_ENTRY, /* its callers are the code that it interrupted */
 };
 
+/* Whose row it is. */
+enum rule_role {
+	ROLE_SUBSYSTEM,
+	ROLE_LIBRARY, /* drivers' common code */
+	ROLE_DRIVER,
+};
+
 struct rule {
 	enum rule_type type;
 	const char *row;
+	enum rule_role role;
 	const char *module; /* a glob, or NULL for the kernel itself */
 	const char *function; /* a glob */
 	size_t fixed; /* how many bytes at its start are not special */

@@ -4,15 +4,6 @@
 
 #include "base/alloc.h"
 
-struct verdict {
-	const char *row; /* or NULL */
-	bool decided;
-	bool helper;
-	bool entry;
-	bool nameless; /* kernel code that may be anything, an entry too */
-	bool user;
-};
-
 void classifier_init(struct classifier *classifier, const struct profile *profile,
 		     const struct rules *rules)
 {
@@ -39,15 +30,16 @@ static struct verdict decide(const struct rules *rules, const struct image *imag
 	} else {
 		rule = rules_match(rules, module, name ?: "", &verdict.entry);
 		verdict.row = rule ? rule->row : module;
+		verdict.role = rule ? rule->role : module ? ROLE_DRIVER : ROLE_SUBSYSTEM;
 		verdict.helper = rule && rule->type == RULE_HELPER;
 	}
 	return verdict;
 }
 
-static const struct verdict *judge_frame(struct classifier *classifier, uint32_t frame)
+const struct verdict *judge_location(struct classifier *classifier, uint32_t index)
 {
 	const struct profile *profile = classifier->profile;
-	const struct location *location = &profile->locations.items[profile->frames.items[frame]];
+	const struct location *location = &profile->locations.items[index];
 	bool named = location->function != NO_INDEX;
 	size_t slot = named ? location->function : profile->functions.count + location->image;
 	struct verdict *verdict = &classifier->verdicts[slot];
@@ -58,26 +50,33 @@ static const struct verdict *judge_frame(struct classifier *classifier, uint32_t
 	return verdict;
 }
 
-const char *classify_sample(struct classifier *classifier, const struct sample *sample)
+bool ends_callers(const struct sample *sample, const struct verdict *verdict)
 {
 	bool interrupt = sample->context == KPROF_CONTEXT_SOFTIRQ ||
 			 sample->context == KPROF_CONTEXT_HARDIRQ;
-	bool charged = sample->kind == KPROF_KIND_CHARGED;
-	uint32_t depth = charged ? MIN(sample->depth, 1) : sample->depth;
+
+	return sample->kind == KPROF_KIND_CHARGED || verdict->user || verdict->entry ||
+	       (interrupt && verdict->nameless);
+}
+
+const char *classify_sample(struct classifier *classifier, const struct sample *sample)
+{
+	const uint32_t *frames = classifier->profile->frames.items;
 	const char *fallback = NULL;
 
 	if (sample->flags & SAMPLE_GUEST)
 		return "guest";
 	if (sample->context == KPROF_CONTEXT_USER || sample->context == KPROF_CONTEXT_IDLE)
 		return context_name(sample->context);
-	for (uint32_t i = 0; i < depth; i++) {
-		const struct verdict *verdict = judge_frame(classifier, sample->frames + i);
+	for (uint32_t i = 0; i < sample->depth; i++) {
+		const struct verdict *verdict =
+			judge_location(classifier, frames[sample->frames + i]);
 
 		if (verdict->row && !verdict->helper)
 			return verdict->row;
 		fallback = fallback ?: verdict->row;
-		if (verdict->user || verdict->entry || (interrupt && verdict->nameless))
+		if (ends_callers(sample, verdict))
 			break;
 	}
-	return fallback ?: charged ? "irq" : "other";
+	return fallback ?: sample->kind == KPROF_KIND_CHARGED ? "irq" : "other";
 }

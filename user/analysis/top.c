@@ -5,18 +5,17 @@
 #include "base/macros.h"
 #include "profile/stalls.h"
 
-static const enum key level_keys[TOP_INSTRUCTIONS] = { KEY_PROCESS, KEY_IMAGE, KEY_SYMBOL };
-
-enum key top_level_key(enum top_level level)
+enum key top_level_key(const struct top_view *view, enum top_level level)
 {
-	return level_keys[level];
+	return level == TOP_GROUPS ? view->key : level == TOP_IMAGES ? KEY_IMAGE : KEY_SYMBOL;
 }
 
-static const char *text_of(struct labels *labels, enum top_level level, const struct sample *sample)
+static const char *text_of(struct labels *labels, const struct top_view *view, enum top_level level,
+			   const struct sample *sample)
 {
-	uint32_t value = label_sample(labels, level_keys[level], sample);
+	enum key key = top_level_key(view, level);
 
-	return label_value(labels, level_keys[level], value).text;
+	return label_value(labels, key, label_sample(labels, key, sample)).text;
 }
 
 static const struct location *leaf_of(const struct profile *profile, const struct sample *sample)
@@ -35,7 +34,7 @@ static bool is_within(struct labels *labels, const struct top_view *view,
 {
 	for (enum top_level level = 0; level < TOP_INSTRUCTIONS; level++)
 		if (view->within[level] &&
-		    strcmp(view->within[level], text_of(labels, level, sample)))
+		    strcmp(view->within[level], text_of(labels, view, level, sample)))
 			return false;
 	return is_counted(view, sample);
 }
@@ -44,7 +43,7 @@ static void add_to_row(top_rows *rows, struct intern *seen, struct labels *label
 		       const struct top_view *view, const struct sample *sample)
 {
 	const struct location *leaf = leaf_of(labels->profile, sample);
-	uint32_t value = label_sample(labels, level_keys[view->level], sample);
+	uint32_t value = label_sample(labels, top_level_key(view, view->level), sample);
 	uint32_t index = intern_bytes(seen, &value, sizeof(value));
 
 	if (index == rows->count) {
@@ -52,8 +51,9 @@ static void add_to_row(top_rows *rows, struct intern *seen, struct labels *label
 
 		memcpy(row.choice.within, view->within, sizeof(view->within));
 		if (view->level == TOP_FUNCTIONS)
-			row.choice.within[TOP_IMAGES] = text_of(labels, TOP_IMAGES, sample);
-		row.name = row.choice.within[view->level] = text_of(labels, view->level, sample);
+			row.choice.within[TOP_IMAGES] = text_of(labels, view, TOP_IMAGES, sample);
+		row.name = row.choice.within[view->level] =
+			text_of(labels, view, view->level, sample);
 		vec_push(rows, row);
 	}
 	rows->items[index].samples += sample->count;

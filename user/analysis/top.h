@@ -7,7 +7,7 @@
 #include "symbols/disassemble.h"
 
 enum top_level {
-	TOP_PROCESSES,
+	TOP_GROUPS, /* by the view's key */
 	TOP_IMAGES,
 	TOP_FUNCTIONS,
 	TOP_INSTRUCTIONS,
@@ -18,8 +18,8 @@ enum top_level {
 /* What is being looked at. Its strings are the caller's. */
 struct top_view {
 	enum top_level level;
-	const char *within
-		[TOP_INSTRUCTIONS]; /* the process, image and function chosen so far, or NULL */
+	enum key key;
+	const char *within[TOP_INSTRUCTIONS]; /* the group, image and function so far, or NULL */
 	uint32_t function; /* for TOP_INSTRUCTIONS: in the profile, or NO_INDEX */
 	const instruction_list *code; /* its code, which may be empty */
 	const char *filter; /* only rows that hold this text */
@@ -50,7 +50,7 @@ typedef VEC(struct top_row) top_rows;
 typedef VEC(struct top_spot) top_spots;
 
 /* For the levels above TOP_INSTRUCTIONS. */
-enum key top_level_key(enum top_level level);
+enum key top_level_key(const struct top_view *view, enum top_level level);
 
 /*
  * Each fills in a zeroed list, which the caller frees, in the view's order and without its

@@ -35,6 +35,7 @@ void drain_free(struct drain *drain)
 	vec_free(&drain->counts);
 	vec_free(&drain->taken);
 	free(drain->repeats);
+	cgroups_free(&drain->cgroups);
 	resolver_free(&drain->resolver);
 }
 
@@ -57,10 +58,11 @@ void drain_next_profile(struct drain *drain)
 void drain_bound(struct drain *drain, uint64_t bound)
 {
 	const struct builder *builder = &drain->resolver.builder;
+	uint64_t fixed = profile_timed_bytes(&builder->profile);
 
-	if (profile_weight(&builder->profile, builder->entry_frames) <= bound)
+	if (profile_weight(&builder->profile, builder->entry_frames) <= fixed + bound)
 		return;
-	resolver_shrink(&drain->resolver, bound / 2);
+	resolver_shrink(&drain->resolver, fixed + bound / 2);
 	forget_entries(drain);
 }
 
@@ -91,20 +93,24 @@ static void define_stack(struct drain *drain, const struct kprof_stack_record *r
 
 static void define_key(struct drain *drain, const struct kprof_key_record *record)
 {
-	vec_push(&drain->keys,
-		 (struct drain_key){ .task = record->task - 1,
-				     .kernel_stack = record->kernel_stack,
-				     .user_stack = record->user_stack,
-				     .entry = NO_INDEX,
-				     .irq = record->irq,
-				     .syscall_arch = record->syscall_arch,
-				     .syscall = record->syscall,
-				     .context = record->context,
-				     .kind = record->kind,
-				     .flags = record->flags & SAMPLE_COARSE ?
-						      record->flags ^
-							      (SAMPLE_COARSE | SAMPLE_BY_OFFSET) :
-						      record->flags });
+	struct drain_key key = {
+		.task = record->task - 1,
+		.kernel_stack = record->kernel_stack,
+		.user_stack = record->user_stack,
+		.entry = NO_INDEX,
+		.irq = record->irq,
+		.syscall_arch = record->syscall_arch,
+		.syscall = record->syscall,
+		.callback = record->work ? record->callback : 0,
+		.context = record->context,
+		.kind = record->kind,
+		.work = record->work,
+		.flags = record->flags,
+	};
+
+	if (record->flags & KPROF_SAMPLE_COARSE)
+		key.flags ^= SAMPLE_COARSE | SAMPLE_BY_OFFSET;
+	vec_push(&drain->keys, key);
 }
 
 /* These come straight from the module, so they are trusted as a file would not be. */
@@ -151,9 +157,11 @@ static void look_at_task(struct drain *drain, uint32_t index)
 	drain->tasks.items[index] = (struct drain_task){
 		drain->number,
 		{ 0, since, MAX(since, history_steady_since(history, 0)) },
-		!history->family.roots.count ||
-			family_has(&history->family, pid,
-				   drain->snapshot.raw_tasks.items[index].start_ns),
+		(!history->family.roots.count ||
+		 family_has(&history->family, pid,
+			    drain->snapshot.raw_tasks.items[index].start_ns)) &&
+			(!drain->cgroups.count ||
+			 cgroups_hold(&drain->cgroups, drain->snapshot.tasks.items[index].cgroup)),
 	};
 }
 
@@ -169,7 +177,12 @@ static struct attributes resolve_key(struct drain *drain, struct drain_key *key,
 {
 	const struct raw_sample when = { first_ns, last_ns, key->syscall_arch, key->syscall };
 	struct attributes entry = {
-		.irq = key->irq, .flags = key->flags, .context = key->context, .kind = key->kind
+		.irq = key->irq,
+		.flags = key->flags,
+		.context = key->context,
+		.kind = key->kind,
+		.work = key->work,
+		.callback = key->callback,
 	};
 	struct raw_stack stack = {};
 
@@ -309,8 +322,14 @@ static void add_count(struct drain *drain, const struct attributes *entry, uint6
 static void add_times(struct drain *drain, const struct kprof_times_record *record)
 {
 	struct drain_key *key = &drain->keys.items[record->key - 1];
-	const uint64_t times[] = { record->running_ns, record->stalled_ns, record->runnable_ns,
-				   record->blocked_ns };
+	uint64_t throttled_ns = record->record.tail >= sizeof(*record) ? record->throttled_ns : 0;
+	const uint64_t times[NR_WAIT_PARTS] = {
+		[PART_RUNNING] = record->running_ns,
+		[PART_STALLED] = record->stalled_ns,
+		[PART_RUNNABLE] = record->runnable_ns - throttled_ns,
+		[PART_THROTTLED] = throttled_ns,
+		[PART_BLOCKED] = record->blocked_ns,
+	};
 	struct attributes wait;
 
 	if (!task_of(drain, key->task)->wanted)

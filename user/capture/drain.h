@@ -4,6 +4,7 @@
 #define KPROF_CAPTURE_DRAIN_H
 
 #include "base/buffer.h"
+#include "capture/cgroups.h"
 #include "capture/resolver.h"
 
 struct drain_stack {
@@ -16,9 +17,9 @@ struct drain_key {
 	uint32_t task, kernel_stack, user_stack; /* the stacks by number */
 	uint32_t entry; /* of samples on last_cpu; NO_INDEX until it is resolved */
 	uint32_t last_cpu;
-	uint32_t irq, syscall_arch, syscall;
+	uint32_t irq, syscall_arch, syscall, callback;
 	uint16_t flags; /* SAMPLE_* */
-	uint8_t context, kind;
+	uint8_t context, kind, work;
 	uint8_t depends; /* the enum dependency */
 	uint64_t resolved_ns; /* the time of the sample that it was resolved for */
 };
@@ -52,6 +53,7 @@ struct drain {
 	struct profile
 		snapshot; /* the last one's run, with the names and tasks of those before it too */
 	struct resolver resolver;
+	cgroup_list cgroups; /* unless there are none, only tasks in these are kept */
 	uint64_t number; /* of drains so far */
 	uint32_t cpu; /* of the ticks that are being added */
 	uint64_t samples; /* in the profile */
@@ -77,7 +79,7 @@ void drain_free(struct drain *drain);
 struct error *drain_read(struct drain *drain, const struct input *bytes) MUST_CHECK;
 void drain_add(struct drain *drain);
 
-/* Shrinks the profile to half of the bound, if it weighs more than that. */
+/* Shrinks the profile to half of the bound, if it weighs more than that beside its timings. */
 void drain_bound(struct drain *drain, uint64_t bound);
 
 /* Starts an empty profile. */

@@ -33,8 +33,9 @@
 /* Of anonymous mappings and generated code, before those that are not in use are dropped. */
 #define MOST_NAMES 16384
 
+#define USE_NEW_MODULE "load the kprof.ko that came with this command"
 #define OLDER_MODULE \
-	"the module is older than this command, so it does not tell virtual machines or stolen time apart, misnames user code in a time namespace, and costs more; load the kprof.ko that came with this command"
+	"the module is older than this command, so it does not tell virtual machines or stolen time apart, misnames user code in a time namespace, and costs more; " USE_NEW_MODULE
 
 static void scan(struct recorder *recorder, uint64_t time)
 {
@@ -48,7 +49,8 @@ static uint64_t choose_drain_period(const struct recorder *recorder,
 				    const struct kprof_config *config)
 {
 	/* Half of what the deepest new stack takes in the store. */
-	uint64_t entry_bytes = config->flags & KPROF_CONFIG_STACKS ? 1200 : 100;
+	uint64_t entry_bytes =
+		config->flags & (KPROF_CONFIG_STACKS | KPROF_CONFIG_WORK) ? 1200 : 100;
 	uint64_t bytes_per_second = entry_bytes * config->hz * sysconf(_SC_NPROCESSORS_ONLN);
 
 	if (!recorder->events)
@@ -65,6 +67,11 @@ static struct error *start_module(int device, struct kprof_config *config, bool 
 	if (ids)
 		config->flags |= KPROF_CONFIG_IDS;
 	err = device_record(device, config);
+	if (err && err->code == EINVAL && config->flags & KPROF_CONFIG_WORK) {
+		error_free(err);
+		return error_new(
+			"the module is older than this command, so it has no --work; " USE_NEW_MODULE);
+	}
 	if (!err || err->code != EINVAL || !ids)
 		return err;
 	error_free(err);
@@ -72,15 +79,28 @@ static struct error *start_module(int device, struct kprof_config *config, bool 
 	return device_record(device, config);
 }
 
+/* Only a snapshot tells. */
+static struct error *require_cgroups(struct recorder *recorder)
+{
+	struct error *err = recorder_drain(recorder);
+
+	if (err || recorder->drain.snapshot.runs.items[0].flags & KPROF_RUN_CGROUPS)
+		return err;
+	return error_new(
+		"the module is older than this command, so it has no --cgroup; " USE_NEW_MODULE);
+}
+
 struct error *recorder_start(struct recorder *recorder, int device, struct kprof_config *config,
-			     const pid_list *pids, const struct debug_search *search)
+			     struct targets *targets, const struct debug_search *search)
 {
 	struct error *err;
 
 	*recorder = (struct recorder){ .device = device, .history.files.search = *search };
 	drain_init(&recorder->drain, &recorder->history);
 	kernel_clock_sync(device);
-	vec_for_each(pid, pids)
+	recorder->drain.cgroups = targets->cgroups;
+	targets->cgroups = (cgroup_list){};
+	vec_for_each(pid, &targets->pids)
 		if (!family_add_root(&recorder->history.family, *pid))
 			return error_new("process %u has just ended; give one that is running",
 					 *pid);
@@ -100,7 +120,8 @@ struct error *recorder_start(struct recorder *recorder, int device, struct kprof
 	recorder->watched_ns = recorder->drained_ns = kernel_clock_ns();
 
 	/* Without events, each snapshot must list the tasks to look for in /proc. */
-	return start_module(device, config, recorder->events);
+	err = start_module(device, config, recorder->events);
+	return err || !recorder->drain.cgroups.count ? err : require_cgroups(recorder);
 }
 
 void recorder_free(struct recorder *recorder)
@@ -264,7 +285,7 @@ static void describe_run(struct recorder *recorder)
 	struct profile *profile = profile_of(recorder);
 	struct run *run = profile->runs.items;
 
-	if (recorder->history.family.roots.count)
+	if (recorder->history.family.roots.count || recorder->drain.cgroups.count)
 		run->flags |= RUN_NARROWED;
 	if (run->warnings.count)
 		return;

@@ -26,12 +26,18 @@ struct recorder {
 	uint64_t hotplugs; /* as the last snapshot gave it */
 };
 
+/* Each list, unless it is empty, keeps just those processes or cgroups and their descendants. */
+struct targets {
+	pid_list pids;
+	cgroup_list cgroups;
+};
+
 /*
- * Takes the open device over. pids, unless there are none, keeps just those processes and their
- * descendants. The caller frees the recorder, after a failure too, and that ends the recording.
+ * Takes the open device and the cgroups over. The caller frees the recorder, after a failure too,
+ * and that ends the recording.
  */
 struct error *recorder_start(struct recorder *recorder, int device, struct kprof_config *config,
-			     const pid_list *pids, const struct debug_search *search) MUST_CHECK;
+			     struct targets *targets, const struct debug_search *search) MUST_CHECK;
 void recorder_free(struct recorder *recorder);
 
 /*

@@ -2,6 +2,8 @@
 /* Gives each user address its file, and carries the kernel's names over. */
 #include "capture/resolver.h"
 
+#include <unistd.h>
+
 #include "base/alloc.h"
 #include "capture/syscalls.h"
 #include "capture/sysfs.h"
@@ -20,6 +22,7 @@ void resolver_init(struct resolver *resolver, struct history *history,
 	*resolver = (struct resolver){
 		.history = history,
 		.snapshot = snapshot,
+		.own_pid = getpid(),
 		.code = { &resolver->builder, &resolver->checkpoint, &history->files },
 	};
 	builder_init(&resolver->builder, "the recording");
@@ -136,6 +139,30 @@ static void begin_run(struct resolver *resolver, const struct run *first)
 	sysfs_describe_image(profile, kernel, "");
 }
 
+static uint32_t optional_location(struct resolver *resolver, uint32_t index)
+{
+	return index == NO_INDEX ? NO_INDEX : kernel_location(resolver, index);
+}
+
+static void add_timings(struct resolver *resolver)
+{
+	for (enum timings_id id = 0; id < NR_TIMINGS; id++) {
+		vec_for_each(each, &resolver->snapshot->timings[id]) {
+			struct irq_stat stat = *each;
+
+			stat.handler = optional_location(resolver, stat.handler);
+			builder_timing(&resolver->builder, id, &stat);
+		}
+	}
+	vec_for_each(each, &resolver->snapshot->senders) {
+		struct ipi_sender sender = *each;
+
+		sender.callback = optional_location(resolver, sender.callback);
+		sender.serving = optional_location(resolver, sender.serving);
+		builder_sender(&resolver->builder, &sender);
+	}
+}
+
 #define extend(map, size)             \
 	while ((map)->count < (size)) \
 	vec_push(map, NO_INDEX)
@@ -151,13 +178,7 @@ void resolver_begin(struct resolver *resolver)
 	if (!resolver->builder.profile.runs.items[0].word_size)
 		begin_run(resolver, snapshot->runs.items);
 	builder_extend_run(&resolver->builder, 0, snapshot->runs.items);
-	vec_for_each(each, &snapshot->irqs) {
-		struct irq_stat irq = *each;
-
-		if (irq.handler != NO_INDEX)
-			irq.handler = kernel_location(resolver, irq.handler);
-		builder_irq(&resolver->builder, &irq);
-	}
+	add_timings(resolver);
 }
 
 static const char *name_syscall(struct resolver *resolver, const struct raw_sample *raw)
@@ -199,6 +220,13 @@ static size_t user_frames(struct resolver *resolver, uint32_t *frames, uint32_t 
 	return stack->user_depth;
 }
 
+static uint32_t add_task(struct resolver *resolver, struct task task)
+{
+	if (task.pid == resolver->own_pid)
+		task.flags |= TASK_RECORDER;
+	return builder_task(&resolver->builder, &task);
+}
+
 bool resolve(struct resolver *resolver, struct attributes *entry, uint32_t task,
 	     const struct raw_stack *stack, const struct raw_sample *when)
 {
@@ -228,8 +256,8 @@ bool resolve(struct resolver *resolver, struct attributes *entry, uint32_t task,
 	entry->frames = builder_stack(&resolver->builder, frames, entry->depth);
 
 	if (resolver->tasks.items[task] == NO_INDEX)
-		resolver->tasks.items[task] =
-			builder_task(&resolver->builder, &snapshot->tasks.items[task]);
+		resolver->tasks.items[task] = add_task(resolver, snapshot->tasks.items[task]);
+	entry->callback = optional_location(resolver, entry->callback - 1) + 1;
 	entry->task = resolver->tasks.items[task];
 	entry->syscall = name_syscall(resolver, when);
 	return generated;

@@ -18,6 +18,7 @@ struct resolver {
 	struct history *history;
 	struct user_code code;
 	const struct profile *snapshot;
+	uint32_t own_pid;
 
 	/* The profile's index for each of the snapshot's, or NO_INDEX until it is needed. */
 	VEC(uint32_t) images, functions, locations, tasks;
@@ -34,12 +35,12 @@ void resolver_free(struct resolver *resolver);
 /* Once the snapshot's numbers have started afresh. */
 void resolver_forget_snapshot(struct resolver *resolver);
 
-/* After the snapshot has been read or added to: takes in its run, its images and its IRQs. */
+/* After the snapshot has been read or added to: takes in its run, its images and its timings. */
 void resolver_begin(struct resolver *resolver);
 
 /*
- * Fills in the entry's task, system call and stack, as they were throughout that time. Returns
- * whether the stack has generated code of the kernel's, which another time may have other names for.
+ * Fills in the entry's task, system call and stack, as they were throughout that time. Its
+ * callback comes as the snapshot numbers it. Returns whether the stack has generated code of the kernel's, which another time may have other names for.
  */
 bool resolve(struct resolver *resolver, struct attributes *entry, uint32_t task,
 	     const struct raw_stack *stack, const struct raw_sample *when);

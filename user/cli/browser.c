@@ -2,15 +2,29 @@
 /* Moves from process to image to function to instruction, and back. */
 #include "cli/browser.h"
 
-#include <limits.h>
-
 #include "base/alloc.h"
 #include "base/text.h"
 #include "output/screen.h"
 
 #define PAGE_ROWS 10
 
-static void go_to(struct browser *browser, enum top_level level)
+static const struct destination {
+	char letter;
+	enum top_level level;
+	enum key key;
+	const char *title;
+} destinations[] = {
+	{ 't', TOP_GROUPS, KEY_PROCESS, "processes" },
+	{ 'o', TOP_GROUPS, KEY_OWNER, "owners" },
+	{ 'd', TOP_GROUPS, KEY_WORK, "deferred work" },
+	{ 'c', TOP_GROUPS, KEY_CGROUP, "cgroups" },
+	{ 'm', TOP_IMAGES, KEY_PROCESS, "images" },
+	{ 'f', TOP_FUNCTIONS, KEY_PROCESS, "functions" },
+	{ 'i', TOP_IRQS, KEY_PROCESS, "IRQs" },
+	{ 'a', TOP_AUDIT, KEY_PROCESS, "audit" },
+};
+
+static void go_to(struct browser *browser, enum top_level level, enum key key)
 {
 	const struct top_view *old = &browser->here.view;
 
@@ -18,17 +32,18 @@ static void go_to(struct browser *browser, enum top_level level)
 	browser->filter[0] = '\0';
 	browser->here = (struct place){
 		.view = { .level = level,
+			  .key = key,
 			  .code = &browser->code,
 			  .filter = browser->filter,
 			  .idle = old->idle },
 	};
 }
 
-void browser_init(struct browser *browser, enum top_level level, const char *map,
-		  const struct debug_search *search)
+void browser_init(struct browser *browser, enum top_level level, enum key key,
+		  const struct rules *rules, const char *map, const struct debug_search *search)
 {
-	*browser = (struct browser){ .map = map, .search = *search };
-	go_to(browser, level);
+	*browser = (struct browser){ .rules = rules, .map = map, .search = *search };
+	go_to(browser, level, key);
 }
 
 void browser_free(struct browser *browser)
@@ -49,14 +64,13 @@ void browser_say(struct browser *browser, char *message)
 
 void browser_update(struct browser *browser, const struct profile *profile)
 {
-	const struct rules no_rules = {};
 	struct labels labels;
 	size_t rows;
 
 	table_free(&browser->table);
 	browser->table = (struct table){};
 	browser->choices.count = 0;
-	labels_init(&labels, profile, &no_rules);
+	labels_init(&labels, profile, browser->rules);
 	view_top(&browser->table, &browser->choices, &labels, &browser->here.view);
 	vec_for_each(choice, &browser->choices)
 		for (size_t i = 0; i < ARRAY_SIZE(choice->within); i++)
@@ -127,21 +141,35 @@ static void type(struct browser *browser, int key)
 	}
 }
 
+static void visit(struct browser *browser, const struct profile *profile,
+		  const struct destination *to)
+{
+	go_to(browser, to->level, to->key);
+	if ((to->key == KEY_WORK || to->key == KEY_OWNER) &&
+	    !profile_all_have(profile, KPROF_RUN_WORK))
+		browser_say(
+			browser,
+			xstrdup("deferred work has no name or owner here; use kprof top --work"));
+}
+
+static const struct destination *destination_of(int key)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(destinations); i++)
+		if (destinations[i].letter == key)
+			return &destinations[i];
+	return NULL;
+}
+
 bool browser_key(struct browser *browser, const struct profile *profile, int key)
 {
-	static const char levels[] = {
-		[TOP_PROCESSES] = 't',	 [TOP_IMAGES] = 'm', [TOP_FUNCTIONS] = 'f',
-		[TOP_INSTRUCTIONS] = -1, [TOP_IRQS] = 'i',   [TOP_AUDIT] = 'a'
-	};
-	const char *level = key < SCHAR_MAX ? memchr(levels, key, sizeof(levels)) : NULL;
 	struct place *here = &browser->here;
 
 	if (key != SCREEN_OTHER)
 		browser_say(browser, NULL);
 	if (browser->typing)
 		type(browser, key);
-	else if (level)
-		go_to(browser, level - levels);
+	else if (destination_of(key))
+		visit(browser, profile, destination_of(key));
 	else if (key == SCREEN_UP || key == SCREEN_PAGE_UP)
 		here->cursor -= MIN(here->cursor, key == SCREEN_UP ? 1U : PAGE_ROWS);
 	else if (key == SCREEN_DOWN || key == SCREEN_PAGE_DOWN)
@@ -161,17 +189,24 @@ bool browser_key(struct browser *browser, const struct profile *profile, int key
 	return true;
 }
 
+static const char *title_of(const struct top_view *view)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(destinations); i++)
+		if (destinations[i].level == view->level &&
+		    (view->level != TOP_GROUPS || destinations[i].key == view->key))
+			return destinations[i].title;
+	return view->level == TOP_GROUPS ? key_name(view->key) : "instructions";
+}
+
 char *browser_path(const struct browser *browser)
 {
-	static const char *const levels[] = { "processes",    "images", "functions",
-					      "instructions", "IRQs",	"audit" };
 	const struct top_view *view = &browser->here.view;
 	char *path = NULL;
 
 	for (size_t i = 0; i < ARRAY_SIZE(view->within); i++)
 		if (view->within[i])
 			append(&path, "%s > ", view->within[i]);
-	append(&path, "%s%s", levels[view->level], view->by_name ? ", in order" : "");
+	append(&path, "%s%s", title_of(view), view->by_name ? ", in order" : "");
 	if (*browser->filter)
 		append(&path, ", with '%s'", browser->filter);
 	return path;

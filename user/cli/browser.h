@@ -18,6 +18,7 @@ struct browser {
 	char filter[64];
 	bool typing; /* the filter */
 	char *message; /* shown until the next key, or NULL */
+	const struct rules *rules;
 	const char *map;
 	struct debug_search search;
 
@@ -26,8 +27,8 @@ struct browser {
 	top_choices choices;
 };
 
-void browser_init(struct browser *browser, enum top_level level, const char *map,
-		  const struct debug_search *search);
+void browser_init(struct browser *browser, enum top_level level, enum key key,
+		  const struct rules *rules, const char *map, const struct debug_search *search);
 void browser_free(struct browser *browser);
 
 /* Rebuilds the table. */

@@ -62,7 +62,7 @@ static struct error *read_flags(struct comparison *job)
 		err = query_add_keys(&job->query, DEFAULT_KEYS);
 	vec_for_each(text, &options->values[OPT_WHERE])
 		err = err ?: query_add_condition(&job->query, *text);
-	return err ?: rules_add_defaults(&job->rules);
+	return err ?: read_rules(&job->rules, options);
 }
 
 static size_t operands_before_vs(const struct options *options)
@@ -156,10 +156,7 @@ static struct error *check_maps_are_used(const struct comparison *job)
 
 static void log_gaps(const struct comparison *job, const struct profile *profile)
 {
-	for (enum key key = 0; key < NR_KEYS; key++)
-		if (!key_is_known(key, profile) && query_uses(&job->query, key))
-			log_note("%s has no %s for its samples; use kprof record", profile->origin,
-				 key_name(key));
+	log_missing_keys(profile, &job->query);
 	if (profile->format == FORMAT_CLASSIC)
 		log_note("%s is a classic profile, so its idle loop counts as busy",
 			 profile->origin);
@@ -342,7 +339,7 @@ const struct subcommand diff_command = {
 	.summary = "Compare profiles, and say which changes are beyond noise",
 	.example = "kprof diff old1.data old2.data --vs new1.data new2.data --fail-above 2",
 	.options = { OPT_BY, OPT_WHERE, OPT_LIMIT, OPT_VS, OPT_CPUS_A, OPT_CPUS_B, OPT_MIN_CHANGE,
-		     OPT_FAIL_ABOVE, OPT_HTML, NAMING_OPTIONS, TABLE_OPTIONS },
+		     OPT_FAIL_ABOVE, OPT_HTML, OPT_RULES, NAMING_OPTIONS, TABLE_OPTIONS },
 	.help = {
 		[OPT_MAP] = "a System.map, kallsyms or vmlinux; one for each kernel",
 	},

@@ -11,6 +11,7 @@
 #include "cli/private_file.h"
 #include "cli/subcommands.h"
 #include "output/export.h"
+#include "symbols/lines.h"
 
 static const struct exporter {
 	const char *name; /* and the extension of its files */
@@ -66,9 +67,11 @@ static struct error *read_flags(struct request *request)
 	if (option(options, OPT_WAITS) && option(options, OPT_CPUS))
 		return usage_error("a wait is on no CPU; leave out -C");
 	err = choose_exporter(request);
+	vec_for_each(list, &options->values[OPT_BY])
+		err = err ?: query_add_keys(&request->filter, *list);
 	vec_for_each(text, &options->values[OPT_WHERE])
 		err = err ?: query_add_condition(&request->filter, *text);
-	return err ?: rules_add_defaults(&request->rules);
+	return err ?: read_rules(&request->rules, options);
 }
 
 static struct error *spare_input(const char *input, const char *output)
@@ -104,13 +107,17 @@ static struct error *write_file(const struct request *request, struct labels *sa
 	return private_file_close(&file, request->path, NULL);
 }
 
-static struct error *export_profile(const struct request *request, const struct profile *profile)
+static struct error *export_profile(const struct request *request, struct profile *profile)
 {
 	bool has_waits = profile_has_waits(profile) && !option(request->options, OPT_CPUS);
 	struct labels samples, waits;
 	struct series off_cpu = time_off_cpu(profile);
 	struct error *err;
 
+	log_missing_keys(profile, &request->filter);
+	if (query_uses(&request->filter, KEY_LINE))
+		add_source_lines(profile, option(request->options, OPT_MAP),
+				 &request->options->search);
 	labels_init(&samples, profile, &request->rules);
 	labels_init(&waits, profile, &request->rules);
 	waits.series = &off_cpu;
@@ -145,8 +152,9 @@ const struct subcommand export_command = {
 	.operands = "[FILE]",
 	.summary = "Write a web page, a flame graph or folded stacks",
 	.example = "kprof record -g -d 10 && kprof export -o profile.html",
-	.options = { OPT_OUTPUT, OPT_FORMAT, OPT_WHERE, OPT_WAITS, OPT_CPUS, NAMING_OPTIONS },
+	.options = { OPT_OUTPUT, OPT_FORMAT, OPT_BY, OPT_WHERE, OPT_WAITS, OPT_RULES, OPT_CPUS, NAMING_OPTIONS },
 	.help = {
+		[OPT_BY] = "stand the stacks on these keys of report, such as owner,work",
 		[OPT_WAITS] = "draw time off the CPU, in place of samples",
 	},
 	.most_operands = 1,

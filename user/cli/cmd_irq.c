@@ -7,13 +7,6 @@
 #include "cli/subcommands.h"
 #include "output/views.h"
 
-static void warn(json_t *meta, char *warning)
-{
-	log_warning("%s", warning);
-	json_array_append_new(json_object_get(meta, "warnings"), json_text(warning));
-	free(warning);
-}
-
 static void warn_of_gaps(json_t *meta, const struct profile *profile, const struct irq_table *irqs)
 {
 	uint64_t untraced = 0;
@@ -22,18 +15,20 @@ static void warn_of_gaps(json_t *meta, const struct profile *profile, const stru
 		vec_for_each(cpu, &run->cpus)
 			untraced += cpu->irqs_untraced;
 	if (untraced)
-		warn(meta,
-		     xasprintf(
-			     "this table is incomplete: %" PRIu64
-			     " interrupts came from the hypervisor, as Hyper-V's devices' do, and passed no tracepoint; see HYP in /proc/interrupts, and use the nmi source to sample them",
-			     untraced));
+		add_warning(
+			meta,
+			xasprintf(
+				"this table is incomplete: %" PRIu64
+				" interrupts came from the hypervisor, as Hyper-V's devices' do, and passed no tracepoint; see HYP in /proc/interrupts, and use the nmi source to sample them",
+				untraced));
 	vec_for_each(row, &irqs->rows)
 		if (row->stat.estimated > row->stat.count / 100)
-			warn(meta,
-			     xasprintf(
-				     "%.0f%% of the runs of IRQ %u's thread on CPU %u followed one another with no sleep, so their p99 and max are estimates; the count and total hold",
-				     percent(row->stat.estimated, row->stat.count), row->stat.irq,
-				     row->stat.cpu));
+			add_warning(
+				meta,
+				xasprintf(
+					"%.0f%% of the runs of IRQ %u's thread on CPU %u followed one another with no sleep, so their p99 and max are estimates; the count and total hold",
+					percent(row->stat.estimated, row->stat.count),
+					row->stat.irq, row->stat.cpu));
 }
 
 static void print_irqs(const struct profile *profile, const struct options *options)
@@ -42,7 +37,7 @@ static void print_irqs(const struct profile *profile, const struct options *opti
 	struct table table = {};
 	struct irq_table irqs;
 
-	irq_table_build(&irqs, profile);
+	irq_table_build(&irqs, profile, TIMINGS_IRQS);
 	vec_for_each(row, &irqs.rows)
 		if (row->alone)
 			log_note(

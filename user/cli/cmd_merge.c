@@ -34,7 +34,7 @@ static void shrink(struct merger *merger)
 static bool is_too_large(const struct merger *merger)
 {
 	return profile_weight(&merger->profile, merger->entry_frames) > MERGE_BOUND ||
-	       merger->profile.irqs.count > PROFILE_MAX_IRQS;
+	       profile_timed_rows(&merger->profile) > PROFILE_MAX_IRQS;
 }
 
 static struct error *add_file(struct merger *merger, const char *path)
@@ -48,7 +48,7 @@ static struct error *add_file(struct merger *merger, const char *path)
 	if (err || !is_too_large(merger))
 		return err;
 	shrink(merger);
-	if (merger->profile.irqs.count > PROFILE_MAX_IRQS)
+	if (profile_timed_rows(&merger->profile) > PROFILE_MAX_IRQS)
 		return profile_too_many_irqs();
 
 	/* Runs and handlers do not shrink. */

@@ -203,7 +203,7 @@ static struct error *save(struct session *session)
 	log_audit(&profile);
 	if (profile.runs.items[0].flags & RUN_NARROWED && !profile.samples.count)
 		log_warning(
-			"no sample fell in those processes or their descendants; record for longer, or see where they wait with --wall");
+			"no sample fell in those processes or cgroups, or their descendants; record for longer, or see where they wait with --wall");
 	if (err)
 		rescue(&profile);
 	else if (saved_can_replace(session->path))
@@ -298,7 +298,7 @@ const struct subcommand record_command = {
 	.operands = "[-- COMMAND...]",
 	.summary = "Record the whole system, by task and with user code",
 	.example = "kprof record -g -- make && kprof report --by process,image",
-	.options = { OPT_OUTPUT, OPT_DURATION, OPT_EVERY, OPT_KEEP, OPT_PID, OPT_STACKS, OPT_WALL,
+	.options = { OPT_OUTPUT, OPT_DURATION, OPT_EVERY, OPT_KEEP, OPT_PID, OPT_CGROUP, OPT_STACKS, OPT_WALL, OPT_WORK,
 		     SAMPLING_OPTIONS, OPT_SYMBOLS },
 	.help = {
 		[OPT_SYMBOLS] = "look here for user code's debug files; may be repeated",

@@ -26,26 +26,6 @@ struct report {
 	struct intern notes; /* on the rows that are shown */
 };
 
-static struct error *read_rules(struct rules *rules, const struct options *options)
-{
-	vec_for_each(path, &options->values[OPT_RULES]) {
-		size_t before = rules->all.count;
-		struct input text;
-		struct error *err = input_read(&text, *path);
-
-		if (err)
-			return err;
-		err = rules_add(rules, &text, input_name(*path));
-		input_free(&text);
-		if (err)
-			return err;
-		if (rules->all.count == before)
-			log_warning("%s has no rules; kprof report --print-rules shows their form",
-				    input_name(*path));
-	}
-	return rules_add_defaults(rules);
-}
-
 static struct error *read_flags(struct report *report)
 {
 	const struct options *options = report->options;
@@ -67,33 +47,25 @@ static struct error *read_flags(struct report *report)
 	return err ?: read_rules(&report->rules, options);
 }
 
-static bool has_stacks(const struct profile *profile)
-{
-	vec_for_each(run, &profile->runs)
-		if (!(run->flags & KPROF_RUN_STACKS))
-			return false;
-	return true;
-}
-
 static void log_gaps(const struct report *report, const struct profile *profile)
 {
 	const char *part = profile->runs.count > 1 ? "a run in " : "";
 
-	for (enum key key = 0; key < NR_KEYS; key++)
-		if (!key_is_known(key, profile) && query_uses(&report->query, key))
-			log_note("%s%s has no %s for its samples; use kprof record", part,
-				 profile->origin, key_name(key));
+	log_missing_keys(profile, &report->query);
 	if (profile->format == FORMAT_CLASSIC &&
 	    (report->query.per_cpu || query_uses(&report->query, KEY_CPU) ||
 	     query_uses(&report->query, KEY_CONTEXT) || query_uses(&report->query, KEY_IRQ) ||
 	     query_uses(&report->query, KEY_HOST)))
 		log_note("a classic profile has no host, cpu, context or irq; use kprof record");
-	if (has_stacks(profile))
+	if (profile_all_have(profile, KPROF_RUN_STACKS))
 		return;
 	if (option(report->options, OPT_TREE))
-		log_note("%s%s has no stacks, so no callers; use kprof record -g", part,
-			 profile->origin);
-	else if (query_uses(&report->query, KEY_SUBSYSTEM))
+		log_note("%s%s has no %s; use kprof record -g", part, profile->origin,
+			 profile_all_have(profile, RUN_KERNEL_STACKS) ?
+				 "user stacks, so only the kernel's callers" :
+				 "stacks, so no callers");
+	else if (query_uses(&report->query, KEY_SUBSYSTEM) &&
+		 !profile_all_have(profile, RUN_KERNEL_STACKS))
 		log_note("without stacks, helpers such as locks and allocators do not count for "
 			 "their callers; use kprof record -g");
 }

@@ -16,7 +16,7 @@
 #include "format/saved.h"
 
 #define KEYS \
-	"Enter in  Bksp out  m/f/t/i views  s sort  / find  z idle  p pause  r reset  w save  q quit"
+	"Enter in  Bksp out  m/f/t/o/d/c/i views  s sort  / find  z idle  p pause  r reset  w save  q quit"
 #define PLAIN_BAR_WIDTH 40
 #define PLAIN_ROWS 20
 
@@ -192,9 +192,30 @@ static struct error *loop(struct top *top, uint64_t interval_ns, uint64_t durati
 	return NULL;
 }
 
+/* The first view's key, if one is given. The two that need --work turn it on. */
+static struct error *read_key(struct options *options, enum key *key)
+{
+	struct query query = {};
+	struct error *err = NULL;
+
+	vec_for_each(list, &options->values[OPT_BY])
+		err = err ?: query_add_keys(&query, *list);
+	if (err || !query.nr_keys)
+		return err;
+	if (query.nr_keys > 1 || query.keys[0] == KEY_LINE)
+		return usage_error(
+			"top starts from one key, and not from line; use kprof report for more");
+	*key = query.keys[0];
+	if (*key == KEY_WORK || *key == KEY_OWNER)
+		vec_push(&options->values[OPT_WORK], "");
+	return NULL;
+}
+
 static struct error *run(struct options *options)
 {
 	struct top top = { .options = options, .limit = PLAIN_ROWS };
+	enum key key = KEY_PROCESS;
+	struct rules rules = {};
 	double interval = 1, seconds = 1e9;
 	struct error *err = option_number(options, OPT_INTERVAL, 0.1, 3600, &interval);
 
@@ -202,16 +223,23 @@ static struct error *run(struct options *options)
 	err = err ?: option_integer(options, OPT_LIMIT, 1, UINT32_MAX, &top.limit);
 	if (!err && option(options, OPT_OUTPUT) && !saved_can_replace(option(options, OPT_OUTPUT)))
 		err = usage_error("top's output is its screen; give -o a regular file");
+	err = err ?: read_key(options, &key);
+	err = err ?: read_rules(&rules, options);
 	err = err ?: start_recording(&top.recorder, options);
-	if (err)
+	if (err) {
+		rules_free(&rules);
 		return err;
+	}
 
 	signal(SIGINT, end);
 	signal(SIGTERM, end);
 	signal(SIGHUP, end);
 	top.plain = !screen_open();
-	browser_init(&top.browser, top.plain ? TOP_FUNCTIONS : TOP_IMAGES, option(options, OPT_MAP),
-		     &options->search);
+	browser_init(&top.browser,
+		     option(options, OPT_BY) ? TOP_GROUPS :
+		     top.plain		     ? TOP_FUNCTIONS :
+					       TOP_IMAGES,
+		     key, &rules, option(options, OPT_MAP), &options->search);
 	err = loop(&top, interval * NS_PER_SECOND, seconds * NS_PER_SECOND);
 	if (!top.plain) {
 		screen_close();
@@ -219,6 +247,7 @@ static struct error *run(struct options *options)
 	}
 	recorder_free(&top.recorder);
 	browser_free(&top.browser);
+	rules_free(&rules);
 	profile_free(&top.shown);
 	vec_free(&top.bars);
 	vec_free(&top.totals);
@@ -230,10 +259,11 @@ const struct subcommand top_command = {
 	.operands = "",
 	.summary = "Watch where the time goes, live",
 	.example = "kprof top --source nmi",
-	.options = { OPT_OUTPUT, OPT_DURATION, OPT_INTERVAL, OPT_PID, OPT_STACKS, OPT_LIMIT,
+	.options = { OPT_OUTPUT, OPT_DURATION, OPT_INTERVAL, OPT_PID, OPT_CGROUP, OPT_STACKS, OPT_WORK, OPT_BY, OPT_LIMIT, OPT_RULES,
 		     SAMPLING_OPTIONS, NAMING_OPTIONS },
 	.help = {
 		[OPT_OUTPUT] = "the file that the w key saves to",
+		[OPT_BY] = "start from this one key of report, such as owner",
 		[OPT_LIMIT] = "rows for each interval in plain text (default 20)",
 		[OPT_MAP] = "a vmlinux, to show the kernel's instructions",
 		[OPT_SYMBOLS] = "look here for code and debug files; may be repeated",

@@ -19,7 +19,7 @@ static struct error *read_query(struct query *query, const struct options *optio
 		if (!(KEY_BIT(key) & LEDGER_KEYS) &&
 		    (query_groups_by(&asked, key) || query_filters_by(query, key)))
 			err = usage_error(
-				"a ledger cannot be split by %s; use host, process, pid or thread",
+				"a ledger cannot be split by %s; use host, process, pid, thread or cgroup",
 				key_name(key));
 		else if (key != KEY_PROCESS && query_groups_by(&asked, key))
 			err = query_add_keys(query, key_name(key));
@@ -81,8 +81,8 @@ const struct subcommand wall_command = {
 	.options = { OPT_BY, OPT_WHERE, OPT_LIMIT, OPT_KERNEL_THREADS, NAMING_OPTIONS,
 		     TABLE_OPTIONS },
 	.help = {
-		[OPT_BY] = "split each process by host, pid or thread",
-		[OPT_WHERE] = "only this host, process, pid or thread; or KEY!=GLOB",
+		[OPT_BY] = "split each process by host, pid, thread or cgroup",
+		[OPT_WHERE] = "only this host, process, pid, thread or cgroup; or KEY!=GLOB",
 		[OPT_LIMIT] = "only the first N programs, or pids or threads",
 	},
 	.most_operands = 1,

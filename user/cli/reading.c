@@ -5,6 +5,7 @@
 
 #include "analysis/filter.h"
 #include "analysis/ledger.h"
+#include "base/log.h"
 #include "cli/load.h"
 #include "cli/names.h"
 #include "cli/subcommands.h"
@@ -45,6 +46,47 @@ struct error *require_waits(const struct profile *profile)
 		return NULL;
 	return error_new("%s%s has no time off the CPU; use 'kprof record --wall'",
 			 profile->runs.count > 1 ? "a run in " : "", profile->origin);
+}
+
+struct error *read_rules(struct rules *rules, const struct options *options)
+{
+	vec_for_each(path, &options->values[OPT_RULES]) {
+		size_t before = rules->all.count;
+		struct input text;
+		struct error *err = input_read(&text, *path);
+
+		if (err)
+			return err;
+		err = rules_add(rules, &text, input_name(*path));
+		input_free(&text);
+		if (err)
+			return err;
+		if (rules->all.count == before)
+			log_warning("%s has no rules; kprof report --print-rules shows their form",
+				    input_name(*path));
+	}
+	return rules_add_defaults(rules);
+}
+
+void log_missing_keys(const struct profile *profile, const struct query *query)
+{
+	const char *part = profile->runs.count > 1 ? "a run in " : "";
+
+	for (enum key key = 0; key < NR_KEYS; key++)
+		if (query_uses(query, key) && key_remedy(key, profile))
+			log_note("%s%s has no %s for its samples; use %s", part, profile->origin,
+				 key_name(key), key_remedy(key, profile));
+	if (query_uses(query, KEY_OWNER) && !profile_all_have(profile, RUN_KERNEL_STACKS))
+		log_note(
+			"%s%s does not show whom the kernel's own code ran for, so drivers get too little; use kprof record --work",
+			part, profile->origin);
+}
+
+void add_warning(json_t *meta, char *warning)
+{
+	log_warning("%s", warning);
+	json_array_append_new(json_object_get(meta, "warnings"), json_text(warning));
+	free(warning);
 }
 
 void print_table(struct table *table, json_t *meta, const struct options *options)

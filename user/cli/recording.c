@@ -96,6 +96,8 @@ static struct error *configure(int device, struct kprof_config *config,
 		config->flags |= KPROF_CONFIG_STACKS;
 	if (option(options, OPT_WALL))
 		config->flags |= KPROF_CONFIG_WALL;
+	if (option(options, OPT_WORK))
+		config->flags |= KPROF_CONFIG_WORK;
 	err = err ?: apply_sampling_options(config, options);
 	if (!err && option(options, OPT_WALL) &&
 	    (option(options, OPT_CPUS) || config->source == KPROF_SOURCE_PMU))
@@ -105,7 +107,7 @@ static struct error *configure(int device, struct kprof_config *config,
 }
 
 /* Takes the device over. */
-static struct error *start_on(struct recorder *recorder, int device, const pid_list *pids,
+static struct error *start_on(struct recorder *recorder, int device, struct targets *targets,
 			      const struct options *options)
 {
 	struct kprof_config config;
@@ -116,7 +118,7 @@ static struct error *start_on(struct recorder *recorder, int device, const pid_l
 		return err;
 	}
 	prepare_process();
-	err = recorder_start(recorder, device, &config, pids, &options->search);
+	err = recorder_start(recorder, device, &config, targets, &options->search);
 	if (err)
 		recorder_free(recorder);
 	return err;
@@ -126,12 +128,15 @@ struct error *start_recording(struct recorder *recorder, const struct options *o
 {
 	struct kprof_config trial = {};
 	struct error *err = apply_sampling_options(&trial, options);
-	pid_list pids = {};
+	struct targets targets = {};
 	int device = -1;
 
-	err = err ?: find_processes(options, &pids);
+	err = err ?: find_processes(options, &targets.pids);
+	vec_for_each(path, &options->values[OPT_CGROUP])
+		err = err ?: cgroups_add(&targets.cgroups, *path);
 	err = err ?: open_or_load(&device);
-	err = err ?: start_on(recorder, device, &pids, options);
-	vec_free(&pids);
+	err = err ?: start_on(recorder, device, &targets, options);
+	vec_free(&targets.pids);
+	cgroups_free(&targets.cgroups);
 	return err;
 }

@@ -3,6 +3,7 @@
 #ifndef KPROF_CLI_SUBCOMMANDS_H
 #define KPROF_CLI_SUBCOMMANDS_H
 
+#include "analysis/query.h"
 #include "cli/options.h"
 #include "output/table.h"
 #include "profile/profile.h"
@@ -11,7 +12,7 @@
 
 extern const struct subcommand top_command, wall_command, record_command, status_command,
 	start_command, stop_command, reset_command, report_command, irq_command, annotate_command,
-	diff_command, export_command, merge_command;
+	diff_command, export_command, merge_command, work_command;
 
 /*
  * Loads a profile, narrows it to -C, names it, and says what it is. With a path of NULL
@@ -21,6 +22,15 @@ struct error *open_profile(struct profile *profile, const char *path,
 			   const struct options *options) MUST_CHECK;
 
 struct error *require_waits(const struct profile *profile) MUST_CHECK;
+
+/* Those of --rules, and then the built-in ones. */
+struct error *read_rules(struct rules *rules, const struct options *options) MUST_CHECK;
+
+/* Says which of the query's keys the profile was not recorded for. */
+void log_missing_keys(const struct profile *profile, const struct query *query);
+
+/* Logs it, puts it in the meta of JSON output, and frees it. */
+void add_warning(json_t *meta, char *warning);
 
 /* Prints the table in the form that the flags ask for, and frees it and meta. */
 void print_table(struct table *table, json_t *meta, const struct options *options);

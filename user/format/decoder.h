@@ -21,7 +21,7 @@ struct reader {
 	uint64_t total;
 	uint64_t without_offset; /* of the samples that need one */
 	bool has_end;
-	bool is_checkpoint; /* so segments may follow, each of which replaces the run and the IRQs */
+	bool is_checkpoint; /* so segments may follow, each of which replaces the run and the timings */
 };
 
 /* An entry is the field's message, or else a ProtobufCBinaryData. */
@@ -31,7 +31,7 @@ struct saved_table {
 	size_t memory; /* that an entry takes, apart from its lists */
 };
 
-#define NR_SAVED_TABLES 13
+#define NR_SAVED_TABLES 15
 
 extern const struct saved_table saved_tables[NR_SAVED_TABLES];
 

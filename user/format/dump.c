@@ -27,7 +27,7 @@ static uint64_t memory_used(const struct reader *reader)
 	       vec_bytes(&profile->tasks) + vec_bytes(&profile->raw_tasks) +
 	       vec_bytes(&profile->samples) + vec_bytes(&profile->raw_samples) +
 	       vec_bytes(&profile->waits) + vec_bytes(&profile->raw_waits) +
-	       vec_bytes(&profile->irqs);
+	       profile_timed_bytes(profile);
 }
 
 static struct error *read_record(struct reader *reader)
@@ -165,7 +165,7 @@ struct error *snapshot_read_more(struct profile *profile, const char *data, size
 	if (!profile->runs.count)
 		begin(profile);
 	run_free(profile->runs.items);
-	profile->irqs.count = 0;
+	profile_forget_timings(profile);
 	return read_all(&(struct reader){ .profile = profile,
 					  .data = data,
 					  .size = size,

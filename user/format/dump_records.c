@@ -78,6 +78,7 @@ static struct error *read_cpu(struct reader *reader)
 		.steal_ns = ADDED_FIELD(reader, kprof_cpu_record, steal_ns),
 		.paused = ADDED_FIELD(reader, kprof_cpu_record, paused),
 		.stall_squares = ADDED_FIELD(reader, kprof_cpu_record, stall_squares),
+		.work_dropped = ADDED_FIELD(reader, kprof_cpu_record, work_dropped),
 	};
 
 	if (audit.cpu >= KPROF_MAX_CPUS ||
@@ -188,8 +189,12 @@ static struct error *read_task(struct reader *reader)
 		.exec_id = FIELD(reader, kprof_task_record, exec_id),
 	};
 
-	if (!task.process || !task.thread)
+	if (!task.process || !task.thread ||
+	    (reader->tail_size && !memchr(reader->tail, '\0', reader->tail_size)))
 		return damaged(reader, "a name that has no end");
+	task.cgroup =
+		reader->tail_size ? profile_string(reader->profile, reader->tail) : reader->empty;
+	reader->name_bytes += reader->tail_size;
 	vec_push(&reader->profile->tasks, task);
 	vec_push(&reader->profile->raw_tasks, raw);
 	return NULL;
@@ -247,8 +252,10 @@ static struct error *read_counts(struct reader *reader, struct sample *out,
 		.context = FIELD(reader, kprof_sample_record, context),
 		.kind = FIELD(reader, kprof_sample_record, kind),
 		.irq = FIELD(reader, kprof_sample_record, irq),
+		.callback = FIELD(reader, kprof_sample_record, callback),
 		.flags = FIELD(reader, kprof_sample_record, flags) &
-			 (SAMPLE_TRUNCATED | SAMPLE_GUEST | SAMPLE_COARSE),
+			 (SAMPLE_TRUNCATED | SAMPLE_GUEST | SAMPLE_COARSE | SAMPLE_ENTRY),
+		.work = FIELD(reader, kprof_sample_record, flags) >> KPROF_SAMPLE_WORK_SHIFT,
 	};
 	struct raw_sample raw = {
 		.first_ns = FIELD(reader, kprof_sample_record, first_ns),
@@ -263,6 +270,10 @@ static struct error *read_counts(struct reader *reader, struct sample *out,
 		return damaged(reader, "a CPU number that is too high");
 	if (task > profile->tasks.count)
 		return damaged(reader, "a sample of a task that is not listed");
+	if (sample.work >= KPROF_NR_WORK_TYPES)
+		return too_new("type of work", sample.work);
+	if (sample.callback > profile->locations.count)
+		return damaged(reader, "a callback at an address that is not listed");
 	*out = sample;
 	*out_raw = raw;
 	return read_frames(reader, kernel_depth, sample.depth);
@@ -288,10 +299,15 @@ static struct error *read_sample(struct reader *reader)
 
 static struct error *read_wait(struct reader *reader)
 {
-	const uint64_t times[] = { FIELD(reader, kprof_wait_record, running_ns),
-				   FIELD(reader, kprof_wait_record, stalled_ns),
-				   FIELD(reader, kprof_wait_record, runnable_ns),
-				   FIELD(reader, kprof_wait_record, blocked_ns) };
+	uint64_t runnable_ns = FIELD(reader, kprof_wait_record, runnable_ns);
+	uint64_t throttled_ns = ADDED_FIELD(reader, kprof_wait_record, throttled_ns);
+	const uint64_t times[NR_WAIT_PARTS] = {
+		[PART_RUNNING] = FIELD(reader, kprof_wait_record, running_ns),
+		[PART_STALLED] = FIELD(reader, kprof_wait_record, stalled_ns),
+		[PART_RUNNABLE] = runnable_ns - throttled_ns,
+		[PART_THROTTLED] = throttled_ns,
+		[PART_BLOCKED] = FIELD(reader, kprof_wait_record, blocked_ns),
+	};
 	struct raw_sample raw, none = {};
 	struct sample wait;
 	struct error *err = read_counts(reader, &wait, &raw);
@@ -302,7 +318,7 @@ static struct error *read_wait(struct reader *reader)
 		return too_new("kind of wait", wait.kind);
 	if (wait.task == NO_INDEX)
 		return damaged(reader, "a wait of no task");
-	if ((times[0] | times[1] | times[2] | times[3]) > INT64_MAX)
+	if ((times[0] | times[1] | times[2] | times[3] | times[4]) > INT64_MAX)
 		return damaged(reader, "an impossible wait");
 	for (size_t i = 0; i < ARRAY_SIZE(times); i++) {
 		struct sample part = { times[i], .attributes = wait_part(reader->profile,
@@ -316,7 +332,7 @@ static struct error *read_wait(struct reader *reader)
 	return NULL;
 }
 
-static struct error *read_irq(struct reader *reader)
+static struct error *read_timing(struct reader *reader, enum timings_id id)
 {
 	uint32_t handler = FIELD(reader, kprof_irq_record, handler);
 	size_t first = FIELD(reader, kprof_irq_record, first_bucket);
@@ -332,20 +348,58 @@ static struct error *read_irq(struct reader *reader)
 		.estimated = ADDED_FIELD(reader, kprof_irq_record, estimated),
 	};
 
-	if (irq.type >= KPROF_NR_IRQ_TYPES)
+	if (id == TIMINGS_IRQS && irq.type >= KPROF_NR_IRQ_TYPES)
 		return too_new("type of handler", irq.type);
+	if (id == TIMINGS_WORK && irq.work >= KPROF_NR_WORK_TYPES)
+		return too_new("type of work", irq.work);
 	if (irq.cpu >= KPROF_MAX_CPUS || handler > reader->profile->locations.count)
 		return damaged(reader, "a handler on a CPU or at an address that is not listed");
 	if (first + reader->tail_size / 8 > KPROF_IRQ_BUCKETS)
 		return damaged(reader, "a handler with too many durations");
 	if (!irq.name)
 		return damaged(reader, "a name that has no end");
-	if (reader->profile->irqs.count == PROFILE_MAX_IRQS)
+	if (profile_timed_rows(reader->profile) == PROFILE_MAX_IRQS)
 		return profile_too_many_irqs();
 
 	for (size_t i = 0; i < reader->tail_size / 8; i++)
 		irq.buckets[first + i] = load(reader, reader->tail + 8 * i, 8);
-	vec_push(&reader->profile->irqs, irq);
+	vec_push(&reader->profile->timings[id], irq);
+	return NULL;
+}
+
+static struct error *read_irq(struct reader *reader)
+{
+	return read_timing(reader, TIMINGS_IRQS);
+}
+
+static struct error *read_work(struct reader *reader)
+{
+	return read_timing(reader, TIMINGS_WORK);
+}
+
+static struct error *read_sender(struct reader *reader)
+{
+	uint32_t callback = FIELD(reader, kprof_sender_record, callback);
+	uint32_t serving = FIELD(reader, kprof_sender_record, serving);
+	struct ipi_sender sender = {
+		.cpu = FIELD(reader, kprof_sender_record, cpu),
+		.work = FIELD(reader, kprof_sender_record, type),
+		.callback = callback - 1,
+		.serving = serving - 1,
+		.name = NAME_FIELD(reader, kprof_sender_record, name),
+		.count = FIELD(reader, kprof_sender_record, count),
+	};
+
+	if (sender.work >= KPROF_NR_WORK_TYPES)
+		return too_new("type of work", sender.work);
+	if (sender.cpu >= KPROF_MAX_CPUS ||
+	    MAX(callback, serving) > reader->profile->locations.count)
+		return damaged(reader, "a sender on a CPU or at an address that is not listed");
+	if (!sender.name)
+		return damaged(reader, "a name that has no end");
+	if (profile_timed_rows(reader->profile) == PROFILE_MAX_IRQS)
+		return profile_too_many_irqs();
+	vec_push(&reader->profile->senders, sender);
 	return NULL;
 }
 
@@ -376,11 +430,13 @@ static const struct record_reader {
 	[KPROF_RECORD_IMAGE] = { read_image, END_OF(kprof_image_record, load), true },
 	[KPROF_RECORD_SYMBOL] = { read_symbol, END_OF(kprof_symbol_record, image), true },
 	[KPROF_RECORD_LOCATION] = { read_location, END_OF(kprof_location_record, symbol), false },
-	[KPROF_RECORD_SAMPLE] = { read_sample, END_OF(kprof_sample_record, reserved), false },
+	[KPROF_RECORD_SAMPLE] = { read_sample, END_OF(kprof_sample_record, callback), false },
 	[KPROF_RECORD_TASK] = { read_task, END_OF(kprof_task_record, thread), false },
 	[KPROF_RECORD_WAIT] = { read_wait, END_OF(kprof_wait_record, blocked_ns), false },
 	[KPROF_RECORD_MOMENT] = { read_moment, END_OF(kprof_moment_record, moment), false },
 	[KPROF_RECORD_IRQ] = { read_irq, END_OF(kprof_irq_record, name), false },
+	[KPROF_RECORD_WORK] = { read_work, END_OF(kprof_irq_record, estimated), false },
+	[KPROF_RECORD_SENDER] = { read_sender, END_OF(kprof_sender_record, count), false },
 };
 
 static struct error *read_known(struct reader *reader, const struct record_reader *how, size_t size)

@@ -9,6 +9,7 @@
 
 struct task_texts {
 	uint32_t process, thread;
+	uint32_t cgroup; /* 0 for the root, which gets no label */
 };
 
 struct encoder {

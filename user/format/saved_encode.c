@@ -62,6 +62,7 @@ static Pb__Audit **encode_audits(struct encoder *encoder, const struct run *run)
 		out->steal_ns = audit->steal_ns;
 		out->paused = audit->paused;
 		out->stall_squares = audit->stall_squares;
+		out->work_dropped = audit->work_dropped;
 		out->exact_busy = audit->exact_busy;
 	}
 	return all;
@@ -178,14 +179,18 @@ static void put_tasks(struct encoder *encoder)
 		out.flags = task->flags;
 		out.process = encoder_text(encoder, task->process);
 		out.thread = encoder_text(encoder, task->thread);
+		out.cgroup = encoder_text(encoder, task->cgroup);
 		put_entry(encoder, &out.base);
-		vec_push(&encoder->task_texts, (struct task_texts){ out.process, out.thread });
+		vec_push(
+			&encoder->task_texts,
+			(struct task_texts){ out.process, out.thread,
+					     task->cgroup[0] && task->cgroup[1] ? out.cgroup : 0 });
 	}
 }
 
-static void put_irqs(struct encoder *encoder)
+static void put_timings(struct encoder *encoder, const irq_stats *stats)
 {
-	vec_for_each(irq, &encoder->profile->irqs) {
+	vec_for_each(irq, stats) {
 		Pb__Irq out = PB__IRQ__INIT;
 
 		out.run = irq->run + 1;
@@ -204,21 +209,50 @@ static void put_irqs(struct encoder *encoder)
 	}
 }
 
+static void put_irqs(struct encoder *encoder)
+{
+	put_timings(encoder, &encoder->profile->irqs);
+}
+
+static void put_work(struct encoder *encoder)
+{
+	put_timings(encoder, &encoder->profile->work);
+}
+
+static void put_senders(struct encoder *encoder)
+{
+	vec_for_each(sender, &encoder->profile->senders) {
+		Pb__Sender out = PB__SENDER__INIT;
+
+		out.run = sender->run + 1;
+		out.cpu = sender->cpu;
+		out.work = sender->work;
+		out.callback = sender->callback + 1;
+		out.serving = sender->serving + 1;
+		out.name = encoder_text(encoder, sender->name);
+		out.count = sender->count;
+		put_entry(encoder, &out.base);
+	}
+}
+
 /* A table refers only to those above it. */
 static const struct table {
 	const char *field;
 	void (*put)(struct encoder *encoder);
+	bool whole; /* each segment of a checkpoint has all of it again */
 } tables[] = {
-	{ "sample_type", put_sample_types },
-	{ NULL, put_period_and_time },
-	{ "run", put_runs },
-	{ "mapping", put_images },
-	{ "function", put_functions },
-	{ "location", put_locations },
-	{ "task", put_tasks },
-	{ "sample", put_samples },
-	{ "offsets", put_offsets },
-	{ "irq", put_irqs },
+	{ "sample_type", put_sample_types, false },
+	{ NULL, put_period_and_time, false },
+	{ "run", put_runs, true },
+	{ "mapping", put_images, false },
+	{ "function", put_functions, false },
+	{ "location", put_locations, false },
+	{ "task", put_tasks, false },
+	{ "sample", put_samples, false },
+	{ "offsets", put_offsets, false },
+	{ "irq", put_irqs, true },
+	{ "work", put_work, true },
+	{ "sender", put_senders, true },
 };
 
 void encoder_free(struct encoder *encoder)
@@ -245,7 +279,7 @@ static struct error *check_limits(const struct profile *profile)
 
 	if (profile->format == FORMAT_CLASSIC || !profile->runs.count)
 		return error_new("only a profile from kprof.ko can be saved; use 'kprof record'");
-	if (profile->irqs.count > PROFILE_MAX_IRQS)
+	if (profile_timed_rows(profile) > PROFILE_MAX_IRQS)
 		return profile_too_many_irqs();
 	if (has_deep_stack(&profile->samples) || has_deep_stack(&profile->waits))
 		return profile_too_deep();
@@ -285,7 +319,7 @@ struct error *encode_segment(struct encoder *encoder)
 
 		encoder->field = tables[i].field ? saved_field(tables[i].field) : NULL;
 		tables[i].put(encoder);
-		if (encoder->written && (tables[i].put == put_runs || tables[i].put == put_irqs))
+		if (encoder->written && tables[i].whole)
 			encoder->repeated += encoder->body.all.count - before;
 	}
 	put_bytes(file, encoder->body.all.items, encoder->body.all.count);

@@ -6,7 +6,7 @@
 #include "profile/stalls.h"
 
 /* More than a sample has, apart from its stack. */
-#define SAMPLE_FIELDS 48
+#define SAMPLE_FIELDS 56
 
 static uint64_t run_period(const struct run *run)
 {
@@ -96,7 +96,7 @@ void put_period_and_time(struct encoder *encoder)
 
 /* Texts that would otherwise be looked up for each sample. */
 struct label_texts {
-	uint32_t cpu, context, process, pid, thread;
+	uint32_t cpu, context, process, pid, thread, cgroup, work;
 	uint32_t unit; /* pprof drops a number that is 0 and has none */
 	uint32_t contexts[KPROF_NR_CONTEXTS];
 };
@@ -127,13 +127,29 @@ static inline uint8_t *put_number_label(uint8_t *at, uint32_t key, uint32_t numb
 	return wire_close(body, wire_number(at, FIELD_LABEL_NUM_UNIT, unit));
 }
 
-static uint8_t *put_labels(uint8_t *at, const struct encoder *encoder,
-			   const struct label_texts *texts, const struct sample *sample)
+static uint32_t work_text(struct encoder *encoder, const struct sample *sample)
+{
+	char *function = work_function(encoder->profile, sample->work, sample->callback - 1);
+	char *label = xasprintf("%s:%s", work_type_name(sample->work), function);
+	uint32_t text = encoder_text(encoder, label);
+
+	free(label);
+	free(function);
+	return text;
+}
+
+static uint8_t *put_labels(uint8_t *at, struct encoder *encoder, const struct label_texts *texts,
+			   const struct sample *sample)
 {
 	at = put_number_label(at, texts->cpu, sample->cpu, texts->unit);
 	at = put_text_label(at, texts->context, texts->contexts[sample->context]);
+	if (sample->work)
+		at = put_text_label(at, texts->work, work_text(encoder, sample));
 	if (sample->task == NO_INDEX)
 		return at;
+	if (encoder->task_texts.items[sample->task].cgroup)
+		at = put_text_label(at, texts->cgroup,
+				    encoder->task_texts.items[sample->task].cgroup);
 	at = put_text_label(at, texts->process, encoder->task_texts.items[sample->task].process);
 	at = put_number_label(at, texts->pid, encoder->profile->tasks.items[sample->task].pid,
 			      texts->unit);
@@ -178,6 +194,8 @@ static void describe(struct description *description, struct encoder *encoder,
 	at = wire_number(at, FIELD_SAMPLE_IRQ, sample->irq);
 	at = wire_number(at, FIELD_SAMPLE_FLAGS, sample->flags);
 	at = wire_number(at, FIELD_SAMPLE_WAIT, sample->wait);
+	at = wire_number(at, FIELD_SAMPLE_WORK, sample->work);
+	at = wire_number(at, FIELD_SAMPLE_CALLBACK, sample->callback);
 	description->size = at - description->bytes;
 	description->periods = sample_periods(encoder->profile, sample);
 }
@@ -186,7 +204,7 @@ static inline void put_sample(struct encoder *encoder, const struct label_texts 
 			      struct description *recent, const struct sample *sample)
 {
 	uint32_t hash = (uintptr_t)sample->syscall / 8 + sample->task * 8 + sample->cpu * 29 +
-			sample->kind + sample->context * 3 + sample->flags * 17;
+			sample->kind + sample->context * 3 + sample->flags * 17 + sample->callback;
 	struct description *description = &recent[hash % NR_DESCRIPTIONS];
 	uint8_t *room = bytes_room(&encoder->body, SAMPLE_FIELDS + sample->depth);
 	uint8_t *body = wire_open(room, FIELD_PROFILE_SAMPLE), *at;
@@ -245,6 +263,8 @@ void put_samples(struct encoder *encoder)
 	texts.process = encoder_text(encoder, "process");
 	texts.pid = encoder_text(encoder, "pid");
 	texts.thread = encoder_text(encoder, "thread");
+	texts.cgroup = encoder_text(encoder, "cgroup");
+	texts.work = encoder_text(encoder, "work");
 	texts.unit = encoder_text(encoder, "id");
 	for (int i = 0; i < KPROF_NR_CONTEXTS; i++)
 		texts.contexts[i] = encoder_text(encoder, context_name(i));

@@ -119,6 +119,7 @@ static void read_audit(struct reader *reader, struct run *run, const Pb__Audit *
 		.paused = in->paused,
 		.stall_squares = in->stall_squares,
 		.exact_busy = in->exact_busy,
+		.work_dropped = in->work_dropped,
 	};
 
 	check(reader, !run->cpus.count || audit.cpu > run->cpus.items[run->cpus.count - 1].cpu,
@@ -153,9 +154,9 @@ static void forget_run(struct reader *reader)
 	struct profile *profile = reader->profile;
 	struct run *run = profile->runs.items;
 
-	reader->memory -= MIN(reader->memory, vec_bytes(&profile->irqs) + vec_bytes(&run->cpus) +
+	reader->memory -= MIN(reader->memory, profile_timed_bytes(profile) + vec_bytes(&run->cpus) +
 						      vec_bytes(&run->timeline));
-	profile->irqs.count = 0;
+	profile_forget_timings(profile);
 	run_free(run);
 }
 
@@ -335,6 +336,7 @@ static void read_task(struct reader *reader, const void *entry)
 		.flags = in->flags,
 		.process = text(reader, in->process),
 		.thread = text(reader, in->thread),
+		.cgroup = text(reader, in->cgroup),
 	};
 
 	vec_push(&reader->profile->tasks, task);
@@ -350,6 +352,16 @@ static uint32_t location_in_run(struct reader *reader, uint32_t number, uint32_t
 		      profile->images.items[profile->locations.items[index].image].run == run,
 		      "an address of another run");
 	return index;
+}
+
+static uint32_t optional_location(struct reader *reader, uint32_t number, uint32_t run)
+{
+	return number ? location_in_run(reader, number, run) : NO_INDEX;
+}
+
+static enum kprof_work work_type(struct reader *reader, uint32_t type)
+{
+	return below(reader, type, KPROF_NR_WORK_TYPES, "an unknown type of work");
 }
 
 static void read_stack(struct reader *reader, struct sample *sample, const Pb__Sample *in)
@@ -387,8 +399,10 @@ static void read_sample(struct reader *reader, const void *entry)
 		.context = below(reader, in->context, KPROF_NR_CONTEXTS, "an unknown context"),
 		.kind = below(reader, in->kind, KPROF_NR_KINDS, "an unknown kind of sample"),
 		.wait = below(reader, in->wait, NR_WAIT_STATES, "an unknown kind of wait"),
+		.work = work_type(reader, in->work),
 	};
 
+	sample.callback = optional_location(reader, in->callback, sample.run) + 1;
 	check(reader, in->n_value && in->n_value == reader->nr_columns,
 	      "a sample without one value of each type");
 	check(reader, sample.count <= INT64_MAX - reader->total, "an impossible count");
@@ -432,14 +446,18 @@ static void read_offsets(struct reader *reader, const void *entry)
 	}
 }
 
-static void read_irq(struct reader *reader, const void *entry)
+static bool has_room_for_row(struct reader *reader)
+{
+	return within_limit(reader, profile_timed_rows(reader->profile) < PROFILE_MAX_IRQS,
+			    profile_too_many_irqs);
+}
+
+static void read_timing(struct reader *reader, enum timings_id id, const Pb__Irq *in)
 {
 	struct profile *profile = reader->profile;
-	const Pb__Irq *in = entry;
 	struct irq_stat irq = {
 		.run = required(reader, in->run, profile->runs.count),
 		.cpu = cpu_number(reader, in->cpu),
-		.type = below(reader, in->type, KPROF_NR_IRQ_TYPES, "an unknown type of handler"),
 		.irq = in->irq,
 		.name = text(reader, in->name),
 		.count = in->count,
@@ -448,10 +466,42 @@ static void read_irq(struct reader *reader, const void *entry)
 		.estimated = in->estimated,
 	};
 
-	irq.handler = in->handler ? location_in_run(reader, in->handler, irq.run) : NO_INDEX;
+	if (id == TIMINGS_IRQS)
+		irq.type =
+			below(reader, in->type, KPROF_NR_IRQ_TYPES, "an unknown type of handler");
+	else
+		irq.work = work_type(reader, in->type);
+	irq.handler = optional_location(reader, in->handler, irq.run);
 	copy_counts(reader, irq.buckets, KPROF_IRQ_BUCKETS, in->bucket, in->n_bucket);
-	if (within_limit(reader, profile->irqs.count < PROFILE_MAX_IRQS, profile_too_many_irqs))
-		vec_push(&profile->irqs, irq);
+	if (has_room_for_row(reader))
+		vec_push(&profile->timings[id], irq);
+}
+
+static void read_irq(struct reader *reader, const void *entry)
+{
+	read_timing(reader, TIMINGS_IRQS, entry);
+}
+
+static void read_work(struct reader *reader, const void *entry)
+{
+	read_timing(reader, TIMINGS_WORK, entry);
+}
+
+static void read_sender(struct reader *reader, const void *entry)
+{
+	const Pb__Sender *in = entry;
+	struct ipi_sender sender = {
+		.run = required(reader, in->run, reader->profile->runs.count),
+		.cpu = cpu_number(reader, in->cpu),
+		.work = work_type(reader, in->work),
+		.name = text(reader, in->name),
+		.count = in->count,
+	};
+
+	sender.callback = optional_location(reader, in->callback, sender.run);
+	sender.serving = optional_location(reader, in->serving, sender.run);
+	if (has_room_for_row(reader))
+		vec_push(&reader->profile->senders, sender);
 }
 
 static bool each_run_has_its_kernel(const struct profile *profile)
@@ -488,6 +538,8 @@ const struct saved_table saved_tables[NR_SAVED_TABLES] = {
 	{ "task", read_task, sizeof(struct task) },
 	{ "mapping", read_image, sizeof(struct image) },
 	{ "irq", read_irq, sizeof(struct irq_stat) },
+	{ "work", read_work, sizeof(struct irq_stat) },
+	{ "sender", read_sender, sizeof(struct ipi_sender) },
 	{ "run", read_run, sizeof(struct run) },
 	{ "raw_string", read_raw_string, 0 },
 	{ "sample_type", read_sample_type, sizeof(Pb__ValueType) },

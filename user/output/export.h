@@ -11,7 +11,7 @@ struct export
 {
 	struct labels *samples;
 	struct labels *waits; /* of the same profile's time off the CPU, or NULL */
-	const struct query *filter; /* only its conditions count */
+	const struct query *filter; /* its keys are only for the flame graphs */
 	bool of_waits;
 	const struct flame *flame; /* of the waits if of_waits, else of the samples */
 };

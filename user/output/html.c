@@ -10,6 +10,7 @@
 #include "output/export.h"
 #include "output/view_report.h"
 #include "output/view_wall.h"
+#include "output/view_work.h"
 #include "output/views.h"
 
 #define DATA_MARK "@DATA@"
@@ -121,15 +122,12 @@ static json_t *flame_json(const struct flame *flame, unsigned int sides)
 	return json_pack("{sb so so}", "stacks", flame->stacks, "frames", frames, "nodes", nodes);
 }
 
-static json_t *functions_json(struct labels *labels, const struct query *filter, bool of_waits)
+static json_t *groups_json(struct labels *labels, const struct query *query, bool of_waits)
 {
-	const struct query query = { { KEY_IMAGE, KEY_SYMBOL },
-				     2,
-				     .conditions = filter->conditions };
 	struct grouping grouping;
 	struct table table = {};
 
-	grouping_build(&grouping, labels, &query);
+	grouping_build(&grouping, labels, query);
 	view_groups(&table, &grouping, SIZE_MAX);
 	grouping_free(&grouping);
 	if (of_waits)
@@ -139,6 +137,25 @@ static json_t *functions_json(struct labels *labels, const struct query *filter,
 		if (!strcmp(column->field, "cumulative"))
 			column->heading = NULL;
 	return take_table(&table);
+}
+
+static json_t *functions_json(struct labels *labels, const struct query *filter, bool of_waits)
+{
+	const struct query query = { { KEY_IMAGE, KEY_SYMBOL },
+				     2,
+				     .conditions = filter->conditions };
+
+	return groups_json(labels, &query, of_waits);
+}
+
+static json_t *work_json(struct labels *labels, const struct query *filter)
+{
+	const struct query owners = { { KEY_OWNER }, 1, .conditions = filter->conditions };
+	struct table timed = {};
+
+	view_work(&timed, labels, SIZE_MAX);
+	return json_pack("{so so}", "owners", groups_json(labels, &owners, false), "timed",
+			 take_table(&timed));
 }
 
 static struct condition not_idle(void)
@@ -239,7 +256,7 @@ static json_t *profile_json(const struct profile *profile)
 	json_object_set_new(json, "timelines", timelines);
 	view_status(&status, profile);
 	json_object_set_new(json, "audit", take_table(&status));
-	irq_table_build(&irqs, profile);
+	irq_table_build(&irqs, profile, TIMINGS_IRQS);
 	view_irqs(&handlers, profile, &irqs);
 	json_object_set_new(json, "irqs", take_table(&handlers));
 	irq_table_free(&irqs);
@@ -271,6 +288,8 @@ void export_html(FILE *out, const struct export *export)
 	json_object_set_new(data, "samples", graph_json(export, false));
 	json_object_set_new(data, "waits", graph_json(export, true));
 	json_object_set_new(data, "first", json_string(export->of_waits ? "waits" : "samples"));
+	if (profile_all_have(export->samples->profile, KPROF_RUN_WORK))
+		json_object_set_new(data, "work", work_json(export->samples, export->filter));
 	if (export->waits)
 		json_object_set_new(data, "ledger", ledger_json(export->samples, export->filter));
 	write_page(out, data);
@@ -298,7 +317,7 @@ struct error *html_write_diff(FILE *out, struct labels *a, struct labels *b,
 	struct flame flame;
 	json_t *graph;
 
-	flame_build(&flame, a, b, filter);
+	flame_build(&flame, a, b, &(struct query){ .conditions = filter->conditions });
 	graph = flame_json(&flame, FLAME_SIDES);
 	flame_free(&flame);
 	json_object_set_new(graph, "table", table_json(rows));

@@ -16,7 +16,7 @@ static void view_groups_within(struct table *table, top_choices *choices, struct
 		{ NULL, "SAMPLES", COLUMN_COUNT },
 		{ NULL, view->idle ? "OF ALL" : "OF BUSY", COLUMN_PERCENT },
 		{ NULL, view->level == TOP_FUNCTIONS ? "IMAGE" : NULL, COLUMN_TEXT },
-		{ NULL, key_heading(top_level_key(view->level)), COLUMN_TEXT },
+		{ NULL, key_heading(top_level_key(view, view->level)), COLUMN_TEXT },
 	};
 	top_rows rows = {};
 	double total = top_count_rows(&rows, labels, view);
@@ -77,7 +77,7 @@ static void view_handlers(struct table *table, const struct profile *profile,
 {
 	struct irq_table irqs, shown = {};
 
-	irq_table_build(&irqs, profile);
+	irq_table_build(&irqs, profile, TIMINGS_IRQS);
 	vec_for_each(row, &irqs.rows)
 		if (strcasestr(row->stat.name, view->filter) ||
 		    strcasestr(row->handler, view->filter))

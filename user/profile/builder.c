@@ -6,6 +6,9 @@
 
 #include "base/macros.h"
 
+/* Processes can go on taking new names. Past this many senders, those are joined. */
+#define MOST_NAMED_SENDERS 32768
+
 static uint64_t word_of(struct builder *builder, const char **string)
 {
 	*string = profile_string(&builder->profile, *string);
@@ -24,7 +27,9 @@ struct profile builder_finish(struct builder *builder)
 	intern_free(&builder->images);
 	intern_free(&builder->functions);
 	intern_free(&builder->tasks);
-	intern_free(&builder->irqs);
+	for (enum timings_id id = 0; id < NR_TIMINGS; id++)
+		intern_free(&builder->timings[id]);
+	intern_free(&builder->senders);
 	index_set_free(&builder->locations);
 	index_set_free(&builder->stacks);
 	index_set_free(&builder->offsets);
@@ -77,14 +82,15 @@ uint32_t builder_function(struct builder *builder, const struct function *given)
 }
 
 struct task_key {
-	uint64_t words[4];
+	uint64_t words[5];
 };
 
 static struct task_key key_of_task(struct builder *builder, struct task *task)
 {
 	return (struct task_key){
 		{ (uint64_t)task->pid << 32 | task->tid, (uint64_t)task->run << 32 | task->flags,
-		  word_of(builder, &task->process), word_of(builder, &task->thread) }
+		  word_of(builder, &task->process), word_of(builder, &task->thread),
+		  word_of(builder, &task->cgroup) }
 	};
 }
 
@@ -231,19 +237,39 @@ void builder_mark_saved(struct builder *builder)
 	}
 }
 
-void builder_irq(struct builder *builder, const struct irq_stat *irq)
+void builder_timing(struct builder *builder, enum timings_id id, const struct irq_stat *stat)
 {
-	const char *name = irq->name;
-	uint64_t key[] = { irq->run, irq->cpu,	   irq->type,
-			   irq->irq, irq->handler, word_of(builder, &name) };
-	uint32_t index = intern_bytes(&builder->irqs, key, sizeof(key));
+	irq_stats *all = &builder->profile.timings[id];
+	const char *name = stat->name;
+	uint64_t key[] = { stat->run, stat->cpu,     stat->type,
+			   stat->irq, stat->handler, word_of(builder, &name) };
+	uint32_t index = intern_bytes(&builder->timings[id], key, sizeof(key));
 
-	if (index < builder->profile.irqs.count) {
-		irq_stat_add(&builder->profile.irqs.items[index], irq);
+	if (index < all->count) {
+		irq_stat_add(&all->items[index], stat);
 		return;
 	}
-	vec_push(&builder->profile.irqs, *irq);
-	builder->profile.irqs.items[index].name = name;
+	vec_push(all, *stat);
+	all->items[index].name = name;
+}
+
+void builder_sender(struct builder *builder, const struct ipi_sender *given)
+{
+	struct ipi_sender sender = *given;
+	uint64_t key[] = { sender.run,	    sender.cpu,	    sender.work,
+			   sender.callback, sender.serving, word_of(builder, &sender.name) };
+	uint32_t index;
+
+	if (*sender.name && builder->profile.senders.count >= MOST_NAMED_SENDERS &&
+	    intern_find(&builder->senders, key, sizeof(key)) == NO_INDEX) {
+		sender.name = "[other]";
+		key[ARRAY_SIZE(key) - 1] = word_of(builder, &sender.name);
+	}
+	index = intern_bytes(&builder->senders, key, sizeof(key));
+	if (index < builder->profile.senders.count)
+		builder->profile.senders.items[index].count += sender.count;
+	else
+		vec_push(&builder->profile.senders, sender);
 }
 
 void builder_extend_run(struct builder *builder, uint32_t index, const struct run *more)

@@ -14,7 +14,7 @@ struct changes {
 /* Each set numbers its part as the profile does. */
 struct builder {
 	struct profile profile;
-	struct intern images, functions, tasks, irqs;
+	struct intern images, functions, tasks, timings[NR_TIMINGS], senders;
 	struct index_set locations, stacks, entries[NR_SERIES], offsets;
 	struct changes changes[NR_SERIES], offset_changes;
 	uint64_t entry_frames; /* the sum of the depths of the entries, and of each offset's */
@@ -62,7 +62,8 @@ void builder_count_offset(struct builder *builder, uint32_t entry, uint32_t offs
 
 void builder_mark_saved(struct builder *builder);
 
-void builder_irq(struct builder *builder, const struct irq_stat *irq);
+void builder_timing(struct builder *builder, enum timings_id id, const struct irq_stat *stat);
+void builder_sender(struct builder *builder, const struct ipi_sender *sender);
 
 /* Extends that run by another stretch of sampling. It leaves the timeline alone. */
 void builder_extend_run(struct builder *builder, uint32_t run, const struct run *more);

@@ -24,6 +24,6 @@ struct error *profile_too_many_irqs(void)
 {
 	return error_with_code(
 		EFBIG,
-		"the profile has more than the limit of %d handlers; sample fewer CPUs, or merge fewer files",
+		"the profile has more than the limit of %d handlers and callbacks; sample fewer CPUs, or merge fewer files",
 		PROFILE_MAX_IRQS);
 }

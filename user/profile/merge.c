@@ -53,6 +53,7 @@ static void append_samples(struct profile *profile, struct series *to, const str
 		sample.run += bases->run;
 		sample.frames += bases->frame;
 		sample.task = moved(each->task, bases->task);
+		sample.callback += each->callback ? bases->location : 0;
 		sample.syscall = profile_string(profile, each->syscall);
 		vec_push(to, sample);
 	}
@@ -66,6 +67,7 @@ static void append_counts(struct profile *to, const struct profile *from, const 
 		task.run += bases->run;
 		task.process = profile_string(to, each->process);
 		task.thread = profile_string(to, each->thread);
+		task.cgroup = profile_string(to, each->cgroup);
 		vec_push(&to->tasks, task);
 	}
 	vec_for_each(frame, &from->frames)
@@ -75,13 +77,29 @@ static void append_counts(struct profile *to, const struct profile *from, const 
 							      each->offset, each->count });
 	for (enum series_id id = 0; id < NR_SERIES; id++)
 		append_samples(to, &to->series[id], &from->series[id], bases);
-	vec_for_each(each, &from->irqs) {
-		struct irq_stat irq = *each;
+}
 
-		irq.run += bases->run;
-		irq.handler = moved(each->handler, bases->location);
-		irq.name = profile_string(to, each->name);
-		vec_push(&to->irqs, irq);
+static void append_timings(struct profile *to, const struct profile *from,
+			   const struct bases *bases)
+{
+	for (enum timings_id id = 0; id < NR_TIMINGS; id++) {
+		vec_for_each(each, &from->timings[id]) {
+			struct irq_stat stat = *each;
+
+			stat.run += bases->run;
+			stat.handler = moved(each->handler, bases->location);
+			stat.name = profile_string(to, each->name);
+			vec_push(&to->timings[id], stat);
+		}
+	}
+	vec_for_each(each, &from->senders) {
+		struct ipi_sender sender = *each;
+
+		sender.run += bases->run;
+		sender.callback = moved(each->callback, bases->location);
+		sender.serving = moved(each->serving, bases->location);
+		sender.name = profile_string(to, each->name);
+		vec_push(&to->senders, sender);
 	}
 }
 
@@ -107,6 +125,7 @@ void profile_append(struct profile *to, const struct profile *from)
 	}
 	append_code(to, from, &bases);
 	append_counts(to, from, &bases);
+	append_timings(to, from, &bases);
 }
 
 /* What a sample stands for. The caller frees it. */

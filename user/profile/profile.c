@@ -38,7 +38,9 @@ void profile_free(struct profile *profile)
 	vec_free(&profile->frames);
 	for (enum series_id id = 0; id < NR_SERIES; id++)
 		vec_free(&profile->series[id]);
-	vec_free(&profile->irqs);
+	for (enum timings_id id = 0; id < NR_TIMINGS; id++)
+		vec_free(&profile->timings[id]);
+	vec_free(&profile->senders);
 	vec_free(&profile->offsets);
 	vec_free(&profile->raw_waits);
 	vec_free(&profile->raw_samples);
@@ -139,6 +141,14 @@ uint32_t profile_kernel(const struct profile *profile, uint32_t run)
 	return NO_INDEX;
 }
 
+bool profile_all_have(const struct profile *profile, uint32_t flags)
+{
+	vec_for_each(run, &profile->runs)
+		if (!(run->flags & flags))
+			return false;
+	return true;
+}
+
 bool profile_has_hosts(const struct profile *profile)
 {
 	vec_for_each(run, &profile->runs)
@@ -154,6 +164,7 @@ void cpu_audit_add(struct cpu_audit *to, const struct cpu_audit *from)
 	to->taken += from->taken;
 	to->recorded += from->recorded;
 	to->irqs_dropped += from->irqs_dropped;
+	to->work_dropped += from->work_dropped;
 	to->irqs_untraced += from->irqs_untraced;
 	to->steal_ns += from->steal_ns;
 	to->paused += from->paused;
@@ -266,21 +277,71 @@ char *run_describe_source(const struct run *run)
 
 /* Time on the CPU came before the wait, so it has neither the wait's stack nor its system call. */
 struct attributes wait_part(struct profile *profile, const struct attributes *wait,
-			    unsigned int nth)
+			    enum wait_part part)
 {
 	static const enum wait_state blocked[KPROF_NR_WAITS] = { WAIT_SLEEP, WAIT_SLEEP,
 								 WAIT_UNINTERRUPTIBLE, WAIT_IO };
-	struct attributes part = *wait;
+	static const enum wait_state others[PART_BLOCKED] = { WAIT_RUNNING, WAIT_STALLED,
+							      WAIT_RUNNABLE, WAIT_RUNNABLE };
+	struct attributes entry = *wait;
 
-	part.kind = KPROF_KIND_EXACT;
-	part.wait = WAIT_RUNNING + nth;
-	if (part.wait > WAIT_RUNNABLE)
-		part.wait = blocked[wait->kind];
-	if (part.wait < WAIT_RUNNABLE) {
-		part.frames = part.depth = part.flags = 0;
-		part.syscall = profile_string(profile, "");
+	entry.kind = KPROF_KIND_EXACT;
+	entry.wait = part == PART_BLOCKED ? blocked[wait->kind] : others[part];
+	if (part == PART_THROTTLED)
+		entry.flags |= SAMPLE_THROTTLED;
+	if (entry.wait < WAIT_RUNNABLE) {
+		entry.frames = entry.depth = entry.flags = 0;
+		entry.syscall = profile_string(profile, "");
 	}
-	return part;
+	return entry;
+}
+
+size_t profile_timed_rows(const struct profile *profile)
+{
+	return profile->irqs.count + profile->work.count + profile->senders.count;
+}
+
+uint64_t profile_timed_bytes(const struct profile *profile)
+{
+	return vec_bytes(&profile->irqs) + vec_bytes(&profile->work) + vec_bytes(&profile->senders);
+}
+
+void profile_forget_timings(struct profile *profile)
+{
+	profile->irqs.count = profile->work.count = profile->senders.count = 0;
+}
+
+static const struct {
+	const char *type, *function;
+} work_names[] = {
+	[KPROF_WORK_NONE] = { "", "" },
+	[KPROF_WORK_TASKLET] = { "tasklet", "unknown" },
+	[KPROF_WORK_TIMER] = { "timer", "unknown" },
+	[KPROF_WORK_HRTIMER] = { "hrtimer", "unknown" },
+	[KPROF_WORK_NAPI] = { "napi", "unknown" },
+	[KPROF_WORK_WORKQUEUE] = { "workqueue", "unknown" },
+	[KPROF_WORK_IRQ_WORK] = { "irq_work", "unknown" },
+	[KPROF_WORK_IPI] = { "ipi", "unknown" },
+	[KPROF_WORK_RESCHEDULE] = { "ipi", "reschedule" },
+	[KPROF_WORK_CALL_FUNCTION] = { "ipi", "call_function" },
+	[KPROF_WORK_CALL_FUNCTION_SINGLE] = { "ipi", "call_function_single" },
+	[KPROF_WORK_IRQ_WORK_IPI] = { "ipi", "irq_work" },
+	[KPROF_WORK_TIMER_BROADCAST] = { "ipi", "timer_broadcast" },
+	[KPROF_WORK_OTHER_IPI] = { "ipi", "other" },
+	[KPROF_WORK_WAKE_UPS] = { "ipi", "sched_ttwu_pending" },
+};
+
+_Static_assert(ARRAY_SIZE(work_names) == KPROF_NR_WORK_TYPES, "a type of work has no name");
+
+char *work_function(const struct profile *profile, enum kprof_work work, uint32_t callback)
+{
+	return callback == NO_INDEX ? xstrdup(work_names[work].function) :
+				      location_symbol(profile, callback);
+}
+
+const char *work_type_name(enum kprof_work work)
+{
+	return work_names[work].type;
 }
 
 const char *stand_in_name(enum stand_in stand_in)
@@ -291,13 +352,13 @@ const char *stand_in_name(enum stand_in stand_in)
 	return names[stand_in];
 }
 
-const char *wait_name(enum wait_state state)
+const char *wait_name(const struct attributes *wait)
 {
 	static const char *const names[] = { "",      "running",	 "stalled", "runnable",
 					     "sleep", "uninterruptible", "io" };
 
 	_Static_assert(ARRAY_SIZE(names) == NR_WAIT_STATES, "a state has no name");
-	return names[state];
+	return wait->flags & SAMPLE_THROTTLED ? "throttled" : names[wait->wait];
 }
 
 const char *kind_name(enum kprof_kind kind)

@@ -33,7 +33,7 @@ struct cpu_audit {
 	uint64_t recorded;
 	uint64_t dropped[KPROF_MAX_CAUSES];
 	uint64_t missed[KPROF_MAX_CAUSES];
-	uint64_t irqs_dropped, irqs_untraced;
+	uint64_t irqs_dropped, irqs_untraced, work_dropped;
 	uint64_t steal_ns, paused, stall_squares; /* as in struct kprof_cpu_record */
 	uint64_t exact_busy; /* the exact samples that are not idle, of every process */
 };
@@ -57,6 +57,9 @@ struct timeline_cell {
 #define RUN_NARROWED (1U << 31) /* the samples of other processes were left out */
 #define RUN_CHECKPOINT (1U << 30) /* the recording went on after this was written */
 #define RUN_SHRUNK (1U << 29) /* see profile/shrink.h */
+
+/* With either, samples have their kernel stacks. */
+#define RUN_KERNEL_STACKS (KPROF_RUN_STACKS | KPROF_RUN_WORK)
 
 struct run_id {
 	uint8_t id[16];
@@ -139,7 +142,7 @@ struct location {
 	uint32_t nr_lines;
 };
 
-/* A thread, for as long as it keeps its names and its program. */
+/* A thread, for as long as it keeps its names, its program and its cgroup. */
 struct task {
 	uint32_t run;
 	uint32_t pid;
@@ -147,16 +150,20 @@ struct task {
 	const char *process; /* the command names of its process and of itself */
 	const char *thread;
 	uint32_t flags; /* KPROF_TASK_* */
+	const char *cgroup; /* its v2 path, or "" */
 };
 
 /* It stands for many threads, and has no numbers. */
 #define TASK_JOINED (1U << 31)
+#define TASK_RECORDER (1U << 30) /* of the kprof that made this recording */
 
 #define SAMPLE_TRUNCATED KPROF_SAMPLE_TRUNCATED
 #define SAMPLE_GUEST KPROF_SAMPLE_GUEST
 #define SAMPLE_COARSE KPROF_SAMPLE_COARSE
+#define SAMPLE_ENTRY KPROF_SAMPLE_ENTRY
 #define SAMPLE_SHORTENED (1U << 8) /* it lost frames or its instruction, to bound the profile */
 #define SAMPLE_BY_OFFSET (1U << 9) /* see profile/offsets.h */
+#define SAMPLE_THROTTLED (1U << 10) /* of WAIT_RUNNABLE: its cgroup had used up its quota */
 
 /* What an entry of profile.waits counts. From WAIT_RUNNABLE on, the thread is off the CPU. */
 enum wait_state {
@@ -181,12 +188,13 @@ enum wait_state {
 	uint32_t frames; /* the first of depth entries of profile.frames, innermost first */ \
 	uint32_t task; /* NO_INDEX outside a recording */                                    \
 	uint32_t irq; /* as in struct kprof_sample_record */                                 \
+	uint32_t callback; /* of its work: 1 + a location, or 0 */                           \
 	uint16_t flags; /* SAMPLE_* */                                                       \
 	uint16_t depth; /* 0 for user mode in the load-time run */                           \
 	uint8_t context; /* enum kprof_context */                                            \
 	uint8_t kind; /* enum kprof_kind */                                                  \
 	uint8_t wait; /* enum wait_state */                                                  \
-	uint8_t unused[5];
+	uint8_t work; /* enum kprof_work */
 
 struct attributes {
 	SAMPLE_ATTRIBUTES
@@ -230,7 +238,8 @@ static inline enum series_id series_of(const struct attributes *entry)
 /* False if its address is only the start of a function, and not where the time went. */
 static inline bool sample_has_instruction(const struct sample *sample)
 {
-	return sample->kind != KPROF_KIND_CHARGED && !(sample->flags & SAMPLE_COARSE);
+	return sample->kind != KPROF_KIND_CHARGED &&
+	       !(sample->flags & (SAMPLE_COARSE | SAMPLE_ENTRY));
 }
 
 /* What takes the place of the address of a sample that has none. */
@@ -248,19 +257,40 @@ static inline enum stand_in sample_stand_in(const struct sample *sample)
 	return sample->context == KPROF_CONTEXT_USER ? STAND_IN_USER : STAND_IN_UNKNOWN;
 }
 
-/* One handler on one CPU, as it was timed. */
+/* One handler, or one callback of deferred work, on one CPU, as it was timed. */
 struct irq_stat {
 	uint32_t run;
 	uint32_t cpu;
-	enum kprof_irq_type type;
+	union {
+		enum kprof_irq_type type; /* in profile.irqs */
+		enum kprof_work work; /* in profile.work */
+	};
 	uint32_t irq;
 	uint32_t handler; /* a location, or NO_INDEX */
-	const char *name;
+	const char *name; /* of work, the device's or "" */
 	uint64_t count;
 	uint64_t total_ns;
 	uint64_t max_ns;
 	uint64_t estimated; /* as in struct kprof_irq_record */
 	uint64_t buckets[KPROF_IRQ_BUCKETS];
+};
+
+typedef VEC(struct irq_stat) irq_stats;
+
+enum timings_id {
+	TIMINGS_IRQS,
+	TIMINGS_WORK,
+	NR_TIMINGS
+};
+
+/* As struct kprof_sender_record. */
+struct ipi_sender {
+	uint32_t run;
+	uint32_t cpu;
+	enum kprof_work work;
+	uint32_t callback, serving; /* locations, or NO_INDEX */
+	const char *name;
+	uint64_t count;
 };
 
 /* What a recorder needs of a snapshot to find mappings, and a saved profile does not keep. */
@@ -301,7 +331,13 @@ struct profile {
 			struct series samples, waits;
 		};
 	};
-	VEC(struct irq_stat) irqs;
+	union {
+		irq_stats timings[NR_TIMINGS];
+		struct {
+			irq_stats irqs, work;
+		};
+	};
+	VEC(struct ipi_sender) senders;
 	VEC(struct offset_count) offsets; /* only while it is recorded */
 
 	/* Only in a recording's snapshot: one beside each sample, wait and task. */
@@ -334,6 +370,9 @@ void profile_add_kernel(struct profile *profile, uint32_t run, uint32_t *kernel,
 /* The index of that run's kernel image. */
 uint32_t profile_kernel(const struct profile *profile, uint32_t run);
 
+/* Whether each run has one of those flags. */
+bool profile_all_have(const struct profile *profile, uint32_t flags);
+
 /* Whether its runs are of more than one host. */
 bool profile_has_hosts(const struct profile *profile);
 
@@ -364,15 +403,31 @@ const char *run_event_name(const struct run *run, char buffer[EVENT_NAME_SIZE]);
 /* Such as "timer at 997 Hz". The caller frees it. */
 char *run_describe_source(const struct run *run);
 
-/*
- * The entry for one of the four times of the module's wait, whose kind is an enum kprof_wait: running,
- * stalled, runnable and blocked.
- */
-struct attributes wait_part(struct profile *profile, const struct attributes *wait,
-			    unsigned int nth);
+/* The times of one of the module's waits. */
+enum wait_part {
+	PART_RUNNING,
+	PART_STALLED,
+	PART_RUNNABLE, /* less the throttled time */
+	PART_THROTTLED,
+	PART_BLOCKED,
+	NR_WAIT_PARTS
+};
 
+/* The entry for that part of the module's wait, whose kind is an enum kprof_wait. */
+struct attributes wait_part(struct profile *profile, const struct attributes *wait,
+			    enum wait_part part);
+
+/* Handlers, callbacks and senders, each on each CPU. */
+size_t profile_timed_rows(const struct profile *profile);
+uint64_t profile_timed_bytes(const struct profile *profile);
+void profile_forget_timings(struct profile *profile);
+
+/* The callback's name; with NO_INDEX, that of the kind of IPI. The caller frees it. */
+char *work_function(const struct profile *profile, enum kprof_work work, uint32_t callback);
+
+const char *work_type_name(enum kprof_work work);
 const char *stand_in_name(enum stand_in stand_in);
-const char *wait_name(enum wait_state state);
+const char *wait_name(const struct attributes *wait);
 const char *kind_name(enum kprof_kind kind);
 const char *irq_type_name(enum kprof_irq_type type);
 const char *source_name(enum kprof_source source);

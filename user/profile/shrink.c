@@ -42,7 +42,7 @@ uint64_t profile_weight(const struct profile *profile, uint64_t entry_frames)
 	uint64_t weight = 4 * entry_frames + LOCATION_WEIGHT * profile->locations.count +
 			  160 * profile->functions.count + 160 * profile->tasks.count +
 			  512 * profile->images.count + vec_bytes(&profile->lines) +
-			  vec_bytes(&profile->irqs);
+			  profile_timed_bytes(profile);
 
 	weight += (uint64_t)(ENTRY_WEIGHT + LOCATION_WEIGHT) * profile->offsets.count;
 	for (enum series_id id = 0; id < NR_SERIES; id++)
@@ -200,12 +200,13 @@ static uint32_t copy_function(struct pass *pass, uint32_t index)
 
 static uint32_t copy_location(struct pass *pass, uint32_t index)
 {
-	const struct location *from = &pass->from->locations.items[index];
 	struct profile *to = &pass->to->profile;
+	const struct location *from;
 	bool is_new;
 
-	if (pass->locations[index] != NO_INDEX)
-		return pass->locations[index];
+	if (index == NO_INDEX || pass->locations[index] != NO_INDEX)
+		return index == NO_INDEX ? NO_INDEX : pass->locations[index];
+	from = &pass->from->locations.items[index];
 	pass->locations[index] =
 		builder_location(pass->to, copy_image(pass, from->image),
 				 copy_function(pass, from->function), from->address, &is_new);
@@ -266,11 +267,17 @@ static void copy_tasks(struct pass *pass)
 
 		task.run = pass->runs[task.run];
 		if (to->tasks.count >= pass->task_limit)
-			task = (struct task){
-				task.run, 0, 0, task.process, task.process, task.flags | TASK_JOINED
-			};
+			task = (struct task){ task.run,
+					      0,
+					      0,
+					      task.process,
+					      task.process,
+					      task.flags | TASK_JOINED,
+					      task.cgroup };
 		if (to->tasks.count >= 2 * pass->task_limit && !builder_has_task(pass->to, &task))
 			task.process = task.thread = "[other]";
+		if (to->tasks.count >= 3 * pass->task_limit && !builder_has_task(pass->to, &task))
+			task.cgroup = "[other]";
 		pass->tasks[ranked[i].index] = builder_task(pass->to, &task);
 	}
 	free(ranked);
@@ -296,10 +303,32 @@ static void copy_entry(struct pass *pass, enum series_id id, const struct sample
 	entry.frames = builder_stack(pass->to, frames, entry.depth);
 	entry.run = pass->runs[entry.run];
 	entry.task = entry.task == NO_INDEX ? NO_INDEX : pass->tasks[entry.task];
+	entry.callback = copy_location(pass, entry.callback - 1) + 1;
 	entry.syscall = profile_string(&pass->to->profile, entry.syscall);
 	if (entry.count)
 		builder_count(pass->to, id, builder_entry(pass->to, &entry.attributes),
 			      entry.count);
+}
+
+static void copy_timings(struct pass *pass)
+{
+	for (enum timings_id id = 0; id < NR_TIMINGS; id++) {
+		vec_for_each(each, &pass->from->timings[id]) {
+			struct irq_stat stat = *each;
+
+			stat.run = pass->runs[stat.run];
+			stat.handler = copy_location(pass, stat.handler);
+			builder_timing(pass->to, id, &stat);
+		}
+	}
+	vec_for_each(each, &pass->from->senders) {
+		struct ipi_sender sender = *each;
+
+		sender.run = pass->runs[sender.run];
+		sender.callback = copy_location(pass, sender.callback);
+		sender.serving = copy_location(pass, sender.serving);
+		builder_sender(pass->to, &sender);
+	}
 }
 
 static void copy_profile(struct pass *pass)
@@ -320,13 +349,7 @@ static void copy_profile(struct pass *pass)
 	for (enum series_id id = 0; id < NR_SERIES; id++)
 		vec_for_each(entry, &from->series[id])
 			copy_entry(pass, id, entry);
-	vec_for_each(each, &from->irqs) {
-		struct irq_stat irq = *each;
-
-		irq.run = pass->runs[irq.run];
-		irq.handler = irq.handler == NO_INDEX ? NO_INDEX : copy_location(pass, irq.handler);
-		builder_irq(pass->to, &irq);
-	}
+	copy_timings(pass);
 	free(pass->runs);
 	free(pass->images);
 	free(pass->functions);

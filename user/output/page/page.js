@@ -467,6 +467,16 @@ function addLedger(parent) {
 	}
 }
 
+function addWork() {
+	if (data.work) {
+		addTable($('#owners'), data.work.owners, { empty: 'No sample matches.' });
+		addTable($('#work'), data.work.timed, { empty: 'No deferred work ran.' });
+	} else {
+		$('#owners').remove();
+		$('#work').remove();
+	}
+}
+
 function main() {
 	$('#subject').textContent = data.profiles.map(profile => profile.file).join(' \u2192 ');
 	document.title = $('h1').textContent;
@@ -475,6 +485,7 @@ function main() {
 	data.profiles.forEach(addProfile);
 	if (data.where.length)
 		add($('#summary'), 'p', `The flame graph and its table hold only ${data.where.join(', ')}.`);
+	addWork();
 	addLedger($('#wall'));
 	for (const section of document.querySelectorAll('section'))
 		add($('nav'), 'a', section.querySelector('h2').textContent).href = '#' + section.id;

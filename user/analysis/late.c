@@ -1,0 +1,40 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Two functions turn interrupts on that other code turned off: the scheduler, and an interrupt's entry. */
+#include "analysis/late.h"
+
+#include "base/macros.h"
+#include "base/text.h"
+
+static const struct {
+	const char *function, *name;
+} endings[] = {
+	{ "finish_task_switch", "[context_switch]" },
+	{ "handle_softirqs", "[softirq_entry]" },
+	{ "__do_softirq", "[softirq_entry]" },
+};
+
+const char *late_name(const struct profile *profile, const struct sample *sample)
+{
+	const struct location *location;
+	const struct cpu_audit *cpu;
+
+	/* An older module's files keep the rows that they were released with. */
+	if (sample->kind != KPROF_KIND_LATE || !sample->depth ||
+	    !(profile->runs.items[sample->run].flags & KPROF_RUN_HOLDERS))
+		return NULL;
+	location = &profile->locations.items[profile->frames.items[sample->frames]];
+	cpu = run_find_cpu(&profile->runs.items[sample->run], sample->cpu);
+
+	/* A late NMI was held off on the CPU that sent it. */
+	if (location->function == NO_INDEX || (cpu && cpu->source == KPROF_SOURCE_NMI) ||
+	    profile->images.items[location->image].kind != IMAGE_KERNEL)
+		return NULL;
+	for (size_t i = 0; i < ARRAY_SIZE(endings); i++) {
+		const char *name = profile->functions.items[location->function].name;
+
+		if (starts_with(name, endings[i].function) &&
+		    strchr(".", name[strlen(endings[i].function)]))
+			return endings[i].name;
+	}
+	return NULL;
+}
