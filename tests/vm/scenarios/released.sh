@@ -41,5 +41,8 @@ test_these_commands_work_with_the_released_module_and_say_what_it_lacks() {
 	insmod "$RELEASED/kernel/$KERNEL/kprof.ko"
 	use_everything
 	assert_has warnings 'the module is older than this command'
+	assert_fails 1 'older than this command, so it has no --work' kprof record --work -o refused -- true
+	mountpoint -q /sys/fs/cgroup || mount -t cgroup2 none /sys/fs/cgroup
+	assert_fails 1 'older than this command, so it has no --cgroup' kprof record --cgroup / -o refused -- true
 	assert_eq "$(PATH=$RELEASED/host:$PATH samples)" "$(samples)" "samples, as each release reads them"
 }

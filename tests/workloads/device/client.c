@@ -85,12 +85,18 @@ static void check_record(struct walk *walk, const struct kprof_record *record)
 	case KPROF_RECORD_TASK:
 		CHECK_NAME(task->process);
 		CHECK_NAME(task->thread);
+		check_name((const char *)record + record->tail, record->size - record->tail);
+		break;
+	case KPROF_RECORD_SENDER:
+		CHECK_NAME(((const struct kprof_sender_record *)record)->name);
 		break;
 	case KPROF_RECORD_IRQ:
+	case KPROF_RECORD_WORK:
 		CHECK_NAME(((const struct kprof_irq_record *)record)->name);
 		break;
 	case KPROF_RECORD_SAMPLE:
-		REQUIRE(!sample->reserved && sample->cpu < KPROF_MAX_CPUS);
+		REQUIRE(sample->cpu < KPROF_MAX_CPUS);
+		REQUIRE(!sample->callback || sample->flags >> KPROF_SAMPLE_WORK_SHIFT);
 		walk->unlisted[sample->cpu] -= sample->count;
 		break;
 	case KPROF_RECORD_WAIT:
@@ -174,6 +180,7 @@ void fullest_recording(int fd, struct kprof_config *config)
 	config->flags |= KPROF_CONFIG_STACKS | ((getpid() + calls++) % 2 ? KPROF_CONFIG_IDS : 0);
 	if (config->source != KPROF_SOURCE_PMU)
 		config->flags |= KPROF_CONFIG_WALL;
+	config->flags |= KPROF_CONFIG_WORK;
 }
 
 int load_module(int file, const char *parameters)
