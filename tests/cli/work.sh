@@ -10,8 +10,8 @@ declare -A TYPES=([tasklet]=1 [napi]=4 [workqueue]=5 [ipi]=7 [reschedule]=8)
 
 # member NAME CGROUP: a process.
 member() {
-	{ int 4 $((++TASKS)) "$TASKS" 0 0 0 0 && padded 16 "$1" && padded 16 "$1"; } | named 10 64 "$2"
-	: $((++TASKS))
+	TASKS=$((TASKS + 1))
+	{ int 4 "$TASKS" "$TASKS" 0 0 0 0 && padded 16 "$1" && padded 16 "$1"; } | named 10 64 "$2"
 }
 
 # serving COUNT CONTEXT_NUMBER TYPE CALLBACK LOCATION...: a sample of the first process.
