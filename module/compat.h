@@ -127,6 +127,13 @@ typedef ktime_t compat_hrtimer_now;
 #define compat_napi_thread(napi) NULL
 #endif
 
+/* Whether all of a group's tasks on a CPU are stopped at once, and not one by one. */
+#ifdef HAVE_TASK_THROTTLED
+#define COMPAT_THROTTLES_GROUPS false
+#else
+#define COMPAT_THROTTLES_GROUPS true
+#endif
+
 /*
  * For a runnable task, under its run queue's lock. Older kernels take a group that has used up its
  * quota off the queue, with the tasks still in it.

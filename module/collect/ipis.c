@@ -40,7 +40,7 @@ static __always_inline void begin_ipi(enum kprof_work kind, unsigned long functi
 		return;
 	begin_hard(state, kind, KIND_OBJECT(kind), function, ktime_get_ns());
 	state->expects_calls = takes_calls(kind);
-	state->has_wake_ups = state->call_ended = false;
+	state->has_later_calls = state->call_ended = false;
 }
 
 /* Only a few instructions follow an IPI's last callback, so the clock need not be read again. */
@@ -168,7 +168,7 @@ static int irq_work_runs(struct kprobe *probe, struct pt_regs *regs)
 	if (unlikely(state->top->object == OPEN_ENDED))
 		end_open_frame(state, now);
 	if (state->top->type == KPROF_WORK_IRQ_WORK_IPI ||
-	    (takes_calls(state->top->type) && !state->has_wake_ups))
+	    (takes_calls(state->top->type) && !state->has_later_calls))
 		begin_hard(state, KPROF_WORK_IRQ_WORK, OPEN_ENDED, function_address(work->func),
 			   now);
 	return 0;
@@ -182,13 +182,14 @@ static __always_inline unsigned int type_of_call(const struct llist_node *node)
 /* Wake-ups are all done in one call, and last. */
 static noinline void look_for_wake_ups(struct serving *state, const struct llist_node *node)
 {
-	bool others = false;
+	bool only_wake_ups = node;
 
 	for (; node; node = node->next) {
-		state->has_wake_ups |= type_of_call(node) == CSD_TYPE_TTWU;
-		others |= type_of_call(node) != CSD_TYPE_TTWU;
+		state->has_later_calls |=
+			type_of_call(node) == CSD_TYPE_TTWU || type_of_call(node) == CSD_TYPE_ASYNC;
+		only_wake_ups &= type_of_call(node) == CSD_TYPE_TTWU;
 	}
-	if (state->has_wake_ups && !others)
+	if (only_wake_ups)
 		begin_hard(state, KPROF_WORK_WAKE_UPS, OPEN_ENDED, state->top->function,
 			   ktime_get_ns());
 }

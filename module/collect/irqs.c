@@ -129,7 +129,7 @@ static void count_thread_runs(struct irq_state *state, struct thread_run *run,
 	u64 new_ns = 0, each_ns;
 
 	if (run == &state->thread) {
-		new_ns = thread_clock(state, now) - state->thread_since;
+		new_ns = time_since(thread_clock(state, now), state->thread_since);
 		state->thread_since += new_ns;
 		run->ns += new_ns;
 	}

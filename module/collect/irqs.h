@@ -50,6 +50,12 @@ DECLARE_PER_CPU(struct irq_state, kprof_irq_state);
 
 extern const char softirq_names[NR_SOFTIRQS][KPROF_COMM_SIZE];
 
+/* A level's clock can step back, when time is moved to a level above it afterwards. */
+static __always_inline u64 time_since(u64 clock, u64 since)
+{
+	return max_t(s64, clock - since, 0);
+}
+
 /* It runs while a thread itself has the CPU. */
 static __always_inline u64 thread_clock(const struct irq_state *state, u64 now)
 {

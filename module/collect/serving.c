@@ -64,11 +64,15 @@ static void name_work(struct log *log, struct log_entry *entry)
 void serving_name_poll(struct serving *state, struct log *log, enum kprof_context context,
 		       unsigned long function)
 {
-	struct log_entry *entry = READ_ONCE(log->in_poll[context]);
+	u64 marked_in = READ_ONCE(state->poll_softirq);
+	struct log_entry *entry;
 
+	/* In this order, or an NMI in await_poll() could make a stale mark look new. */
+	barrier();
+	entry = READ_ONCE(log->in_poll[context]);
 	WRITE_ONCE(log->in_poll[context], NULL);
 	if (context == KPROF_CONTEXT_SOFTIRQ &&
-	    state->poll_softirq != softirq_began(this_cpu_ptr(&kprof_irq_state)))
+	    marked_in != softirq_began(this_cpu_ptr(&kprof_irq_state)))
 		return;
 	for (; (void *)entry != READ_ONCE(log->end); entry = log_next(entry)) {
 		if (!entry->count || entry->site.head.context != context || entry->site.head.work)

@@ -37,7 +37,7 @@ struct serving {
 	u64 resumed_ns; /* when top last changed */
 	u64 in_handlers_ns; /* the time of frames inside a handler, whose own time includes it */
 	bool expects_calls; /* top is an IPI that has not yet taken its list of calls */
-	bool has_wake_ups; /* that list ends with some, and no probe will see them begin */
+	bool has_later_calls; /* that list has some that run after irq_work, and begin unseen */
 	bool call_ended; /* at resumed_ns, and top is its IPI, which has run nothing since */
 
 	struct work_frame soft;
@@ -46,6 +46,8 @@ struct serving {
 	u64 poll_softirq; /* softirq_began() of the sample that the log has as in_poll */
 
 	struct thread_frame thread;
+	const struct task_struct
+		*leaving; /* it stays current for a moment after that is restored */
 
 	/* Values in the bank's tables, or NULL. */
 	struct {
@@ -78,9 +80,14 @@ static __always_inline const struct work_frame *serving_frame(const struct servi
 {
 	const struct work_frame *frame = READ_ONCE(state->top);
 
-	if (!frame->type && context == KPROF_CONTEXT_SOFTIRQ && in_timed_softirq())
+	if (frame->type)
+		return frame;
+
+	/* On PREEMPT_RT, a frame from before this softirq is that of one that was preempted. */
+	if (context == KPROF_CONTEXT_SOFTIRQ && in_timed_softirq() &&
+	    state->soft.since >= softirq_began(this_cpu_ptr(&kprof_irq_state)))
 		frame = &state->soft;
-	else if (!frame->type && context == KPROF_CONTEXT_KERNEL)
+	else if (context == KPROF_CONTEXT_KERNEL && current != state->leaving)
 		frame = &state->thread.frame;
 	return frame->type ? frame : NULL;
 }
@@ -125,12 +132,6 @@ static __always_inline void count_work(struct serving *state, struct bank *bank,
 	}
 	value->totals.total_ns += ns - counted_ns;
 	durations_count(bank, value, 1, ns);
-}
-
-/* A level's clock can step back, when time is moved to a level above it afterwards. */
-static __always_inline u64 time_since(u64 clock, u64 since)
-{
-	return max_t(s64, clock - since, 0);
 }
 
 static __always_inline u64 hard_clock(const struct serving *state, u64 now)

@@ -91,12 +91,13 @@ u64 throttle_collect(struct queue_entry *entry, u64 now)
 	return ns;
 }
 
-u64 throttle_remove(struct queue_entry *entry, u64 now)
+u64 throttle_remove(struct queue_entry *entry, bool *was_throttled, u64 now)
 {
 	struct queue *queue = entry->queue;
 	u64 ns;
 
 	raw_spin_lock(&queue->lock);
+	*was_throttled = entry->since_ns;
 	ns = take_time(entry, false, now);
 	list_del(&entry->node);
 	WRITE_ONCE(queue->count, queue->count - 1);

@@ -26,7 +26,7 @@ bool throttle_add(struct queue_entry *entry, const struct task_struct *task, u64
 
 /* For an entry that is in a queue. Each returns the time throttled since the last call. */
 u64 throttle_collect(struct queue_entry *entry, u64 now);
-u64 throttle_remove(struct queue_entry *entry, u64 now);
+u64 throttle_remove(struct queue_entry *entry, bool *was_throttled, u64 now);
 
 /* After a switch, under this CPU's run queue's lock. changed: a group may have been stopped or resumed. */
 void throttle_review(bool changed, u64 now);

@@ -179,20 +179,21 @@ static bool watch_quota(struct thread_state *thread, u64 now)
 	       throttle_add(&thread->queued, thread->task, now);
 }
 
-/* Returns whether it had been throttled. */
+/* Returns whether it was still taken to be throttled. */
 static bool start_running(struct thread_state *thread, u64 now)
 {
-	u64 throttled_ns = thread->queued.queue ? throttle_remove(&thread->queued, now) : 0;
+	bool resumed = false;
 
-	thread->throttled_ns += throttled_ns;
+	if (thread->queued.queue)
+		thread->throttled_ns += throttle_remove(&thread->queued, &resumed, now);
 	enter_phase(thread, PHASE_RUNNING, now);
-	return throttled_ns;
+	return resumed;
 }
 
 /* One context switch. */
 struct handover {
 	u64 now;
-	bool quota_changed; /* one of the two threads was stopped or resumed by its quota */
+	bool quota_changed; /* one of the two threads' groups has just been stopped or resumed */
 };
 
 static void switch_out(struct task_struct *task, unsigned int state, const unsigned long *frame,
@@ -216,7 +217,8 @@ static void switch_out(struct task_struct *task, unsigned int state, const unsig
 			    now);
 		describe(thread, wait, now);
 		if (wait == KPROF_WAIT_PREEMPTED)
-			handover->quota_changed = watch_quota(thread, now);
+			handover->quota_changed =
+				watch_quota(thread, now) && COMPAT_THROTTLES_GROUPS;
 		if (limits.user_depth || wait != KPROF_WAIT_PREEMPTED)
 			take_stack(thread, frame);
 	}

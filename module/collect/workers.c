@@ -169,6 +169,7 @@ static noinline void thread_arrives(struct serving *state, struct task_struct *t
 	struct parking *parking = parking_of(task);
 	unsigned int i;
 
+	state->leaving = current;
 	UNROLLED
 	for (i = 0; i < PARKING_WAYS; i++)
 		if (READ_ONCE(parking->tasks[i]) == task)

@@ -43,7 +43,7 @@ static size_t write_path(char *path, struct cgroup *cgroup, u64 root)
 		*at = '/';
 		memcpy(at + 1, compat_kernfs_name(cgroup->kn), part - 1);
 	}
-	return length + strscpy(path + length, length ? ending : "/", sizeof(CUT));
+	return length + strscpy(path + length, length || *ending ? ending : "/", sizeof(CUT));
 }
 
 u64 cgroup_write_path(char path[KPROF_CGROUP_SIZE], const struct task_struct *task, u64 root)
