@@ -34,6 +34,7 @@ struct counter {
 	struct perf_event *event;
 	u64 period;
 	u64 random;
+	s64 drift; /* in events: what the random periods add up to, less their mean */
 	atomic64_t due_at; /* the count at which the next overflow should come */
 	u64 at_poll;
 
@@ -280,6 +281,22 @@ static void choose_stride(struct counter *counter, u64 now)
 	counter->next_stride = stride;
 }
 
+/*
+ * A period of random length keeps work that repeats at the sampling rate from hiding. Each one
+ * also makes up a little of the sum of the differences, so that the samples do not drift from the events.
+ */
+static u64 dither(struct counter *counter, u64 period)
+{
+	s64 most = period / 4;
+	u64 length;
+
+	counter->random = counter->random * 6364136223846793005ULL + 1;
+	length = period / 2 + ((counter->random >> 32) * period >> 32) -
+		 clamp(counter->drift / 16, -most, most);
+	counter->drift += length - period;
+	return length;
+}
+
 static void overflow(struct perf_event *event, struct perf_sample_data *data, struct pt_regs *regs)
 {
 	struct counter *counter = this_cpu_ptr(&kprof_counter);
@@ -290,7 +307,7 @@ static void overflow(struct perf_event *event, struct perf_sample_data *data, st
 	enum kprof_context context = sample_context(regs);
 	bool late = !in_nmi() && context != KPROF_CONTEXT_USER && context != KPROF_CONTEXT_IDLE &&
 		    was_held_off(regs, more);
-	u64 now = ktime_get_mono_fast_ns(), period;
+	u64 now = ktime_get_mono_fast_ns();
 
 	if (late) {
 		sample_take_late(regs, context, counter->stride + more, now);
@@ -303,9 +320,7 @@ static void overflow(struct perf_event *event, struct perf_sample_data *data, st
 
 	/* The driver has loaded the next period already, and takes the one after that from here. */
 	choose_stride(counter, now);
-	period = counter->period * counter->next_stride;
-	counter->random = counter->random * 6364136223846793005ULL + 1;
-	event->hw.sample_period = period / 2 + ((counter->random >> 32) * period >> 32);
+	event->hw.sample_period = dither(counter, counter->period * counter->next_stride);
 }
 
 static int pmu_cpu_start(struct source_setup *setup, unsigned int cpu)
