@@ -11,9 +11,19 @@ mount_cgroups() {
 	load kprof
 }
 
-# in_cgroup PATH COMMAND...
+# start_in PATH COMMAND...: in the background.
+start_in() {
+	(echo $BASHPID >"$CGROUPS$1/cgroup.procs" && exec "${@:2}") &
+}
+
 in_cgroup() {
-	(echo $BASHPID >"$CGROUPS$1/cgroup.procs" && exec "${@:2}")
+	start_in "$@"
+	wait $!
+}
+
+end_spinners() {
+	pkill -x spin
+	wait 2>/dev/null
 }
 
 # cpu_stat PATH FIELD
@@ -36,15 +46,12 @@ while_recording() {
 
 # One process, which is moved halfway. Both cgroups are gone before anything is flushed.
 spin_in_two() {
-	local spinner
-
 	mkdir -p $CGROUPS/shop/'till one' $CGROUPS/depot
-	in_cgroup '/shop/till one' spin &
+	start_in '/shop/till one' spin
 	sleep 1.5
-	spinner=$(<"$CGROUPS/shop/till one/cgroup.procs")
-	echo "$spinner" >$CGROUPS/depot/cgroup.procs
+	echo $! >$CGROUPS/depot/cgroup.procs
 	sleep 0.5
-	kill "$spinner"
+	kill $!
 	wait $! || :
 	first=$(cpu_stat '/shop/till one' usage_usec) second=$(cpu_stat /depot usage_usec)
 	rmdir $CGROUPS/shop/'till one' $CGROUPS/shop $CGROUPS/depot
@@ -91,14 +98,16 @@ test_paths_follow_the_recorders_namespace_and_a_long_one_is_cut() {
 	long=$(printf '/%0200d' 1 2 3 4 5 6)
 	mount_cgroups
 	mkdir -p "$CGROUPS/box$long"
-	in_cgroup "/box$long" spin &
-	in_cgroup /box unshare --cgroup kprof record -d 0.2 2>/dev/null
+	start_in "/box$long" spin
+	mkdir $CGROUPS/outside
+	start_in /outside toil pipe 1 0 9
+	in_cgroup /box unshare --cgroup kprof record -- dd if=/dev/zero of=/dev/null count=20000 2>/dev/null
 	assert_eq "$(values cgroup --where process=spin)" "${long%/*}/..."
-	assert_eq "$(values cgroup --where process=kprof)" /
-	[ "$(nproc)" = 1 ] || assert_eq "$(values cgroup --where context=idle)" /..
-	echo 1 >$CGROUPS/box/cgroup.kill 2>/dev/null || pkill spin
-	wait || :
-	wait_for find $CGROUPS/box -depth -type d -delete
+	assert_eq "$(values cgroup --where process=dd)" /
+	assert_eq "$(values cgroup --where process=toil)" /../outside
+	pkill -x toil
+	end_spinners
+	wait_for find $CGROUPS/{box,outside} -depth -type d -delete
 }
 
 # state_share STATE: of the spinners' lives.
@@ -113,12 +122,11 @@ test_time_that_the_quota_takes_is_throttled_and_not_runnable() {
 	echo +cpu >$CGROUPS/limited/cgroup.subtree_control
 	echo '30000 100000' >$CGROUPS/limited/cpu.max
 	for _ in 1 2 3; do
-		in_cgroup /limited/inner taskset -c 0 spin &
+		start_in /limited/inner taskset -c 0 spin
 	done
 	sleep 0.5
 	kprof record --wall -d 2 2>/dev/null
-	pkill spin
-	wait || :
+	end_spinners
 	rmdir $CGROUPS/limited/inner $CGROUPS/limited
 	assert_near "$(state_share throttled)" 70 3 "throttled"
 	assert_near "$(state_share runnable)" 20 3 "runnable"
