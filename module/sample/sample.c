@@ -95,8 +95,8 @@ static __always_inline bool task_is_logged(const struct bank *bank)
 
 /*
  * A critical section ends in a helper such as _raw_spin_unlock_irqrestore(). If the helper's
- * caller called something else, that function is the holder, and it ended with a jump. Returns 0
- * if the holder cannot be known. One that jumped gets a flag, since only its entry is known.
+ * caller called something else, that function is the holder, and it ended with a jump. Returns the
+ * address after the call; or the entry of one that jumped, with a flag; or 0 if it cannot be known.
  */
 static unsigned long find_holder(unsigned long caller, union key_head *head)
 {
@@ -105,7 +105,7 @@ static unsigned long find_holder(unsigned long caller, union key_head *head)
 	if (callee == CALLEE_INDIRECT)
 		return 0;
 	if (callee == CALLEE_UNDECODED || compat_in_lock_functions(callee))
-		return caller;
+		return caller + 1;
 	head->flags |= KPROF_SAMPLE_ENTRY;
 	return callee;
 }
@@ -114,12 +114,12 @@ static void put_holder_first(struct site *site)
 {
 	unsigned long holder = find_holder(site->frames[1], &site->head);
 
-	if (holder == site->frames[1]) {
+	if (holder == site->frames[1] + 1) {
 		site->head.kernel_depth--;
 		memmove(site->frames, site->frames + 1, head_depth(site->head) * sizeof(u64));
-	} else if (holder) {
-		site->frames[0] = holder;
 	}
+	if (holder)
+		site->frames[0] = holder;
 }
 
 static noinline void log_details(struct bank *bank, struct log_entry *entry, struct pt_regs *regs)

@@ -100,13 +100,13 @@ test_paths_follow_the_recorders_namespace_and_a_long_one_is_cut() {
 	mkdir -p "$CGROUPS/box$long"
 	start_in "/box$long" spin
 	mkdir $CGROUPS/outside
-	start_in /outside toil pipe 1 0 9
-	in_cgroup /box unshare --cgroup kprof record -- dd if=/dev/zero of=/dev/null count=20000 2>/dev/null
+	start_in /outside toil pipe 1 0 900
+	in_cgroup /box unshare --cgroup kprof record -- dd if=/dev/zero of=/dev/null count=5000 2>/dev/null
+	pkill -x toil
+	end_spinners
 	assert_eq "$(values cgroup --where process=spin)" "${long%/*}/..."
 	assert_eq "$(values cgroup --where process=dd)" /
 	assert_eq "$(values cgroup --where process=toil)" /../outside
-	pkill -x toil
-	end_spinners
 	wait_for find $CGROUPS/{box,outside} -depth -type d -delete
 }
 

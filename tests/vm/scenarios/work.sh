@@ -146,6 +146,7 @@ test_a_holder_gets_its_critical_section() {
 		kprof record $stacks -- sh -c 'echo 300 >/sys/module/holder/parameters/run' 2>/dev/null
 		assert_eq "$(values symbol --where kind=late -n 2)" 'holder_calls holder_jumps'
 	done
+	assert_eq "$(kprof annotate --json --symbols /modules holder_calls 2>/dev/null | jq -c '[.rows[] | select(.late > 0).type] | unique')" '["instruction"]'
 	assert_eq "$(values symbol --where stack=holder:set_run --where kind=late -n 2)" 'holder_calls holder_jumps'
 }
 
