@@ -532,8 +532,7 @@ uint32_t label_frame(struct labels *labels, enum key key, const struct sample *s
 {
 	struct subject of = { sample, NO_INDEX };
 
-	if (sample->kind == KPROF_KIND_LATE && key == KEY_SYMBOL && !frame &&
-	    late_name(labels->profile, sample))
+	if (key == KEY_SYMBOL && !frame && late_name(labels->profile, sample))
 		return label_marker(labels, key, late_name(labels->profile, sample));
 	if (frame < sample->depth)
 		of.location = labels->profile->frames.items[sample->frames + frame];

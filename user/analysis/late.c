@@ -18,9 +18,13 @@ const char *late_name(const struct profile *profile, const struct sample *sample
 	const struct location *location;
 	const struct cpu_audit *cpu;
 
+	/* A switch into the idle task ends in that task, whose samples are never marked late. */
+	if ((sample->kind != KPROF_KIND_LATE && sample->context != KPROF_CONTEXT_IDLE) ||
+	    !sample->depth)
+		return NULL;
+
 	/* An older module's files keep the rows that they were released with. */
-	if (sample->kind != KPROF_KIND_LATE || !sample->depth ||
-	    !(profile->runs.items[sample->run].flags & KPROF_RUN_HOLDERS))
+	if (!(profile->runs.items[sample->run].flags & KPROF_RUN_HOLDERS))
 		return NULL;
 	location = &profile->locations.items[profile->frames.items[sample->frames]];
 	cpu = run_find_cpu(&profile->runs.items[sample->run], sample->cpu);

@@ -157,4 +157,7 @@ test_a_context_switch_and_a_softirqs_entry_are_named() {
 	pingpong 5000 >/dev/null
 	kprofread >rows 2>/dev/null
 	assert_that "$(ticks rows '.context_switch.') > 10 && $(ticks rows '.softirq_entry.') > 10" "$(grep -F [ rows)"
+	load deferred each_us=0 kinds=$((1 << 4))
+	work deferred 300
+	assert_eq "$(samples /dev/kprof --where context=idle --where 'symbol=finish_task_switch*')" 0 "switches into the idle task"
 }
