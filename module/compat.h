@@ -50,6 +50,12 @@ static inline void compat_init_hard_irq_work(struct irq_work *work,
 #endif
 }
 
+#ifdef IRQ_WORK_INIT_HARD
+#define compat_irq_work_of(link) container_of(link, struct irq_work, node.llist)
+#else
+#define compat_irq_work_of(link) container_of(link, struct irq_work, llnode)
+#endif
+
 static __always_inline unsigned int compat_stack_trace_save(unsigned long *addresses,
 							    unsigned int most)
 {

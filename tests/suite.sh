@@ -8,7 +8,8 @@
 . "$TOP/tests/lib.sh"
 
 prepare_commands() {
-	"$TOP/scripts/install-deps" build guest check && build host commands workloads &&
+	"$TOP/scripts/install-deps" build guest check && "$TOP/scripts/fetch-qemu" aarch64 >/dev/null &&
+		build host commands workloads &&
 		cross_build arm64 aarch64-linux-gnu commands workloads
 }
 

@@ -19,6 +19,8 @@
 
 #define KIND_OBJECT(kind) ((const void *)(unsigned long)(kind))
 
+static struct irq_work trial_work __maybe_unused;
+
 /* If not, one may run unseen after an IPI's last callback. */
 static bool times_irq_work __read_mostly;
 
@@ -153,24 +155,48 @@ static struct probe call_probes[] = {
 
 /* Link-time optimisation could inline either function, and leave the kprobe with other callers. */
 #if defined(CONFIG_KPROBES) && defined(CONFIG_HAVE_FUNCTION_ARG_ACCESS_API) && !defined(CONFIG_LTO)
-/* On PREEMPT_RT and in the tick, it also runs outside any IPI. It then has no end that can be seen. */
-static int irq_work_runs(struct kprobe *probe, struct pt_regs *regs)
+/*
+ * work is about to run, or with NULL some that cannot be named. On PREEMPT_RT and in the tick, it
+ * also runs outside any IPI. It then has no end that can be seen.
+ */
+static __always_inline void irq_work_runs(const struct irq_work *work)
 {
-	const struct irq_work *work = (void *)regs_get_kernel_argument(regs, 0);
 	struct serving *state;
 	u64 now;
 
-	if (!hardirq_count() || !this_bank())
-		return 0;
+	if (unlikely(!hardirq_count() || !this_bank())) {
+		if (work == &trial_work)
+			WRITE_ONCE(times_irq_work, true);
+		return;
+	}
 	state = this_cpu_ptr(kprof_serving);
 	state->call_ended = false;
 	now = ktime_get_ns();
 	if (unlikely(state->top->object == OPEN_ENDED))
 		end_open_frame(state, now);
-	if (state->top->type == KPROF_WORK_IRQ_WORK_IPI ||
-	    (takes_calls(state->top->type) && !state->has_later_calls))
+	if (work && (state->top->type == KPROF_WORK_IRQ_WORK_IPI ||
+		     (takes_calls(state->top->type) && !state->has_later_calls)))
 		begin_hard(state, KPROF_WORK_IRQ_WORK, OPEN_ENDED, function_address(work->func),
 			   now);
+}
+
+static int one_work_runs(struct kprobe *probe, struct pt_regs *regs)
+{
+	const struct irq_work *work = (void *)regs_get_kernel_argument(regs, 0);
+
+	if (work)
+		irq_work_runs(work);
+	return 0;
+}
+
+/* For a kernel in which the compiler has put irq_work_single() inline here. */
+static int work_list_runs(struct kprobe *probe, struct pt_regs *regs)
+{
+	const struct llist_head *list = (void *)regs_get_kernel_argument(regs, 0);
+	const struct llist_node *first = READ_ONCE(list->first);
+
+	if (first)
+		irq_work_runs(first->next ? NULL : compat_irq_work_of(first));
 	return 0;
 }
 
@@ -231,7 +257,31 @@ static void lift(struct kprobe *probe)
 		unregister_kprobe(probe);
 	probe->pre_handler = NULL;
 }
+
+static void do_nothing(struct irq_work *work)
+{
+}
+
+/* A function that has a symbol may still be inline where it matters, so try it. No CPU has a bank. */
+static bool plant_for_irq_work(const char *function, kprobe_pre_handler_t handler)
+{
+	unsigned int tries;
+
+	if (!plant(&irq_work_kprobe, function, handler))
+		return false;
+
+	/* Another's may share the list. */
+	for (tries = 0; tries < 3 && !READ_ONCE(times_irq_work); tries++) {
+		compat_init_hard_irq_work(&trial_work, do_nothing);
+		irq_work_queue(&trial_work);
+		irq_work_sync(&trial_work);
+	}
+	if (!times_irq_work)
+		lift(&irq_work_kprobe);
+	return times_irq_work;
+}
 #else
+#define plant_for_irq_work(function, handler) false
 #define plant(probe, function, handler) false
 #define lift(probe)
 #endif
@@ -249,8 +299,9 @@ int ipis_start(u32 *run_flags)
 		missing = 0;
 	if (missing && plant(&calls_kprobe, "llist_reverse_order", calls_begin))
 		missing = KPROF_RUN_FEW_IPI_CALLBACKS;
-	times_irq_work = plant(&irq_work_kprobe, "irq_work_single", irq_work_runs);
-	if (!times_irq_work)
+	times_irq_work = false;
+	if (!plant_for_irq_work("irq_work_single", one_work_runs) &&
+	    !plant_for_irq_work("irq_work_run_list", work_list_runs))
 		missing |= KPROF_RUN_NO_IRQ_WORK;
 	if (ARRAY_SIZE(vector_probes))
 		err = probes_offer(vector_probes, ARRAY_SIZE(vector_probes), &missing,

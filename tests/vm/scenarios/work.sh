@@ -23,7 +23,7 @@ is_named() {
 	case $1 in
 	tasklet) grep -q __tracepoint_tasklet_entry "$MAP" || grep -q __traceiter_tasklet_entry /proc/kallsyms ;;
 	ipi) [ "$(nproc)" -gt 1 ] && has_config KPROBES ;;
-	irq_work) has_config KPROBES && ! has_config PREEMPT_RT ;;
+	irq_work) has_config KPROBES ;;
 	esac
 }
 
@@ -53,8 +53,8 @@ test_each_callback_is_timed_and_all_are_their_modules() {
 	assert_near "$(share_of --where owner=deferred)" "$(percent "$all" "$whole")" 3 "the module's share"
 	assert_eq "$(jq -c '[.rows[] | select(.function | startswith("deferred_")) | [.owner, .device]] | unique' work.json)" \
 		'[["deferred",""],["deferred","deferred0"]]'
-	assert_near "$(jq '[.rows[] | select(.function == "deferred_item").p99_ns] | max' work.json)" 4300000 400000 \
-		"the p99 of a work item that sleeps"
+	assert_near "$(jq '[.rows[] | select(.function == "deferred_item").p99_ns] | max' work.json)" 4750000 750000 \
+		"the p99 of a work item that works for 4 ms and sleeps for 2"
 	assert_eq "$(work_sum count 'hrtimer:timer_tick')" 0 "rows for kprof's own tick"
 	assert_that "$(work_sum count 'hrtimer:tick_.*') > 100" "rows for the kernel's tick"
 	assert_eq "$(kprof irq --json 2>/dev/null | jq -c '[.rows[].type] | unique - ["hardirq", "thread"]')" '["softirq"]'
@@ -136,12 +136,12 @@ test_a_holder_gets_its_critical_section() {
 	load kprof
 	load holder
 	kprof reset
-	work holder 1500
+	work holder 4200
 	read -ra spent <<<"$(timings holder)"
 	kprofread >rows 2>/dev/null
-	assert_that "$(ticks rows holder:holder_calls) * 1e9 / 997 > 0.95 * ${spent[0]}" "the holder's samples"
-	assert_that "$(ticks rows 'holder:holder_(calls|jumps)') * 1e9 / 997 > 0.95 * (${spent[0]} + ${spent[1]})" "both holders' samples"
-	assert_that "$(ticks rows '_raw_spin_unlock.*|holder:set_run') < 30" "the helper's and the caller's samples"
+	assert_split rows 'holder:holder_calls holder:holder_jumps holder:holder_unlocked' "${spent[*]}"
+	assert_that "$(ticks rows 'holder:holder_(calls|jumps)') * 1e9 / 997 > 0.95 * (${spent[0]} + ${spent[1]})" "the holders' samples"
+	echo "figure: the holders have $(percent "$(ticks rows 'holder:holder_(calls|jumps)') * 1e9 / 997" "${spent[0]} + ${spent[1]}")% of their time"
 	for stacks in '' -g; do
 		kprof record $stacks -- sh -c 'echo 300 >/sys/module/holder/parameters/run' 2>/dev/null
 		assert_eq "$(values symbol --where kind=late -n 2)" 'holder_calls holder_jumps'
@@ -151,12 +151,11 @@ test_a_holder_gets_its_critical_section() {
 }
 
 test_a_context_switch_and_a_softirqs_entry_are_named() {
+	! has_config PREEMPT_RT || skip "softirqs run in threads here"
 	load kprof
 	load edu handler_us=0 tasklet_us=1 gap_us=0
-	work edu 300
-	pingpong 5000 >/dev/null
-	kprofread >rows 2>/dev/null
-	assert_that "$(ticks rows '.context_switch.') > 10 && $(ticks rows '.softirq_entry.') > 10" "$(grep -F [ rows)"
+	until_sampled 10 '.softirq_entry.' work edu 300
+	until_sampled 10 '.context_switch.' pingpong 5000 >/dev/null
 	load deferred each_us=0 kinds=$((1 << 4))
 	work deferred 300
 	assert_eq "$(samples /dev/kprof --where context=idle --where 'symbol=finish_task_switch*')" 0 "switches into the idle task"

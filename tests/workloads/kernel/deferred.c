@@ -33,7 +33,9 @@ module_param(rounds, uint, 0444);
 module_param(threaded, bool, 0); /* the poll has a thread */
 
 static u64 spent[NR_KINDS];
+static bool call_began;
 static DECLARE_COMPLETION(done);
+static struct workqueue_struct *queue;
 static struct net_device *device;
 static struct napi_struct napi;
 static struct hrtimer hrtimer;
@@ -62,7 +64,7 @@ static __always_inline void finish(enum kind kind)
 static workload_function void deferred_item(struct work_struct *work)
 {
 	toil(ITEM, each_us);
-	usleep_range(200, 200);
+	usleep_range(each_us, each_us);
 	finish(ITEM);
 }
 
@@ -89,6 +91,7 @@ static workload_function enum hrtimer_restart deferred_hrtimer(struct hrtimer *u
 
 static workload_function void deferred_ipi(void *unused)
 {
+	WRITE_ONCE(call_began, true);
 	finish(IPI);
 }
 
@@ -107,15 +110,26 @@ static workload_function int deferred_poll(struct napi_struct *unused, int budge
 static DECLARE_WORK(item, deferred_item);
 static DECLARE_TASKLET(tasklet, deferred_tasklet);
 
+/* Where CPUs take turns, the wait hands over to the other, which a real one would not need. */
+static bool call_other_cpu(void)
+{
+	static call_single_data_t call = { .func = deferred_ipi };
+	unsigned int other = cpumask_any_but(cpu_online_mask, smp_processor_id());
+
+	WRITE_ONCE(call_began, false);
+	if (other >= nr_cpu_ids || smp_call_function_single_async(other, &call))
+		return false;
+	while (!READ_ONCE(call_began))
+		cpu_relax();
+	return true;
+}
+
 /* Returns false if the machine cannot run that kind. */
 static bool start(enum kind kind)
 {
-	static call_single_data_t call = { .func = deferred_ipi };
-	unsigned int other;
-
 	switch (kind) {
 	case ITEM:
-		return queue_work(system_unbound_wq, &item);
+		return queue_work(queue, &item);
 	case TASKLET:
 		tasklet_schedule(&tasklet);
 		return true;
@@ -127,8 +141,7 @@ static bool start(enum kind kind)
 		hrtimer_start(&hrtimer, 100 * NSEC_PER_USEC, HRTIMER_MODE_REL_HARD);
 		return true;
 	case IPI:
-		other = cpumask_any_but(cpu_online_mask, smp_processor_id());
-		return other < nr_cpu_ids && !smp_call_function_single_async(other, &call);
+		return call_other_cpu();
 	case IRQ_WORK:
 		return irq_work_queue(&irq_work);
 	default:
@@ -157,9 +170,14 @@ static void run(u64 end)
 
 static int __init deferred_init(void)
 {
-	device = alloc_netdev(0, "deferred0", NET_NAME_UNKNOWN, ether_setup);
-	if (!device)
+	queue = alloc_workqueue("deferred", WQ_UNBOUND, 1);
+	if (!queue)
 		return -ENOMEM;
+	device = alloc_netdev(0, "deferred0", NET_NAME_UNKNOWN, ether_setup);
+	if (!device) {
+		destroy_workqueue(queue);
+		return -ENOMEM;
+	}
 #ifdef HAVE_NAPI_THREAD
 	device->threaded = threaded;
 #endif
@@ -174,6 +192,7 @@ static int __init deferred_init(void)
 /* Each callback may still be on its way out. */
 static void __exit deferred_exit(void)
 {
+	destroy_workqueue(queue);
 	tasklet_kill(&tasklet);
 	remove_napi(device, &napi);
 }
