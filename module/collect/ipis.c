@@ -205,18 +205,46 @@ static __always_inline unsigned int type_of_call(const struct llist_node *node)
 	return container_of(node, struct __call_single_node, llist)->u_flags & CSD_FLAG_TYPE_MASK;
 }
 
-/* Wake-ups are all done in one call, and last. */
-static noinline void look_for_wake_ups(struct serving *state, const struct llist_node *node)
+static __always_inline unsigned long function_of_call(const struct llist_node *node)
 {
-	bool only_wake_ups = node;
+	return function_address(container_of(node, struct __call_single_data, node.llist)->func);
+}
+
+/* The scheduler's call to an idle CPU to balance the load. It only raises a softirq. */
+static unsigned long balance_kick __read_mostly;
+
+/* A kprobe goes after the instruction that indirect calls must land on, if there is one. */
+#define LANDING_PAD_BYTES 4
+
+static __always_inline bool is_plain_call(const struct llist_node *node)
+{
+	return type_of_call(node) == CSD_TYPE_SYNC || type_of_call(node) == CSD_TYPE_ASYNC;
+}
+
+/* Wake-ups are all done in one call, and last. */
+static noinline void look_at_calls(struct serving *state, const struct llist_node *node)
+{
+	unsigned int wake_ups = 0, others = 0;
+	const struct llist_node *other = NULL;
 
 	for (; node; node = node->next) {
 		state->has_later_calls |=
 			type_of_call(node) == CSD_TYPE_TTWU || type_of_call(node) == CSD_TYPE_ASYNC;
-		only_wake_ups &= type_of_call(node) == CSD_TYPE_TTWU;
+		if (type_of_call(node) == CSD_TYPE_TTWU) {
+			wake_ups = 1;
+		} else if (!is_plain_call(node) ||
+			   balance_kick - function_of_call(node) > LANDING_PAD_BYTES) {
+			other = node;
+			others++;
+		}
 	}
-	if (only_wake_ups)
+	if (wake_ups + others != 1)
+		return;
+	if (wake_ups)
 		begin_hard(state, KPROF_WORK_WAKE_UPS, OPEN_ENDED, state->top->function,
+			   ktime_get_ns());
+	else if (is_plain_call(other))
+		begin_hard(state, KPROF_WORK_IPI, OPEN_ENDED, function_of_call(other),
 			   ktime_get_ns());
 }
 
@@ -229,14 +257,11 @@ static int calls_begin(struct kprobe *probe, struct pt_regs *regs)
 	if (!hardirq_count() || !state->expects_calls)
 		return 0;
 	state->expects_calls = false;
-	if (first && !first->next && type_of_call(first) <= CSD_TYPE_SYNC)
-		begin_hard(
-			state, KPROF_WORK_IPI, OPEN_ENDED,
-			function_address(
-				container_of(first, struct __call_single_data, node.llist)->func),
-			ktime_get_ns());
+	if (first && !first->next && is_plain_call(first))
+		begin_hard(state, KPROF_WORK_IPI, OPEN_ENDED, function_of_call(first),
+			   ktime_get_ns());
 	else
-		look_for_wake_ups(state, first);
+		look_at_calls(state, first);
 	return 0;
 }
 
@@ -256,6 +281,19 @@ static void lift(struct kprobe *probe)
 	if (probe->pre_handler)
 		unregister_kprobe(probe);
 	probe->pre_handler = NULL;
+}
+
+static bool plant_for_calls(void)
+{
+	struct kprobe *probe = &calls_kprobe;
+
+	/* The kick's address is only ever compared. */
+	*probe = (struct kprobe){ .symbol_name = "nohz_csd_func", .flags = KPROBE_FLAG_DISABLED };
+	if (!balance_kick && !register_kprobe(probe)) {
+		balance_kick = (unsigned long)probe->addr;
+		unregister_kprobe(probe);
+	}
+	return plant(probe, "llist_reverse_order", calls_begin);
 }
 
 static void do_nothing(struct irq_work *work)
@@ -282,7 +320,7 @@ static bool plant_for_irq_work(const char *function, kprobe_pre_handler_t handle
 }
 #else
 #define plant_for_irq_work(function, handler) false
-#define plant(probe, function, handler) false
+#define plant_for_calls() false
 #define lift(probe)
 #endif
 
@@ -297,7 +335,7 @@ int ipis_start(u32 *run_flags)
 		return err;
 	if (!IS_ENABLED(CONFIG_SMP))
 		missing = 0;
-	if (missing && plant(&calls_kprobe, "llist_reverse_order", calls_begin))
+	if (missing && plant_for_calls())
 		missing = KPROF_RUN_FEW_IPI_CALLBACKS;
 	times_irq_work = false;
 	if (!plant_for_irq_work("irq_work_single", one_work_runs) &&

@@ -33,7 +33,6 @@ module_param(rounds, uint, 0444);
 module_param(threaded, bool, 0); /* the poll has a thread */
 
 static u64 spent[NR_KINDS];
-static bool call_began;
 static DECLARE_COMPLETION(done);
 static struct workqueue_struct *queue;
 static struct net_device *device;
@@ -91,7 +90,6 @@ static workload_function enum hrtimer_restart deferred_hrtimer(struct hrtimer *u
 
 static workload_function void deferred_ipi(void *unused)
 {
-	WRITE_ONCE(call_began, true);
 	finish(IPI);
 }
 
@@ -110,23 +108,12 @@ static workload_function int deferred_poll(struct napi_struct *unused, int budge
 static DECLARE_WORK(item, deferred_item);
 static DECLARE_TASKLET(tasklet, deferred_tasklet);
 
-/* Where CPUs take turns, the wait hands over to the other, which a real one would not need. */
-static bool call_other_cpu(void)
-{
-	static call_single_data_t call = { .func = deferred_ipi };
-	unsigned int other = cpumask_any_but(cpu_online_mask, smp_processor_id());
-
-	WRITE_ONCE(call_began, false);
-	if (other >= nr_cpu_ids || smp_call_function_single_async(other, &call))
-		return false;
-	while (!READ_ONCE(call_began))
-		cpu_relax();
-	return true;
-}
-
 /* Returns false if the machine cannot run that kind. */
 static bool start(enum kind kind)
 {
+	static call_single_data_t call = { .func = deferred_ipi };
+	unsigned int other;
+
 	switch (kind) {
 	case ITEM:
 		return queue_work(queue, &item);
@@ -141,7 +128,8 @@ static bool start(enum kind kind)
 		hrtimer_start(&hrtimer, 100 * NSEC_PER_USEC, HRTIMER_MODE_REL_HARD);
 		return true;
 	case IPI:
-		return call_other_cpu();
+		other = cpumask_any_but(cpu_online_mask, smp_processor_id());
+		return other < nr_cpu_ids && !smp_call_function_single_async(other, &call);
 	case IRQ_WORK:
 		return irq_work_queue(&irq_work);
 	default:
