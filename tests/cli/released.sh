@@ -31,3 +31,7 @@ test_a_saved_profile_of_version_1() {
 test_a_checkpoint_of_version_2() {
 	assert_as_released version-2.data
 }
+
+test_a_saved_profile_with_work_and_cgroups() {
+	assert_as_released work.data
+}

@@ -2,8 +2,8 @@
 # shellcheck shell=bash
 # seed_NAME fills the current folder with first inputs for fuzz_NAME. PROGRAMS is the build.
 
-# shellcheck source=tests/cli/stacks.bash
-. "$TOP/tests/cli/stacks.bash"
+# shellcheck source=tests/cli/work.bash
+. "$TOP/tests/cli/work.bash"
 
 TASKS=0
 
@@ -35,6 +35,7 @@ seed_snapshot() {
 	PERIOD_NS=0 EVENT_PERIOD=100000 load_time_dump pmu 1
 	ORDER=big WORD_SIZE=4 load_time_dump big-endian
 	server_dump server
+	work_dump work
 	hostile_dump hostile
 }
 
