@@ -155,6 +155,12 @@ static struct probe call_probes[] = {
 
 /* Link-time optimisation could inline either function, and leave the kprobe with other callers. */
 #if defined(CONFIG_KPROBES) && defined(CONFIG_HAVE_FUNCTION_ARG_ACCESS_API) && !defined(CONFIG_LTO)
+/* On x86, a kprobe that is still a breakpoint enters as an NMI does. */
+static __always_inline u64 kprobe_clock(void)
+{
+	return unlikely(in_nmi()) ? ktime_get_mono_fast_ns() : ktime_get_ns();
+}
+
 /*
  * work is about to run, or with NULL some that cannot be named. On PREEMPT_RT and in the tick, it
  * also runs outside any IPI. It then has no end that can be seen.
@@ -171,7 +177,7 @@ static __always_inline void irq_work_runs(const struct irq_work *work)
 	}
 	state = this_cpu_ptr(kprof_serving);
 	state->call_ended = false;
-	now = ktime_get_ns();
+	now = kprobe_clock();
 	if (unlikely(state->top->object == OPEN_ENDED))
 		end_open_frame(state, now);
 	if (work && (state->top->type == KPROF_WORK_IRQ_WORK_IPI ||
@@ -242,10 +248,10 @@ static noinline void look_at_calls(struct serving *state, const struct llist_nod
 		return;
 	if (wake_ups)
 		begin_hard(state, KPROF_WORK_WAKE_UPS, OPEN_ENDED, state->top->function,
-			   ktime_get_ns());
+			   kprobe_clock());
 	else if (is_plain_call(other))
 		begin_hard(state, KPROF_WORK_IPI, OPEN_ENDED, function_of_call(other),
-			   ktime_get_ns());
+			   kprobe_clock());
 }
 
 /* Such an IPI starts by reversing its list of calls. A lone call then has the rest of it to itself. */
@@ -259,7 +265,7 @@ static int calls_begin(struct kprobe *probe, struct pt_regs *regs)
 	state->expects_calls = false;
 	if (first && !first->next && is_plain_call(first))
 		begin_hard(state, KPROF_WORK_IPI, OPEN_ENDED, function_of_call(first),
-			   ktime_get_ns());
+			   kprobe_clock());
 	else
 		look_at_calls(state, first);
 	return 0;
