@@ -21,8 +21,10 @@
 
 static struct irq_work trial_work __maybe_unused;
 
-/* If not, one may run unseen after an IPI's last callback. */
-static bool times_irq_work __read_mostly;
+static bool times_irq_work;
+
+/* If not, one that another CPU queued may run unseen after an IPI's last callback. */
+static bool times_remote_irq_work __read_mostly;
 
 static noinline void end_open_frame(struct serving *state, u64 now)
 {
@@ -141,7 +143,7 @@ static void call_ends(void *data, smp_call_func_t function, call_single_data_t *
 
 	if (csd && likely(state->top->object == csd)) {
 		end_hard(state, KPROF_WORK_IPI, ktime_get_ns());
-		state->call_ended = times_irq_work;
+		state->call_ended = times_remote_irq_work;
 	}
 }
 #endif
@@ -344,8 +346,8 @@ int ipis_start(u32 *run_flags)
 	if (missing && plant_for_calls())
 		missing = KPROF_RUN_FEW_IPI_CALLBACKS;
 	times_irq_work = false;
-	if (!plant_for_irq_work("irq_work_single", one_work_runs) &&
-	    !plant_for_irq_work("irq_work_run_list", work_list_runs))
+	times_remote_irq_work = plant_for_irq_work("irq_work_single", one_work_runs);
+	if (!times_remote_irq_work && !plant_for_irq_work("irq_work_run_list", work_list_runs))
 		missing |= KPROF_RUN_NO_IRQ_WORK;
 	if (ARRAY_SIZE(vector_probes))
 		err = probes_offer(vector_probes, ARRAY_SIZE(vector_probes), &missing,
