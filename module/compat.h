@@ -9,6 +9,8 @@
 #include <linux/kernfs.h>
 #include <linux/module.h>
 #include <linux/ptrace.h>
+#include <linux/rtmutex.h>
+#include <linux/rwsem.h>
 #include <linux/sched.h>
 #include <linux/sched/isolation.h>
 #include <linux/stacktrace.h>
@@ -194,6 +196,35 @@ static inline bool compat_task_on_cpu(const struct task_struct *task)
 /* On PREEMPT_RT, the state of a thread that waits for a spinlock. */
 #ifndef TASK_RTLOCK_WAIT
 #define TASK_RTLOCK_WAIT 0
+#endif
+
+/* The state that a thread is in as it begins to wait for an RT lock tells what that stands for. */
+static inline bool compat_waits_for_rt_spinlock(void)
+{
+	return compat_task_state(current) & TASK_RTLOCK_WAIT;
+}
+
+/* Where in each sleeping lock its owner is, or -1. On PREEMPT_RT, writers queue on an inner mutex. */
+#ifdef HAVE_RT_MUTEX_BASE
+#define COMPAT_RT_MUTEX_OWNER offsetof(struct rt_mutex_base, owner)
+#else
+#define COMPAT_RT_MUTEX_OWNER offsetof(struct rt_mutex, owner)
+#endif
+#if defined(CONFIG_PREEMPT_RT) && defined(HAVE_RT_MUTEX_BASE)
+#define COMPAT_MUTEX_OWNER (-1)
+#define COMPAT_RWSEM_OWNER (-1)
+#define COMPAT_RWSEM_MUTEX_OFFSET offsetof(struct rw_semaphore, rwbase.rtmutex)
+#else
+#define COMPAT_MUTEX_OWNER offsetof(struct mutex, owner)
+#define COMPAT_RWSEM_OWNER offsetof(struct rw_semaphore, owner)
+#define COMPAT_RWSEM_MUTEX_OFFSET 0
+#endif
+
+/* NULL once the probe is being removed. */
+#ifdef HAVE_GET_KRETPROBE
+#define compat_kretprobe_of(instance) get_kretprobe(instance)
+#else
+#define compat_kretprobe_of(instance) READ_ONCE((instance)->rp)
 #endif
 
 /* The parameters of a sched_switch probe, and in its body the state that prev leaves in. */

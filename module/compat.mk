@@ -13,5 +13,8 @@ kprof-probes := \
 	$(call kprof-has,csd_function_entry,trace/events/csd.h,CSD_EVENTS) \
 	$(call kprof-has,ktime_t .now,trace/events/timer.h,HRTIMER_NOW_POINTER) \
 	$(call kprof-has,NAPI_STATE_THREADED,linux/netdevice.h,NAPI_THREAD) \
+	$(call kprof-has,rt_mutex_base,linux/rtmutex.h,RT_MUTEX_BASE) \
+	$(call kprof-has,contention_begin,trace/events/lock.h,CONTENTION_EVENTS) \
+	$(call kprof-has,get_kretprobe,linux/kprobes.h,GET_KRETPROBE) \
 	$(call kprof-has,IRQ_COUNT_NMI,../arch/x86/include/asm/hardirq.h,IRQ_COUNTS)
 ccflags-y += $(kprof-probes)

@@ -16,6 +16,7 @@
  *
  * struct arch_unwind_cache: for one user at a time. Zero it at first, and when a module comes or goes.
  * arch_interrupted_hardirq(regs): in a tick, whether the kernel was in a hard interrupt itself.
+ * arch_regs_masked(regs): in an NMI, whether the interrupted code had interrupts off.
  * arch_untraced_irqs(): this CPU's wrapping count of device interrupts that pass no tracepoint.
  * arch_unmasked(regs): an enum unmasked, from the code before the interrupted address.
  * arch_unmasked_at(regs, copy): for a late tick, the registers in the function that unmasked.
@@ -42,6 +43,7 @@ struct stack_top {
 	struct task_struct *task;
 	struct pt_regs *regs;
 	const unsigned long *frame;
+	bool at_entry; /* the regs are a probe's, and nothing of that function has run */
 };
 
 /*
@@ -53,6 +55,9 @@ bool arch_unwind_kernel(struct frames *frames, const struct stack_top *top,
 
 /* As the first of those callers, for code whose frame has a fixed size. 0 if there is no quick way. */
 unsigned long arch_quick_caller(struct pt_regs *regs);
+
+/* In a hard interrupt, those of the code that it interrupted; or NULL. It may be slow. */
+struct pt_regs *arch_irq_regs(void);
 
 #define CALLEE_INDIRECT 0UL
 #define CALLEE_UNDECODED ULONG_MAX

@@ -8,12 +8,17 @@ const struct collector work_collector = {
 	.refusal = "deferred work needs a kernel with tracepoints; record without --work",
 };
 const struct collector senders_collector = { .config_flag = KPROF_CONFIG_WORK };
+const struct collector locks_collector = {
+	.config_flag = KPROF_CONFIG_LOCKS,
+	.refusal = "locks need a kernel with tracepoints; record without --locks",
+};
 #endif
 
 const struct collector *const collectors[NR_COLLECTORS] = {
 	[COLLECT_IRQS] = &irqs_collector,	  [COLLECT_WAITS] = &waits_collector,
 	[COLLECT_TIMELINE] = &timeline_collector, [COLLECT_WORK] = &work_collector,
-	[COLLECT_SENDERS] = &senders_collector,
+	[COLLECT_SENDERS] = &senders_collector,	  [COLLECT_LOCKS] = &locks_collector,
+	[COLLECT_LATENCY] = &latency_collector,
 };
 
 static_assert(NR_COLLECTORS <= MAX_COLLECTORS);

@@ -15,6 +15,8 @@ enum collector_id {
 	COLLECT_TIMELINE,
 	COLLECT_WORK, /* it reads the clocks of COLLECT_IRQS */
 	COLLECT_SENDERS, /* it asks COLLECT_WORK what a CPU is serving */
+	COLLECT_LOCKS, /* COLLECT_WAITS asks it what a thread is waiting for */
+	COLLECT_LATENCY, /* COLLECT_IRQS, COLLECT_WORK and COLLECT_WAITS report to it */
 	NR_COLLECTORS
 };
 
@@ -28,6 +30,7 @@ struct collect_setup {
 	u32 period_ns; /* 0 for the PMU */
 	bool all_cpus;
 	u32 run_flags; /* the KPROF_RUN_* flags that the collectors set as they start */
+	u32 locks_unseen, locks_half_seen; /* likewise; as in struct kprof_run_record */
 };
 
 /* Every function is optional. Unless noted, they are for process context, under kprof_lock. */
@@ -59,7 +62,7 @@ struct collector {
 };
 
 extern const struct collector irqs_collector, waits_collector, timeline_collector, work_collector,
-	senders_collector;
+	senders_collector, locks_collector, latency_collector;
 extern const struct collector *const collectors[NR_COLLECTORS];
 
 /* A mask of the ids of those that are on. */

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* In the store, a function is a location and a name is its text, so that both outlast their module. */
+#include "collect/collector.h"
 #include "collect/durations.h"
+#include "collect/latency.h"
 #include "table/names.h"
 
 struct stored_key {
@@ -29,11 +31,30 @@ struct durations *durations_find(struct bank *bank, unsigned int collector, unsi
 
 	if (table->entries == known)
 		return value;
+	value->is_work = collector == COLLECT_WORK;
 	if (name)
 		strscpy_pad(value->name, name, sizeof(value->name));
 	if (histogram_half_full(table))
 		sample_request_flush(bank);
 	return value;
+}
+
+void durations_count_long(struct durations *value, u64 ns)
+{
+	const struct timed_key *key = durations_key(value);
+
+	value->totals.max_ns = max(value->totals.max_ns, ns);
+	value->usual_ns = min_t(u64, value->totals.max_ns, KPROF_LEAST_LATENCY_NS - 1);
+	if (ns < KPROF_LEAST_LATENCY_NS)
+		return;
+	if (value->is_work) {
+		if (hardirq_count() && key->function)
+			latency_count_run(KPROF_LATENCY_HARDIRQ, 0, key->function, ns);
+	} else if (key->type != KPROF_IRQ_THREAD) {
+		latency_count_run(key->type == KPROF_IRQ_HARD ? KPROF_LATENCY_HARDIRQ :
+								KPROF_LATENCY_SOFTIRQ,
+				  key->irq + 1, key->function, ns);
+	}
 }
 
 static bool store_one(struct store *store, unsigned int collector, unsigned int cpu,

@@ -4,7 +4,7 @@
 #define KPROF_COLLECT_DURATIONS_H
 
 #include "sample/sample.h"
-#include "table/store.h"
+#include "table/lengths.h"
 
 #define TIMED_NAME_SIZE sizeof_field(struct kprof_irq_record, name)
 
@@ -29,6 +29,8 @@ struct duration_totals {
 /* The value of a timed_key, which comes just before it. */
 struct durations {
 	struct duration_totals totals;
+	u64 usual_ns; /* a run up to this long is neither the longest nor a latency */
+	u64 is_work;
 	char name[TIMED_NAME_SIZE];
 	u32 buckets[KPROF_IRQ_BUCKETS];
 };
@@ -38,23 +40,17 @@ static __always_inline const struct timed_key *durations_key(const struct durati
 	return (const struct timed_key *)value - 1;
 }
 
-static __always_inline unsigned int bucket_of(u64 ns)
-{
-	unsigned int bits = fls64(ns);
-
-	if (bits <= 8)
-		return ns >> 5;
-	return min_t(unsigned int, (bits - 9) * 8 + (ns >> (bits - 4)), KPROF_IRQ_BUCKETS - 1);
-}
+/* The slow half of durations_count(). */
+void durations_count_long(struct durations *value, u64 ns);
 
 /* So many runs have ended, and each took that long. The caller adds them to the total. */
 static __always_inline void durations_count(struct bank *bank, struct durations *value,
 					    unsigned int runs, u64 ns)
 {
-	if (unlikely(ns > value->totals.max_ns))
-		value->totals.max_ns = ns;
-	value->buckets[bucket_of(ns)] += runs;
+	value->buckets[bucket_of(ns, KPROF_IRQ_BUCKETS)] += runs;
 	value->totals.count += runs;
+	if (unlikely(ns > value->usual_ns))
+		durations_count_long(value, ns);
 	if (unlikely(value->totals.count >= FLUSH_AT_COUNT))
 		sample_request_flush(bank);
 }

@@ -93,6 +93,28 @@ void serving_charge(struct serving *state, u64 now)
 			      irqs->resumed_ns, now);
 }
 
+void serving_charge_until(enum kprof_context context, u64 time)
+{
+	const struct serving *state = kprof_serving ? this_cpu_ptr(kprof_serving) : NULL;
+	const struct irq_state *irqs = this_cpu_ptr(&kprof_irq_state);
+	unsigned long function = 0;
+	u64 from = U64_MAX;
+
+	if (context == KPROF_CONTEXT_HARDIRQ && state && state->top->type) {
+		function = state->top->function;
+		from = state->resumed_ns;
+	} else if (context == KPROF_CONTEXT_HARDIRQ && irqs->inner.action) {
+		function = function_address(irqs->inner.action->handler);
+		from = irqs->resumed_ns;
+	} else if (context == KPROF_CONTEXT_SOFTIRQ && state &&
+		   state->soft.type == KPROF_WORK_TIMER && state->masked_ns) {
+		function = state->soft.function;
+		from = state->masked_ns;
+	}
+	if (from < time)
+		sample_charge(context, function, from, time);
+}
+
 void serving_before_swap(bool afresh)
 {
 	struct serving *state = this_cpu_ptr(kprof_serving);

@@ -69,6 +69,12 @@ void serving_name_poll(struct serving *state, struct log *log, enum kprof_contex
 /* Gives the samples that are due to the top frame, or else to the handler that is running. */
 void serving_charge(struct serving *state, u64 now);
 
+/*
+ * Gives the samples that were due by then to the handler or callback, if any, that has had
+ * interrupts off in that context. This one may be called without serving_start().
+ */
+void serving_charge_until(enum kprof_context context, u64 time);
+
 static __always_inline bool in_timed_softirq(void)
 {
 	return __this_cpu_read(kprof_irq_state.soft_task) == current;

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The pool of thread states. All of it is allocated beforehand, since the scheduler cannot wait. */
-#include <linux/hash.h>
 #include <linux/log2.h>
 #include <linux/mm.h>
 #include <linux/slab.h>
@@ -10,8 +9,7 @@
 
 static size_t thread_bytes(unsigned int depth)
 {
-	return L1_CACHE_ALIGN(sizeof(struct thread_state) + offsetof(struct wait_key, site.frames) +
-			      depth * sizeof(u64));
+	return L1_CACHE_ALIGN(sizeof(struct thread_state) + TASK_SITE_WORDS(depth) * sizeof(u64));
 }
 
 size_t threads_bytes(unsigned int count, unsigned int depth)
@@ -50,21 +48,6 @@ void threads_deinit(struct threads *threads)
 	kvfree(threads->buckets);
 	kvfree(threads->memory);
 	*threads = (struct threads){};
-}
-
-struct thread_bucket *threads_bucket(const struct threads *threads, const struct task_struct *task)
-{
-	return &threads->buckets[hash_ptr(task, threads->bits)];
-}
-
-struct thread_state *thread_find(struct thread_bucket *bucket, const struct task_struct *task)
-{
-	struct thread_state *thread = bucket->first;
-
-	lockdep_assert_held(&bucket->lock);
-	while (thread && thread->task != task)
-		thread = thread->next;
-	return thread;
 }
 
 struct thread_state *thread_add(struct threads *threads, struct thread_bucket *bucket,

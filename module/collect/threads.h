@@ -7,6 +7,7 @@
 #define KPROF_COLLECT_THREADS_H
 
 #include <linux/atomic.h>
+#include <linux/hash.h>
 #include <linux/spinlock.h>
 
 #include "collect/throttle.h"
@@ -18,9 +19,10 @@ enum phase {
 	PHASE_BLOCKED,
 };
 
-struct wait_key {
-	struct task_identity task;
-	struct site site;
+/* A thread mostly waits where it last did. */
+struct last_entry {
+	u64 serial; /* of the bank that has it, or 0 */
+	struct histogram_entry *entry;
 };
 
 struct thread_state {
@@ -36,8 +38,12 @@ struct thread_state {
 	atomic_long_t stalls; /* an NMI may add to it */
 	u64 throttled_ns; /* a part of spent_ns[PHASE_RUNNABLE] */
 	struct queue_entry queued;
+	u64 earlier_ns[KPROF_LENGTH_LOCK]; /* of this wait, that catching up has taken */
+	bool has_earlier;
+	struct last_entry last[2]; /* when preempted, and when blocked */
+	struct link early_waker; /* of a wake-up that came before it had left the CPU */
 
-	/* The start of a struct wait_key, with room for as many frames as threads_init() was told. */
+	/* The start of a struct task_site, with room for as many frames as threads_init() was told. */
 	u64 key[];
 };
 
@@ -54,19 +60,33 @@ struct threads {
 	struct thread_state *pool;
 };
 
-static inline struct wait_key *thread_key(struct thread_state *thread)
+static inline struct task_site *thread_key(struct thread_state *thread)
 {
-	return (struct wait_key *)thread->key;
+	return (struct task_site *)thread->key;
 }
 
 size_t threads_bytes(unsigned int count, unsigned int depth);
 int threads_init(struct threads *threads, unsigned int count, unsigned int depth);
 void threads_deinit(struct threads *threads);
 
-struct thread_bucket *threads_bucket(const struct threads *threads, const struct task_struct *task);
+static inline struct thread_bucket *threads_bucket(const struct threads *threads,
+						   const struct task_struct *task)
+{
+	return &threads->buckets[hash_ptr(task, threads->bits)];
+}
+
+static inline struct thread_state *thread_find(struct thread_bucket *bucket,
+					       const struct task_struct *task)
+{
+	struct thread_state *thread = bucket->first;
+
+	lockdep_assert_held(&bucket->lock);
+	while (thread && thread->task != task)
+		thread = thread->next;
+	return thread;
+}
 
 /* A new state is zeroed, but for its key; NULL if the pool is empty. */
-struct thread_state *thread_find(struct thread_bucket *bucket, const struct task_struct *task);
 struct thread_state *thread_add(struct threads *threads, struct thread_bucket *bucket,
 				struct task_struct *task);
 void thread_remove(struct threads *threads, struct thread_bucket *bucket,

@@ -12,19 +12,22 @@
 #include <trace/events/sched.h>
 
 #include "collect/collector.h"
+#include "collect/latency.h"
 #include "collect/probes.h"
+#include "collect/sleepers.h"
 #include "collect/threads.h"
+#include "collect/wakers.h"
 #include "lock.h"
 #include "table/ids.h"
+#include "table/lengths.h"
 #include "table/memory.h"
 
-/* Without stacks: enough to get from the scheduler to the function that waits. */
-#define SHORT_DEPTH 10
-#define FULL_DEPTH 32 /* of the kernel part, and of the user part */
-
 struct wait_value {
+	struct stored_as stored;
 	struct counts common; /* count is of waits that ended; the times are of their stacks */
 	u64 running_ns, stalled_ns, runnable_ns, blocked_ns, throttled_ns;
+	u64 earlier_runnable_ns, earlier_blocked_ns; /* as in struct kprof_times_record */
+	struct latencies wakeups; /* only in a bank */
 };
 
 struct scratch {
@@ -34,16 +37,12 @@ struct scratch {
 static struct threads threads;
 static struct collect_setup setup;
 static struct stack_limits limits;
+static bool has_links; /* an older recorder's records have no place for them */
 static atomic64_t unfollowed;
 static struct scratch __percpu *scratch;
 
 /* The state of the thread on this CPU, for a tick to find with no lock. */
 static DEFINE_PER_CPU(struct thread_state *, kprof_running_thread);
-
-static size_t key_bytes(const struct wait_key *key)
-{
-	return offsetof(struct wait_key, site) + site_bytes(&key->site);
-}
 
 /* A delayed tick may fire after a switch, so cap the stall at this thread's run time. */
 static void note_stall(u64 periods)
@@ -65,7 +64,7 @@ static void enter_phase(struct thread_state *thread, enum phase phase, u64 now)
 }
 
 /* Moves the thread's time into the value. */
-static void add_time(struct wait_value *value, struct thread_state *thread)
+static __always_inline void add_time(struct wait_value *value, struct thread_state *thread)
 {
 	if (!value->common.first_ns || thread->left_ns < value->common.first_ns)
 		value->common.first_ns = thread->left_ns;
@@ -87,28 +86,107 @@ static void add_time(struct wait_value *value, struct thread_state *thread)
 	memset(thread->spent_ns, 0, sizeof(thread->spent_ns));
 }
 
+static noinline void note_slow_wakeup(struct wait_value *value, u64 ns, u64 now)
+{
+	if (!latency_was_paused(now - ns, now))
+		latencies_add(&value->wakeups, &(struct latencies){ 1, ns, ns, now - ns });
+}
+
+static noinline void note_new_length(struct bank *bank, u64 alike)
+{
+	bank->tally.waits_dropped += !alike;
+	if (part_half_full(&bank->parts[COLLECT_WAITS]))
+		sample_request_flush(bank);
+}
+
+static __always_inline void count_length(struct bank *bank, struct wait_value *value,
+					 enum kprof_length of, u64 ns)
+{
+	u64 alike = ns ? lengths_count(&bank->parts[COLLECT_WAITS], &value->stored, of, ns) : 2;
+
+	if (unlikely(alike < 2))
+		note_new_length(bank, alike);
+}
+
+/* The thread's wait has ended. */
+static __always_inline void count_lengths(struct bank *bank, struct wait_value *value,
+					  struct thread_state *thread)
+{
+	u64 throttled = min(thread->throttled_ns, thread->spent_ns[PHASE_RUNNABLE]);
+	u64 runnable = thread->spent_ns[PHASE_RUNNABLE] - throttled;
+	u64 blocked = thread->spent_ns[PHASE_BLOCKED];
+
+	if (unlikely(thread->has_earlier)) {
+		value->earlier_runnable_ns += thread->earlier_ns[KPROF_LENGTH_RUNNABLE];
+		value->earlier_blocked_ns += thread->earlier_ns[KPROF_LENGTH_BLOCKED];
+		runnable += thread->earlier_ns[KPROF_LENGTH_RUNNABLE];
+		throttled += thread->earlier_ns[KPROF_LENGTH_THROTTLED];
+		blocked += thread->earlier_ns[KPROF_LENGTH_BLOCKED];
+	}
+	count_length(bank, value, KPROF_LENGTH_RUNNABLE, runnable);
+	count_length(bank, value, KPROF_LENGTH_THROTTLED, throttled);
+	count_length(bank, value, KPROF_LENGTH_BLOCKED, blocked);
+	if (unlikely(runnable + throttled >= KPROF_LEAST_LATENCY_NS) &&
+	    thread_key(thread)->site.head.linked)
+		note_slow_wakeup(value, runnable + throttled, thread->since_ns);
+}
+
+static noinline void forget_earlier(struct thread_state *thread)
+{
+	memset(thread->earlier_ns, 0, sizeof(thread->earlier_ns));
+	thread->has_earlier = false;
+}
+
+static noinline void drop_time(struct bank *bank, struct thread_state *thread)
+{
+	add_time(&(struct wait_value){}, thread);
+	bank->tally.waits_dropped++;
+}
+
+static noinline struct wait_value *find_value(struct bank *bank, struct thread_state *thread,
+					      struct last_entry *last)
+{
+	struct bank_part *part = &bank->parts[COLLECT_WAITS];
+	struct task_site *key = thread_key(thread);
+	struct wait_value *value;
+	u32 words = WORDS(task_site_bytes(key));
+
+	key->task.cgroup = cgroup_note_path(part->paths, thread->task);
+	value = histogram_get(&part->table, thread->key, words);
+	if (!value) {
+		drop_time(bank, thread);
+		return NULL;
+	}
+	*last = (struct last_entry){ bank->serial,
+				     (struct histogram_entry *)((u64 *)value - words) - 1 };
+	if (!value->common.count && part_half_full(part))
+		sample_request_flush(bank);
+	return value;
+}
+
 /* A CPU that is coming or going has no bank. The time then stays in the thread's state. */
 static void move_to_bank(struct thread_state *thread)
 {
+	struct task_site *key = thread_key(thread);
+	struct last_entry *last = &thread->last[key->site.head.linked];
 	struct bank *bank = this_bank();
-	struct wait_key *key = thread_key(thread);
-	struct wait_value *value, lost = {};
-	struct cgroup_paths *paths;
+	struct wait_value *value;
 
 	if (!bank)
 		return;
-	paths = bank->parts[COLLECT_WAITS].paths;
-	key->task.cgroup = cgroup_note_path(paths, thread->task);
-	value = histogram_get(&bank->parts[COLLECT_WAITS].table, thread->key,
-			      WORDS(key_bytes(key)));
-	if (unlikely(!value)) {
-		add_time(&lost, thread);
-		bank->tally.waits_dropped++;
+	key->task.cgroup = cgroup_id_of(thread->task);
+
+	/* The head comes before the frames, so a shorter key differs before it ends. */
+	if (last->serial == bank->serial &&
+	    histogram_same(last->entry->key, thread->key, last->entry->key_words))
+		value = histogram_value(last->entry);
+	else
+		value = find_value(bank, thread, last);
+	if (unlikely(!value))
 		return;
-	}
-	if (!value->common.count++ &&
-	    (histogram_half_full(&bank->parts[COLLECT_WAITS].table) || paths_half_full(paths)))
-		sample_request_flush(bank);
+	value->common.count++;
+	if (has_links)
+		count_lengths(bank, value, thread);
 	add_time(value, thread);
 }
 
@@ -143,10 +221,35 @@ static void take_stack(struct thread_state *thread, const unsigned long *frame)
 	memcpy(site->frames, frames, head_depth(site->head) * sizeof(u64));
 }
 
+/*
+ * For the current thread. One that waits for a lock has had its stack taken already. That matters
+ * before Linux 5.16, whose unwinder stops at a return probe.
+ */
+static __always_inline void take_blocked(struct thread_state *thread, const unsigned long *frame)
+{
+	const struct lock_wait *wait =
+		setup.config_flags & KPROF_CONFIG_LOCKS ? sleeper_wait() : NULL;
+	struct site *site = &thread_key(thread)->site;
+	const struct site *from;
+
+	if (likely(!wait)) {
+		take_stack(thread, frame);
+		if (has_links)
+			site_set_link(site, &(struct link){});
+		return;
+	}
+	from = &wait_key(wait)->site;
+	site_set_shape(site, (struct stack_shape){ from->head.kernel_depth, from->head.user_depth,
+						   from->head.flags & KPROF_SAMPLE_TRUNCATED });
+	memcpy(site->frames, from->frames, head_depth(site->head) * sizeof(u64));
+	site_set_link(site, &(struct link){ site_link(from)->lock, site_link(from)->lock_type,
+					    .lock_class = site_link(from)->lock_class });
+}
+
 /* Says where the thread is off the CPU. One that has been unhashed keeps its last numbers. */
 static void describe(struct thread_state *thread, enum kprof_wait wait, u64 now)
 {
-	struct wait_key *key = thread_key(thread);
+	struct task_site *key = thread_key(thread);
 
 	key->site.head = (union key_head){ .context = KPROF_CONTEXT_KERNEL, .kind = wait };
 	if (pid_alive(thread->task) || !thread->left_ns)
@@ -219,10 +322,25 @@ static void switch_out(struct task_struct *task, unsigned int state, const unsig
 		if (wait == KPROF_WAIT_PREEMPTED)
 			handover->quota_changed =
 				watch_quota(thread, now) && COMPAT_THROTTLES_GROUPS;
-		if (limits.user_depth || wait != KPROF_WAIT_PREEMPTED)
+		if (wait != KPROF_WAIT_PREEMPTED)
+			take_blocked(thread, frame);
+		else if (limits.user_depth)
 			take_stack(thread, frame);
 	}
 	raw_spin_unlock(&bucket->lock);
+}
+
+/* No wake-up was seen, so it came before the thread had left the CPU. */
+static noinline void woke_early(struct thread_state *thread)
+{
+	struct site *site = &thread_key(thread)->site;
+
+	thread->phase = PHASE_RUNNABLE;
+	if (!site->head.linked)
+		return;
+	site_link(site)->party = thread->early_waker.party;
+	site_link(site)->number = thread->early_waker.number;
+	memcpy(site_link(site)->thread, thread->early_waker.thread, KPROF_COMM_SIZE);
 }
 
 static struct thread_state *switch_in(struct task_struct *task, struct handover *handover)
@@ -232,15 +350,19 @@ static struct thread_state *switch_in(struct task_struct *task, struct handover 
 	u64 now;
 
 	raw_spin_lock(&bucket->lock);
-	handover->now = now = ktime_get_ns();
 	thread = thread_find(bucket, task);
+
+	/* The time of the switch was read before this lock was taken. */
+	now = max(handover->now ?: ktime_get_ns(), thread ? thread->since_ns : 0);
+	handover->now = now;
 	if (thread) {
-		/* No wake-up was seen, so it came before the thread had left the CPU. */
-		if (thread->phase == PHASE_BLOCKED)
-			thread->phase = PHASE_RUNNABLE;
+		if (unlikely(thread->phase == PHASE_BLOCKED))
+			woke_early(thread);
 		handover->quota_changed |= start_running(thread, now);
 		move_to_bank(thread);
 		thread->unstalled_ns = 0;
+		if (unlikely(thread->has_earlier))
+			forget_earlier(thread);
 	} else {
 		thread = follow(bucket, task, PHASE_RUNNING, now);
 	}
@@ -277,8 +399,13 @@ static void task_woken(void *data, struct task_struct *task)
 
 	raw_spin_lock_irqsave(&bucket->lock, flags);
 	thread = thread_find(bucket, task);
-	if (thread && thread->phase == PHASE_BLOCKED)
+	if (thread && thread->phase == PHASE_BLOCKED) {
 		enter_phase(thread, PHASE_RUNNABLE, ktime_get_ns());
+		if (thread_key(thread)->site.head.linked)
+			waker_now(site_link(&thread_key(thread)->site));
+	} else if (thread && has_links) {
+		waker_now(&thread->early_waker);
+	}
 	raw_spin_unlock_irqrestore(&bucket->lock, flags);
 }
 
@@ -323,6 +450,8 @@ static void adopt(struct task_struct *task)
 			take_stack(thread, NULL);
 			if (phase == PHASE_RUNNABLE)
 				watch_quota(thread, thread->since_ns);
+			else if (has_links)
+				site_set_link(&thread_key(thread)->site, &(struct link){});
 		}
 		if (!thread)
 			atomic64_inc(&unfollowed);
@@ -359,24 +488,20 @@ static void find_running_thread(void *unused)
 	raw_spin_unlock(&bucket->lock);
 }
 
-static struct stack_limits limits_of(const struct collect_setup *wanted)
-{
-	if (wanted->config_flags & KPROF_CONFIG_STACKS)
-		return (struct stack_limits){ FULL_DEPTH, FULL_DEPTH };
-	return (struct stack_limits){ SHORT_DEPTH, 0 };
-}
-
 static struct part_layout waits_layout(const struct collect_setup *wanted)
 {
-	return (struct part_layout){ wanted->table_bytes * (limits_of(wanted).user_depth ? 8 : 2),
+	return (struct part_layout){ wanted->table_bytes *
+					     (wait_limits(wanted->config_flags).user_depth ? 8 : 2),
 				     sizeof(struct wait_value), .unwinds = true,
-				     .names_tasks = true };
+				     .names_tasks = true,
+				     .lengths_bytes = 2 * wanted->table_bytes };
 }
 
 static size_t waits_bytes(const struct collect_setup *wanted)
 {
 	return threads_bytes(wanted->max_threads,
-			     limits_of(wanted).kernel_depth + limits_of(wanted).user_depth);
+			     wait_limits(wanted->config_flags).kernel_depth +
+				     wait_limits(wanted->config_flags).user_depth);
 }
 
 static void forget_running_thread(void *unused)
@@ -387,6 +512,7 @@ static void forget_running_thread(void *unused)
 static void waits_stop(void)
 {
 	probes_detach(probes, ARRAY_SIZE(probes));
+	wakers_stop();
 
 	/* An offline CPU last ran its idle thread, which has no state. */
 	on_each_cpu(forget_running_thread, NULL, true);
@@ -404,13 +530,17 @@ static int waits_start(struct collect_setup *wanted)
 	if (!wanted->all_cpus || !wanted->period_ns)
 		return -EINVAL;
 	setup = *wanted;
-	limits = limits_of(wanted);
+	limits = wait_limits(wanted->config_flags);
+	has_links = wanted->config_flags & KPROF_CONFIG_IDS;
+	wanted->run_flags |= has_links ? KPROF_RUN_WAKERS : 0;
 	atomic64_set(&unfollowed, 0);
 	scratch = alloc_percpu_gfp(struct scratch, GFP_QUIET);
 	err = scratch ? threads_init(&threads, setup.max_threads,
 				     limits.kernel_depth + limits.user_depth) :
 			-ENOMEM;
 	err = err ?: throttle_start();
+	if (!err && has_links)
+		err = wakers_start(setup.namespace);
 	err = err ?: probes_attach(probes, ARRAY_SIZE(probes));
 	if (err) {
 		waits_stop();
@@ -437,17 +567,18 @@ struct stored_key {
 	struct site site; /* with location numbers for its kernel addresses */
 };
 
-static struct wait_value *stored_value(struct store *store, const struct wait_key *from,
-				       const char *cgroup)
+/* With ids, it sets *id to the key's number. */
+static struct wait_value *stored_value(struct store *store, const struct task_site *from,
+				       const char *cgroup, u64 *id)
 {
 	static struct stored_key key;
 	size_t bytes = sizeof(key.id);
 
 	assert_locked();
-	key.id = task_id(store, &from->task, cgroup);
 	if (store->mode == STORE_IDS) {
-		key.id = key_id(store, key.id, &from->site);
+		*id = key.id = task_site_id(store, from, cgroup);
 	} else {
+		key.id = task_id(store, &from->task, cgroup);
 		bytes += site_bytes(&from->site);
 		memcpy(&key.site, &from->site, site_bytes(&from->site));
 		if (!number_locations(store, &key.site))
@@ -458,10 +589,10 @@ static struct wait_value *stored_value(struct store *store, const struct wait_ke
 			NULL;
 }
 
-static void store_or_drop(struct store *store, struct tally *tally, const struct wait_key *key,
-			  const char *cgroup, const struct wait_value *from)
+static void store_or_drop(struct store *store, struct tally *tally, const struct task_site *key,
+			  const char *cgroup, struct wait_value *from)
 {
-	struct wait_value *to = stored_value(store, key, cgroup);
+	struct wait_value *to = stored_value(store, key, cgroup, &from->stored.key);
 
 	if (to) {
 		counts_add(&to->common, &from->common);
@@ -470,7 +601,10 @@ static void store_or_drop(struct store *store, struct tally *tally, const struct
 		to->runnable_ns += from->runnable_ns;
 		to->blocked_ns += from->blocked_ns;
 		to->throttled_ns += from->throttled_ns;
+		to->earlier_runnable_ns += from->earlier_runnable_ns;
+		to->earlier_blocked_ns += from->earlier_blocked_ns;
 	} else {
+		from->stored.key = 0;
 		tally->waits_dropped += from->common.count ?: 1;
 	}
 	cond_resched();
@@ -488,6 +622,8 @@ static void output_times(struct output *out, u32 key, const struct wait_value *v
 		.runnable_ns = value->runnable_ns,
 		.blocked_ns = value->blocked_ns,
 		.throttled_ns = value->throttled_ns,
+		.earlier_runnable_ns = value->earlier_runnable_ns,
+		.earlier_blocked_ns = value->earlier_blocked_ns,
 	};
 
 	output_record(out, KPROF_RECORD_TIMES, &record, sizeof(record), NULL, 0);
@@ -523,16 +659,50 @@ static void waits_flush(struct store *store, unsigned int cpu, struct bank *bank
 	struct histogram_entry *entry;
 
 	histogram_for_each(&part->table, entry) {
-		const struct wait_key *key = (void *)entry->key;
+		const struct task_site *key = (void *)entry->key;
+		struct wait_value *value = histogram_value(entry);
 
 		store_or_drop(store, &bank->tally, key, paths_find(part->paths, key->task.cgroup),
-			      histogram_value(entry));
+			      value);
+		if (value->wakeups.count &&
+		    !(value->stored.key &&
+		      latency_store_wakeups(store, cpu, value->stored.key, &value->wakeups)))
+			bank->tally.latencies_dropped += value->wakeups.count;
+	}
+	bank->tally.waits_dropped += lengths_flush(store, part, 0);
+}
+
+/* A wait that is under way. */
+struct unfinished {
+	struct task_site key;
+	char cgroup[KPROF_CGROUP_SIZE];
+	struct wait_value value;
+	u64 so_far_ns[KPROF_LENGTH_LOCK];
+};
+
+static void note_earlier(struct unfinished *wait, struct thread_state *thread)
+{
+	u64 throttled = min(thread->throttled_ns, thread->spent_ns[PHASE_RUNNABLE]);
+
+	thread->earlier_ns[KPROF_LENGTH_THROTTLED] += throttled;
+	thread->earlier_ns[KPROF_LENGTH_RUNNABLE] += thread->spent_ns[PHASE_RUNNABLE] - throttled;
+	thread->earlier_ns[KPROF_LENGTH_BLOCKED] += thread->spent_ns[PHASE_BLOCKED];
+	memcpy(wait->so_far_ns, thread->earlier_ns, sizeof(wait->so_far_ns));
+	thread->has_earlier = thread->phase != PHASE_RUNNING;
+	if (!thread->has_earlier)
+		forget_earlier(thread);
+
+	/* It goes under one key whether it has been woken or not, so that it can be found again. */
+	if (wait->key.site.head.linked) {
+		struct link *link = site_link(&wait->key.site);
+
+		*link = (struct link){ link->lock, link->lock_type,
+				       .lock_class = link->lock_class };
 	}
 }
 
 /* Takes the time of one thread that has not been counted up to the given time. */
-static bool take_one(struct thread_bucket *bucket, u64 until, struct wait_key *key, char *cgroup,
-		     struct wait_value *value)
+static bool take_one(struct thread_bucket *bucket, u64 until, struct unfinished *wait)
 {
 	struct thread_state *thread;
 
@@ -545,16 +715,18 @@ static bool take_one(struct thread_bucket *bucket, u64 until, struct wait_key *k
 		thread->caught_up_ns = until;
 		if (thread->phase == PHASE_BLOCKED &&
 		    compat_task_state(thread->task) == TASK_RUNNING)
-			thread->phase = PHASE_RUNNABLE;
+			woke_early(thread);
 		enter_phase(thread, thread->phase, now);
 		if (thread->phase == PHASE_RUNNING)
 			describe(thread, KPROF_WAIT_PREEMPTED, now);
-		memcpy(key, thread->key, key_bytes(thread_key(thread)));
-		key->task.cgroup = cgroup_write_path(cgroup, thread->task, setup.root_cgroup);
+		memcpy(&wait->key, thread->key, task_site_bytes(thread_key(thread)));
+		wait->key.task.cgroup =
+			cgroup_write_path(wait->cgroup, thread->task, setup.root_cgroup);
 		if (thread->queued.queue)
 			thread->throttled_ns += throttle_collect(&thread->queued, now);
-		*value = (struct wait_value){};
-		add_time(value, thread);
+		note_earlier(wait, thread);
+		wait->value = (struct wait_value){};
+		add_time(&wait->value, thread);
 
 		/* Its mappings are those of now, and the recorder forgets older ones. */
 		thread->left_ns = now;
@@ -563,19 +735,28 @@ static bool take_one(struct thread_bucket *bucket, u64 until, struct wait_key *k
 	return thread;
 }
 
+static void store_unfinished(struct store *store, struct tally *tally, struct unfinished *wait)
+{
+	enum kprof_length of;
+
+	store_or_drop(store, tally, &wait->key, wait->cgroup, &wait->value);
+	for (of = 0; wait->value.stored.key && of < KPROF_LENGTH_LOCK; of++)
+		if (wait->so_far_ns[of])
+			lengths_add_unfinished(store, wait->value.stored.key, 0, of,
+					       wait->so_far_ns[of]);
+}
+
 static void waits_catch_up(struct store *store, struct tally *tally)
 {
-	static char cgroup[KPROF_CGROUP_SIZE];
-	static struct wait_key key;
+	static struct unfinished wait;
 	u64 round = ktime_get_ns();
-	struct wait_value value;
 	unsigned int i;
 
 	assert_locked();
 	for (i = 0; i < 1U << threads.bits; i++)
 		while (READ_ONCE(threads.buckets[i].first) &&
-		       take_one(&threads.buckets[i], round, &key, cgroup, &value))
-			store_or_drop(store, tally, &key, cgroup, &value);
+		       take_one(&threads.buckets[i], round, &wait))
+			store_unfinished(store, tally, &wait);
 	tally->threads_dropped += atomic64_xchg(&unfollowed, 0);
 }
 

@@ -35,6 +35,8 @@ static int check_config(const struct kprof_config *config, bool recording)
 	if (config->flags & ~flags || config->source >= KPROF_NR_SOURCES ||
 	    config->event >= KPROF_NR_EVENTS)
 		return -EINVAL;
+	if (config->flags & KPROF_CONFIG_LOCKS && !(config->flags & KPROF_CONFIG_IDS))
+		return -EINVAL;
 	if (config->event_period &&
 	    (config->event_period < KPROF_MIN_EVENT_PERIOD || config->event_period > U32_MAX))
 		return -ERANGE;
@@ -66,7 +68,7 @@ static void init_setup(struct source_setup *setup, const struct kprof_config *co
 static void init_collectors(struct run *run, const struct run_limits *limits, bool recording)
 {
 	const struct kprof_config *config = &run->setup.config;
-	bool stacks = config->flags & (KPROF_CONFIG_STACKS | KPROF_CONFIG_WORK);
+	bool stacks = config->flags & KPROF_CONFIG_KERNEL_STACKS;
 	bool user_stacks = config->flags & KPROF_CONFIG_STACKS;
 	unsigned int cpu, id;
 
@@ -99,6 +101,7 @@ static void begin_counts(struct run *run)
 {
 	get_random_bytes(run->id, sizeof(run->id));
 	run->unix_ns = ktime_get_real_ns();
+	run->store.began_ns = ktime_get_ns();
 	run->duration_ns = 0;
 }
 

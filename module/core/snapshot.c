@@ -8,6 +8,7 @@
 #include "core/hotplug.h"
 #include "core/snapshot.h"
 #include "table/ids.h"
+#include "table/lengths.h"
 #include "table/memory.h"
 #include "table/names.h"
 #include "table/totals.h"
@@ -46,11 +47,16 @@ static void put_run(struct output *out, const struct run *run)
 		.threads_dropped = run->tally.threads_dropped,
 		.waits_dropped = run->tally.waits_dropped,
 		.hotplugs = run->hotplugs,
+		.locks_dropped = run->tally.locks_dropped,
+		.locks_unseen = run->collect.locks_unseen,
+		.locks_half_seen = run->collect.locks_half_seen,
 	};
 	unsigned int cpu, id;
 
-	for_each_possible_cpu(cpu)
+	for_each_possible_cpu(cpu) {
 		record.waits_dropped += run->cpus[cpu].tally.waits_dropped;
+		record.locks_dropped += run->cpus[cpu].tally.locks_dropped;
+	}
 	for_each_collector(id, run->collectors)
 		record.flags |= collectors[id]->run_flag;
 	if (run_is_running(run))
@@ -99,6 +105,7 @@ static void put_audit(struct output *out, const struct run *run, unsigned int cp
 		.paused = totals->tally.paused,
 		.stall_squares = totals->tally.stall_squares,
 		.work_dropped = totals->tally.work_dropped,
+		.latencies_dropped = totals->tally.latencies_dropped,
 	};
 
 	memcpy(record.dropped, totals->tally.dropped, sizeof(totals->tally.dropped));
@@ -139,6 +146,7 @@ static void put_snapshot(struct output *out, const struct run *run)
 	for_each_collector(id, run->collectors)
 		histogram_for_each(&run->store.tables[STORE_COLLECTED + id], entry)
 			collectors[id]->output(out, entry);
+	lengths_output(out, &run->store);
 	end.size = out->size + sizeof(end);
 	output_record(out, KPROF_RECORD_END, &end, sizeof(end), NULL, 0);
 }

@@ -7,21 +7,48 @@
 
 DEFINE_PER_CPU_ALIGNED(struct sampler, kprof_sampler) = { .due_ns = U64_MAX };
 
+/* An irq_work runs as soon as interrupts are on again, just as a late tick does. */
+static void unmasked(struct irq_work *work)
+{
+	u64 from = __this_cpu_read(kprof_sampler.masked_ns), now = ktime_get_mono_fast_ns();
+	struct pt_regs *regs = now >= from + KPROF_LEAST_LATENCY_NS ? arch_irq_regs() : NULL, copy;
+
+	if (regs && !user_mode(regs) && was_held_off(regs, true))
+		sample_delay(arch_unmasked_at(regs, &copy),
+			     (struct delay){ from, now, now - from });
+	this_cpu_write(kprof_sampler.masked_ns, 0);
+}
+
+void sample_watch_mask(struct pt_regs *regs, enum kprof_context context, u64 now)
+{
+	struct sampler *sampler = this_cpu_ptr(&kprof_sampler);
+
+	if ((context != KPROF_CONTEXT_KERNEL && context != KPROF_CONTEXT_SOFTIRQ) ||
+	    !arch_regs_masked(regs) || sampler->masked_ns)
+		return;
+	sampler->masked_ns = now;
+	irq_work_queue(&sampler->unmask_watch);
+}
+
 void sample_init(void (*request_flush)(struct irq_work *work))
 {
 	unsigned int cpu;
 
-	for_each_possible_cpu(cpu)
+	for_each_possible_cpu(cpu) {
 		compat_init_hard_irq_work(&per_cpu(kprof_sampler, cpu).flush_request,
 					  request_flush);
+		compat_init_hard_irq_work(&per_cpu(kprof_sampler, cpu).unmask_watch, unmasked);
+	}
 }
 
 void sample_exit(void)
 {
 	unsigned int cpu;
 
-	for_each_possible_cpu(cpu)
+	for_each_possible_cpu(cpu) {
+		irq_work_sync(&per_cpu(kprof_sampler, cpu).unmask_watch);
 		irq_work_sync(&per_cpu(kprof_sampler, cpu).flush_request);
+	}
 }
 
 void sample_set_bank(struct bank *bank)
@@ -116,10 +143,21 @@ static void put_holder_first(struct site *site)
 
 	if (holder == site->frames[1] + 1) {
 		site->head.kernel_depth--;
-		memmove(site->frames, site->frames + 1, head_depth(site->head) * sizeof(u64));
+		memmove(site->frames, site->frames + 1,
+			site_bytes(site) - offsetof(struct site, frames));
 	}
 	if (holder)
 		site->frames[0] = holder;
+}
+
+static noinline void log_lock(struct bank *bank, struct log_entry *entry, struct pt_regs *regs)
+{
+	u64 due_ns = entry->site.head.kind == KPROF_KIND_EXACT || in_nmi() ?
+			     entry->time_ns :
+			     __this_cpu_read(kprof_sampler.held_off_ns);
+
+	__this_cpu_read(kprof_sampler.on_lock)(&entry->site, regs, due_ns);
+	bank->log.end = log_next(entry);
 }
 
 static noinline void log_details(struct bank *bank, struct log_entry *entry, struct pt_regs *regs)
@@ -132,7 +170,10 @@ static noinline void log_details(struct bank *bank, struct log_entry *entry, str
 					    bank->limits, bank->unwind_cache));
 	if (on_work)
 		on_work(&bank->log, entry);
-	bank->log.end = site->frames + head_depth(site->head);
+	if (unlikely(__this_cpu_read(kprof_sampler.on_lock)))
+		log_lock(bank, entry, regs);
+	else
+		bank->log.end = site->frames + head_depth(site->head);
 }
 
 /* regs is NULL if the address is all that is known of the stack. */
@@ -153,13 +194,9 @@ static __always_inline void log_site(struct bank *bank, union key_head head, uns
 		bank->log.end = entry->site.frames + head_depth(head);
 }
 
-/* Returns the entry, or NULL if there is no room. */
-static noinline struct log_entry *log_slowly(struct bank *bank, union key_head head,
-					     unsigned long address, struct pt_regs *regs, u64 count,
-					     u64 now)
+/* Returns where the sample goes, after its task; or NULL if there is no room. */
+static __always_inline struct log_entry *make_room(struct bank *bank, u64 count)
 {
-	struct log_entry *entry;
-
 	if (bank->log.end > bank->log.half)
 		sample_request_flush(bank);
 	if (bank->log.end > bank->log.last || count > U32_MAX) {
@@ -168,8 +205,18 @@ static noinline struct log_entry *log_slowly(struct bank *bank, union key_head h
 	}
 	if (!task_is_logged(bank))
 		log_task(bank);
-	entry = bank->log.end;
-	log_site(bank, head, address, regs, count, now);
+	return bank->log.end;
+}
+
+/* Returns the entry, or NULL if there is no room. */
+static noinline struct log_entry *log_slowly(struct bank *bank, union key_head head,
+					     unsigned long address, struct pt_regs *regs, u64 count,
+					     u64 now)
+{
+	struct log_entry *entry = make_room(bank, count);
+
+	if (entry)
+		log_site(bank, head, address, regs, count, now);
 	return entry;
 }
 
@@ -236,6 +283,14 @@ static unsigned long caller_of(struct bank *bank, struct pt_regs *regs)
 	return bank->scratch[1];
 }
 
+unsigned long sample_masker(struct pt_regs *regs)
+{
+	unsigned long address = instruction_pointer(regs);
+	unsigned long caller = compat_in_lock_functions(address) ? caller_of(this_bank(), regs) : 0;
+
+	return (caller ? find_holder(caller, &(union key_head){}) : 0) ?: address;
+}
+
 static void take_holder(struct pt_regs *regs, enum kprof_context context, u64 count, u64 now)
 {
 	unsigned long address = instruction_pointer(regs), caller;
@@ -262,8 +317,10 @@ static void take_holder(struct pt_regs *regs, enum kprof_context context, u64 co
 	}
 }
 
-void sample_take_late(struct pt_regs *regs, enum kprof_context context, u64 count, u64 now)
+void sample_take_late(struct pt_regs *regs, enum kprof_context context, u64 count, u64 due_ns,
+		      u64 now)
 {
+	__this_cpu_write(kprof_sampler.held_off_ns, due_ns);
 	if (compat_in_lock_functions(instruction_pointer(regs)))
 		take_holder(regs, context, count, now);
 	else
@@ -278,7 +335,7 @@ void sample_drop(u64 count)
 
 void sample_charge(enum kprof_context context, unsigned long function, u64 from, u64 to)
 {
-	u64 count = __this_cpu_read(kprof_sampler.on_handler)(from, to);
+	u64 count = __this_cpu_read(kprof_sampler.on_handler)(from, to, false);
 	struct bank *bank = this_bank();
 	const union key_head head = {
 		.context = context,
@@ -289,8 +346,33 @@ void sample_charge(enum kprof_context context, unsigned long function, u64 from,
 
 	lockdep_assert_irqs_disabled();
 	bank->tally.taken += count;
+	__this_cpu_write(kprof_sampler.held_off_ns, from + (to - from) / 2);
 	if (count)
 		take_address(bank, head, function, NULL, count, to);
+}
+
+void sample_charge_site(const struct site *site, enum kprof_context context, u64 from, u64 to)
+{
+	work_hook *on_work = __this_cpu_read(kprof_sampler.on_work);
+	u64 count = __this_cpu_read(kprof_sampler.on_handler)(from, to,
+							      context != KPROF_CONTEXT_HARDIRQ);
+	struct bank *bank = this_bank();
+	struct log_entry *entry;
+
+	lockdep_assert_irqs_disabled();
+	bank->tally.taken += count;
+	entry = count ? make_room(bank, count) : NULL;
+	if (!entry)
+		return;
+	entry->time_ns = to;
+	entry->count = count;
+	memcpy(&entry->site, site, site_bytes(site));
+	entry->site.head.context = context;
+	entry->site.head.kind = KPROF_KIND_CHARGED;
+	site_link(&entry->site)->role = KPROF_ROLE_SPINNING;
+	if (on_work)
+		on_work(&bank->log, entry);
+	bank->log.end = log_next(entry);
 }
 
 void sample_miss(enum kprof_miss cause, u64 periods)

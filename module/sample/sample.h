@@ -15,12 +15,24 @@
 
 /*
  * Something kept interrupts off between these times, and a sample fell due by the end of that.
- * Returns how many fell due in between, which are then the caller's to count.
+ * Returns how many fell due in between, which are then the caller's to count. goes_on: it is no
+ * handler, but a part of the code that the tick is waiting for.
  */
-typedef u64 handler_hook(u64 from, u64 to);
+typedef u64 handler_hook(u64 from, u64 to, bool goes_on);
 
 /* Fills in the work of a sample that is being logged. */
 typedef void work_hook(struct log *log, struct log_entry *entry);
+
+/* May link a sample that is being logged to a lock. regs may be NULL. It fell due at that time. */
+typedef void lock_hook(struct site *site, struct pt_regs *regs, u64 due_ns);
+
+/* A stretch of at least KPROF_LEAST_LATENCY_NS, somewhere between these times. */
+struct delay {
+	u64 from, to, ns;
+};
+
+/* With regs, the code there has just turned interrupts on. Without, the CPU was stopped. */
+typedef void delay_hook(struct pt_regs *regs, struct delay delay);
 
 /* The thread on this CPU lost that many periods to a stall. */
 typedef void stall_hook(u64 periods);
@@ -36,12 +48,17 @@ struct sampler {
 	const struct hrtimer *timer; /* the source's, if it has a handler_hook */
 	stall_hook *on_stall; /* or NULL */
 	work_hook *on_work; /* or NULL; only for a bank that takes stacks */
+	lock_hook *on_lock; /* likewise */
+	delay_hook *on_delay; /* set while there is a bank */
+	u64 held_off_ns; /* when the last late or charged sample fell due */
 
 	u16 source, flags; /* as in struct kprof_cpu_record; the source sets them */
 	u64 since_ns; /* when it got the bank */
 	u64 steal_ns; /* the kernel's count at since_ns */
 	unsigned int irqs_untraced; /* likewise */
 	struct irq_work flush_request;
+	struct irq_work unmask_watch;
+	u64 masked_ns; /* when an NMI queued that, or 0 */
 };
 
 DECLARE_PER_CPU_ALIGNED(struct sampler, kprof_sampler);
@@ -91,7 +108,20 @@ void sample_take(struct pt_regs *regs, enum kprof_context context, enum kprof_ki
 		 u64 now);
 
 /* For a tick that came when the interrupted code turned interrupts on. */
-void sample_take_late(struct pt_regs *regs, enum kprof_context context, u64 count, u64 now);
+void sample_take_late(struct pt_regs *regs, enum kprof_context context, u64 count, u64 due_ns,
+		      u64 now);
+
+/* For the same code: an address in the function that had kept them off. */
+unsigned long sample_masker(struct pt_regs *regs);
+
+/* For an NMI. If it found interrupts off, this finds out for how much longer. */
+void sample_watch_mask(struct pt_regs *regs, enum kprof_context context, u64 now);
+
+static inline void sample_delay(struct pt_regs *regs, struct delay delay)
+{
+	if (this_bank() && delay.ns >= KPROF_LEAST_LATENCY_NS)
+		__this_cpu_read(kprof_sampler.on_delay)(regs, delay);
+}
 
 /* For a tick that came with no registers. */
 void sample_drop(u64 count);
@@ -104,6 +134,9 @@ static __always_inline bool sample_is_due(u64 now)
 
 /* If so: gives that function the samples of the time for which it has just kept interrupts off. */
 void sample_charge(enum kprof_context context, unsigned long function, u64 from, u64 to);
+
+/* The same for a site that has been spinning. Only in a recording that takes stacks. */
+void sample_charge_site(const struct site *site, enum kprof_context context, u64 from, u64 to);
 
 void sample_miss(enum kprof_miss cause, u64 periods);
 

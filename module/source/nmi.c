@@ -142,7 +142,8 @@ static void send_requests(enum kprof_kind kind, u64 periods)
 /* Two samples can fall close together by chance. Beyond that, this one says nothing of the gap. */
 static void answer(struct mailbox *box, struct pt_regs *regs)
 {
-	u64 count = 1;
+	enum kprof_context context = sample_context(regs);
+	u64 count = 1, now = ktime_get_mono_fast_ns();
 
 	if (box->kind == KPROF_KIND_LATE)
 		sample_miss(KPROF_MISS_SENDER, box->periods - 1);
@@ -151,7 +152,8 @@ static void answer(struct mailbox *box, struct pt_regs *regs)
 	else
 		sample_miss(KPROF_MISS_STALLED, box->periods - 1);
 	sample_miss(KPROF_MISS_UNANSWERED, box->missed);
-	sample_take(regs, sample_context(regs), box->kind, count, ktime_get_mono_fast_ns());
+	sample_take(regs, context, box->kind, count, now);
+	sample_watch_mask(regs, context, now);
 
 	/* Pairs with the acquire in send_requests() and the cmpxchg in close_mailbox(). */
 	cmpxchg_release(&box->state, MAILBOX_REQUESTED, MAILBOX_EMPTY);

@@ -4,6 +4,7 @@
  * support, but cannot fire while interrupts are off. Samples that fall due in a
  * handler are charged to it, and others that had to wait are marked late.
  */
+#include <linux/kernel_stat.h>
 #include <linux/random.h>
 #include <linux/smp.h>
 #include <asm/irq_regs.h>
@@ -29,16 +30,19 @@ struct ticker {
 	struct hrtimer timer;
 	struct pace pace;
 	bool active;
-	bool eventful; /* backoff or overdue is not 0, or there is a relay */
+	bool eventful; /* one of the fields from overdue to steal_ns is not 0 */
 	u64 overdue,
 		overdue_ns; /* periods that fell due before a handler began; when the first did */
 	u64 unsent; /* periods since the last tick that were charged, or spent backing off */
 	u64 backoff; /* periods of the present one, to be counted when it ends */
+	u64 spun_ns; /* when the first sample fell due that a spinning lock was charged */
+	u64 unmasked_ns; /* when the first handler began, after overdue_ns or spun_ns */
+	timer_relay *relay;
+	u64 steal_ns; /* the kernel's count at the last tick; 0 on a machine that had none */
 	u32 usual_delay_ns;
 	u32 overload; /* how many more of the recent ticks left no time for other work than did */
 	u64 overload_ns; /* when overload left 0 */
 	u64 last_ns; /* in the last tick */
-	timer_relay *relay;
 	struct pt_regs regs; /* for arch_unmasked_at() */
 };
 
@@ -56,6 +60,13 @@ static __always_inline bool is_unusual_delay(struct ticker *ticker, u64 delay)
 	return delay > 3ULL * usual + LEAST_DELAY_NS;
 }
 
+/* Without high-resolution timers, a tick is up to a jiffy late with no cause. */
+static void note_delay(struct pt_regs *regs, u64 from, u64 to, u64 ns)
+{
+	if (ns > hrtimer_resolution)
+		sample_delay(regs, (struct delay){ from, to, ns - hrtimer_resolution });
+}
+
 static void count_stall(u64 periods, u64 ns)
 {
 	struct tally *tally = &this_bank()->tally;
@@ -71,10 +82,13 @@ static void count_stall(u64 periods, u64 ns)
  * Several periods go to one address only if the CPU is known to have spent them all there: masked,
  * or waking from idle. Two can also fall close together by chance. Returns how many do.
  */
-static noinline u64 settle_periods(struct ticker *ticker, u64 due, u64 delay, bool late, bool idle)
+static noinline u64 settle_periods(struct ticker *ticker, u64 due, u64 delay, u64 now, bool late,
+				   bool idle)
 {
 	if (delay < ticker->pace.period_ns)
 		return due;
+	if (!late)
+		note_delay(NULL, now - delay - ticker->pace.period_ns, now, delay);
 	if (delay > LONGEST_HOLD_OFF_NS || !(late || idle)) {
 		count_stall(due - 1, delay);
 		return 1;
@@ -82,6 +96,16 @@ static noinline u64 settle_periods(struct ticker *ticker, u64 due, u64 delay, bo
 	if (!late)
 		this_bank()->tally.stall_squares += (due - 1) * (due - 1);
 	return due;
+}
+
+/* The code at regs has had interrupts off since the first sample fell due. */
+static noinline void note_section(struct ticker *ticker, struct pt_regs *regs, u64 due_ns, u64 now)
+{
+	u64 from = min_not_zero(due_ns, ticker->spun_ns), to = ticker->unmasked_ns ?: now;
+
+	ticker->spun_ns = 0;
+	if (to > from)
+		note_delay(regs, from, to, to - from);
 }
 
 static __always_inline enum kprof_kind take(struct ticker *ticker, u64 due, u64 delay, u64 now)
@@ -105,12 +129,15 @@ static __always_inline enum kprof_kind take(struct ticker *ticker, u64 due, u64 
 	if (unlikely(!this_bank()))
 		return kind;
 	if (unlikely(due > 1))
-		due = settle_periods(ticker, due, delay, kind == KPROF_KIND_LATE,
+		due = settle_periods(ticker, due, delay, now, kind == KPROF_KIND_LATE,
 				     context == KPROF_CONTEXT_IDLE);
-	if (kind == KPROF_KIND_LATE)
-		sample_take_late(regs, context, due, now);
-	else
+	if (kind == KPROF_KIND_EXACT) {
 		sample_take(regs, context, kind, due, now);
+		return kind;
+	}
+	if (unlikely(delay >= KPROF_LEAST_LATENCY_NS))
+		note_section(ticker, regs, now - delay, now);
+	sample_take_late(regs, context, due, now - delay, now);
 	return kind;
 }
 
@@ -148,6 +175,25 @@ static noinline void note_delayed_tick(struct ticker *ticker, u64 began)
 	ticker->eventful = true;
 }
 
+/* The section's samples all went to its spinning, or the rest fell due only just now. */
+static void note_spun_section(struct ticker *ticker, u64 now)
+{
+	struct pt_regs *regs = get_irq_regs();
+
+	if (regs && !user_mode(regs) && was_held_off(regs, true))
+		note_section(ticker, arch_unmasked_at(regs, &ticker->regs), 0, now);
+}
+
+/* The kernel adds to its count in the scheduler's next tick. */
+static void note_steal(struct ticker *ticker, u64 now)
+{
+	u64 stolen = kcpustat_this_cpu->cpustat[CPUTIME_STEAL] - ticker->steal_ns;
+
+	ticker->steal_ns += stolen;
+	sample_delay(NULL, (struct delay){ now - stolen - TICK_NSEC - 2 * ticker->pace.period_ns,
+					   now, stolen });
+}
+
 static noinline void eventful_tick(struct ticker *ticker, u64 *due, u64 *delay, u64 now)
 {
 	enum kprof_kind kind = KPROF_KIND_EXACT;
@@ -163,8 +209,13 @@ static noinline void eventful_tick(struct ticker *ticker, u64 *due, u64 *delay, 
 		kind = take(ticker, *due, *delay, now);
 	if (ticker->relay && *due + ticker->unsent)
 		ticker->relay(ticker->unsent ? KPROF_KIND_LATE : kind, *due + ticker->unsent);
+	if (ticker->spun_ns)
+		note_spun_section(ticker, now);
+	if (ticker->steal_ns)
+		note_steal(ticker, now);
 	ticker->backoff = ticker->overdue = ticker->unsent = 0;
-	ticker->eventful = ticker->relay;
+	ticker->spun_ns = ticker->unmasked_ns = 0;
+	ticker->eventful = ticker->relay || ticker->steal_ns;
 }
 
 static enum hrtimer_restart timer_tick(struct hrtimer *timer)
@@ -196,14 +247,18 @@ static enum hrtimer_restart timer_tick(struct hrtimer *timer)
 }
 
 /* A handler_hook. The timer's interrupt is pending meanwhile, and then finds these samples gone. */
-static u64 charge_handler(u64 from, u64 to)
+static u64 charge_handler(u64 from, u64 to, bool goes_on)
 {
 	struct ticker *ticker = this_cpu_ptr(&kprof_ticker);
 	u64 due;
 
 	if (!ticker->overdue)
 		ticker->overdue_ns = ticker->pace.due_ns;
+	if (goes_on && !ticker->spun_ns)
+		ticker->spun_ns = ticker->pace.due_ns;
 	ticker->overdue += pace_advance(&ticker->pace, from);
+	if (!goes_on && !ticker->unmasked_ns && (ticker->overdue || ticker->spun_ns))
+		ticker->unmasked_ns = from;
 
 	due = pace_advance(&ticker->pace, to);
 	__this_cpu_write(kprof_sampler.due_ns, ticker->pace.due_ns);
@@ -230,8 +285,9 @@ static void start_here(void *data)
 	*ticker = (struct ticker){
 		.active = true,
 		.usual_delay_ns = min_t(u32, 50 * NSEC_PER_USEC, request->period_ns),
-		.eventful = request->relay,
+		.eventful = true,
 		.relay = request->relay,
+		.steal_ns = kcpustat_this_cpu->cpustat[CPUTIME_STEAL],
 	};
 	pace_init(&ticker->pace, request->period_ns, ktime_get_ns(), request->seed);
 	__this_cpu_write(kprof_sampler.on_handler, charge_handler);

@@ -111,6 +111,17 @@ const struct module_text *modules_find(unsigned long address)
 	return NULL;
 }
 
+const struct module_text *modules_find_data(unsigned long address)
+{
+	const struct module_text *text;
+
+	assert_locked();
+	list_for_each_entry(text, &texts, node)
+		if (within_module_core(address, text->mod))
+			return text;
+	return NULL;
+}
+
 bool modules_is_loaded(u64 id)
 {
 	const struct module_text *text;

@@ -29,7 +29,10 @@ void modules_update(struct module *mod, enum module_state state);
 const struct module_text *modules_find(unsigned long address);
 bool modules_is_loaded(u64 id);
 
-/* False if no function's size covers the address, as in a stripped module. */
+/* Some text of the module that has a variable at that address, or NULL. */
+const struct module_text *modules_find_data(unsigned long address);
+
+/* False if no symbol's size covers the address, as in a stripped module. */
 bool modules_find_function(const struct module_text *text, unsigned long address,
 			   struct function_name *function);
 

@@ -15,7 +15,7 @@ size_t bank_bytes(const struct bank_layout *layout)
 	unsigned int caches = !!layout->limits.kernel_depth, paths = !!layout->namespace, i;
 
 	for (i = 0; i < MAX_COLLECTORS; i++) {
-		bytes += layout->parts[i].table_bytes;
+		bytes += layout->parts[i].table_bytes + layout->parts[i].lengths_bytes;
 		caches += layout->parts[i].unwinds;
 		paths += layout->parts[i].names_tasks;
 	}
@@ -69,6 +69,8 @@ static bool init_bank(struct bank *bank, const struct bank_layout *layout, int n
 
 		if (!init_table(&bank->parts[i].table, node, part->table_bytes,
 				part->value_bytes) ||
+		    !init_table(&bank->parts[i].lengths, node, part->lengths_bytes,
+				sizeof(struct length_counts)) ||
 		    !init_cache(&bank->parts[i].unwind_cache, node, part->unwinds) ||
 		    (part->names_tasks &&
 		     !init_paths(&bank->parts[i].paths, node, layout->root_cgroup)))
@@ -98,13 +100,17 @@ struct bank *bank_create(const struct bank_layout *layout, unsigned int cpu)
 void bank_clear(struct bank *bank)
 {
 	static const struct task_identity nobody = { .start_ns = U64_MAX };
+	static atomic64_t serials;
 	unsigned int i;
 
+	bank->serial = atomic64_inc_return(&serials);
 	if (bank->samples.entries)
 		histogram_clear(&bank->samples);
 	for (i = 0; i < MAX_COLLECTORS; i++) {
 		if (bank->parts[i].table.entries)
 			histogram_clear(&bank->parts[i].table);
+		if (bank->parts[i].lengths.entries)
+			histogram_clear(&bank->parts[i].lengths);
 		if (bank->parts[i].paths)
 			paths_clear(bank->parts[i].paths);
 	}
@@ -143,6 +149,7 @@ void bank_destroy(struct bank *bank)
 		return;
 	for (i = 0; i < MAX_COLLECTORS; i++) {
 		kvfree(bank->parts[i].table.words);
+		kvfree(bank->parts[i].lengths.words);
 		kvfree(bank->parts[i].unwind_cache);
 		kvfree(bank->parts[i].paths);
 	}

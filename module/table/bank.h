@@ -11,7 +11,7 @@
 #include "table/key.h"
 #include "table/paths.h"
 
-#define MAX_COLLECTORS 6
+#define MAX_COLLECTORS 7
 
 /* A CPU's audit. It has nothing but counters, so that two can be added word by word. */
 struct tally {
@@ -22,7 +22,7 @@ struct tally {
 	u64 paused, stall_squares, steal_ns; /* as in struct kprof_cpu_record */
 	u64 events; /* that the PMU counted */
 	u64 irqs_dropped, irqs_untraced, work_dropped;
-	u64 threads_dropped, waits_dropped;
+	u64 threads_dropped, waits_dropped, locks_dropped, latencies_dropped;
 };
 
 /* An entry of a recording's log. With a count of 0 it names the task of the samples that follow. */
@@ -58,33 +58,47 @@ static inline struct log_entry *log_next(struct log_entry *entry)
 #define log_for_each(log, entry) \
 	for ((entry) = (log)->start; (void *)(entry) != (log)->end; (entry) = log_next(entry))
 
+struct length_counts {
+	u64 count, max_ns;
+};
+
 /* A collector's share of a bank. It has no memory unless that collector is on. */
 struct bank_part {
 	struct histogram table;
+	struct histogram lengths; /* see table/lengths.h */
 
 	/* Either may be NULL. The samples' own may be in use by an NMI. */
 	struct arch_unwind_cache *unwind_cache;
 	struct cgroup_paths *paths;
 };
 
+/* For one that has lengths and paths. */
+static inline bool part_half_full(const struct bank_part *part)
+{
+	return histogram_half_full(&part->table) || histogram_half_full(&part->lengths) ||
+	       paths_half_full(part->paths);
+}
+
 struct bank {
 	struct histogram samples; /* the load-time run's */
 	struct log log; /* a recording's */
 	struct pid_namespace *namespace; /* NULL in the load-time run */
 	struct stack_limits limits; /* zero for no stacks */
+	u64 serial; /* no other bank has it, nor this one once it is cleared */
 	bool flush_requested;
 	bool stale_caches; /* a module has come or gone */
 	struct arch_unwind_cache *unwind_cache; /* or NULL */
 	struct cgroup_paths *paths; /* a recording's */
 	struct tally tally;
 	struct bank_part parts[MAX_COLLECTORS];
-	u64 scratch[STACK_WORDS]; /* for a sample that keeps no stack */
+	u64 scratch[1 + STACK_WORDS]; /* for a stack that is not logged; never in an NMI */
 };
 
 struct part_layout {
 	size_t table_bytes; /* or 0 */
 	size_t value_bytes;
 	bool unwinds, names_tasks;
+	size_t lengths_bytes; /* or 0 */
 };
 
 struct bank_layout {

@@ -6,6 +6,7 @@
 #include <linux/hash.h>
 #include <linux/sched.h>
 
+#include "symbols/locks.h"
 #include "table/ids.h"
 #include "table/names.h"
 
@@ -26,6 +27,12 @@ struct short_key {
 			u32 kernel_stack, user_stack;
 		};
 	};
+	u64 link; /* part of the key only if the head is linked */
+};
+
+struct link_key {
+	struct link link;
+	u64 text_epoch;
 };
 
 struct task_key {
@@ -112,6 +119,53 @@ static bool stack_ids(struct store *store, const struct site *site, u32 *kernel,
 	       stack_id(store, site->frames + depth, site->head.user_depth, KPROF_STACK_USER, user);
 }
 
+static noinline u32 add_link(struct store *store, const struct link_key *key)
+{
+	const struct link *link = &key->link;
+	struct kprof_link_record record = {
+		.lock = link->lock,
+		.lock_type = link->lock_type,
+		.role = link->role,
+		.party = link->party,
+		.number = link->number,
+	};
+	char *name = (char *)store->scratch;
+	u32 number;
+
+	static_assert(LOCK_NAME_SIZE <= sizeof(store->scratch));
+	if (link->party == KPROF_PARTY_TIMER) {
+		record.number = location_number(store, link->timer);
+		if (!record.number)
+			return 0;
+	} else {
+		memcpy(record.thread, link->thread, sizeof(record.thread));
+	}
+	if (lock_name(name, link->lock, link->lock_class, &store->function))
+		record.flags |= KPROF_LINK_STATIC;
+	if (!store_reserve(store, sizeof(record) + strlen(name) + sizeof(u64)))
+		return 0;
+	number = store_number(store, STORE_LINKS, key, sizeof(*key));
+	if (number)
+		output_named(&store->outbox, KPROF_RECORD_LINK, &record, sizeof(record), name);
+	return number;
+}
+
+static u32 link_id(struct store *store, const struct link *link)
+{
+	struct link_key key = { *link, store->text_epoch };
+	const struct numbered *known;
+
+	if (link->party == KPROF_PARTY_THREAD)
+		strscpy_pad(key.link.thread, link->thread, sizeof(key.link.thread));
+	known = store_find(store, STORE_LINKS, &key, sizeof(key));
+	return known ? known->number : add_link(store, &key);
+}
+
+static __always_inline size_t key_bytes(bool linked)
+{
+	return linked ? sizeof(struct short_key) : offsetof(struct short_key, link);
+}
+
 static noinline u32 add_key(struct store *store, const struct short_key *key,
 			    const struct site *site)
 {
@@ -124,6 +178,7 @@ static noinline u32 add_key(struct store *store, const struct short_key *key,
 		.context = key->head.context,
 		.kind = key->head.kind,
 		.work = key->head.work,
+		.link = key->link,
 	};
 	u32 number;
 
@@ -136,10 +191,22 @@ static noinline u32 add_key(struct store *store, const struct short_key *key,
 	if (!number_callback(store, site, &record.callback) ||
 	    !store_reserve(store, sizeof(record)))
 		return 0;
-	number = store_number(store, STORE_KEYS, key, sizeof(*key));
+	number = store_number(store, STORE_KEYS, key, key_bytes(key->head.linked));
 	if (number)
 		output_record(&store->outbox, KPROF_RECORD_KEY, &record, sizeof(record), NULL, 0);
 	return number;
+}
+
+static noinline u32 find_linked_key(struct store *store, struct short_key *key,
+				    const struct site *site)
+{
+	const struct numbered *known;
+
+	key->link = link_id(store, site_link(site));
+	if (!key->link)
+		return 0;
+	known = store_find(store, STORE_KEYS, key, key_bytes(true));
+	return known ? known->number : add_key(store, key, site);
 }
 
 static __always_inline u32 find_key(struct store *store, u32 task, const struct site *site)
@@ -151,13 +218,20 @@ static __always_inline u32 find_key(struct store *store, u32 task, const struct 
 		key.address = site->frames[0];
 	else if (!stack_ids(store, site, &key.kernel_stack, &key.user_stack))
 		return 0;
-	known = store_find(store, STORE_KEYS, &key, sizeof(key));
+	if (unlikely(site->head.linked))
+		return find_linked_key(store, &key, site);
+	known = store_find(store, STORE_KEYS, &key, key_bytes(false));
 	return likely(known) ? known->number : add_key(store, &key, site);
 }
 
-u32 key_id(struct store *store, u32 task, const struct site *site)
+static u32 key_id(struct store *store, u32 task, const struct site *site)
 {
 	return task ? find_key(store, task, site) : 0;
+}
+
+u32 task_site_id(struct store *store, const struct task_site *key, const char *cgroup)
+{
+	return key_id(store, task_id(store, &key->task, cgroup), &key->site);
 }
 
 bool number_locations(struct store *store, struct site *site)
@@ -222,7 +296,7 @@ static noinline void look_up_tick(struct store *store, struct kprof_tick *tick, 
 
 	tick->offset = found.offset = split_offset(store, site);
 	tick->key = found.key = task ? find_key(store, task, site) : 0;
-	if (found.key && head_depth(site->head) == 1)
+	if (found.key && head_depth(site->head) == 1 && !site->head.linked)
 		*recent = found;
 }
 

@@ -7,7 +7,7 @@
 
 /* These return 0 if there is no room. */
 u32 task_id(struct store *store, const struct task_identity *task, const char *cgroup);
-u32 key_id(struct store *store, u32 task, const struct site *site);
+u32 task_site_id(struct store *store, const struct task_site *key, const char *cgroup);
 
 /* For a recording without ids: puts location numbers in place of its kernel addresses. */
 bool number_locations(struct store *store, struct site *site);

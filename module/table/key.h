@@ -13,7 +13,8 @@ union key_head {
 	struct {
 		u8 context : 3;
 		u8 work : 5; /* an enum kprof_work */
-		u8 kind : 4; /* an enum kprof_kind, or for a wait an enum kprof_wait */
+		u8 kind : 3; /* an enum kprof_kind, or for a wait an enum kprof_wait */
+		u8 linked : 1; /* a struct link follows the frames */
 		u8 flags : 4; /* KPROF_SAMPLE_* */
 		u8 kernel_depth;
 		u8 user_depth;
@@ -43,6 +44,20 @@ union syscall_id {
 	u64 word;
 };
 
+/* As in struct kprof_link_record. */
+struct link {
+	u64 lock;
+	u8 lock_type, role, party;
+	u8 lock_class; /* an enum lock_class_id */
+	u32 number;
+	union {
+		char thread[KPROF_COMM_SIZE];
+		u64 timer; /* its function */
+	};
+};
+
+#define LINK_WORDS WORDS(sizeof(struct link))
+
 /* A recording's key, less its task. Only as many frames as the head says are part of it. */
 struct site {
 	union key_head head;
@@ -50,8 +65,28 @@ struct site {
 		union syscall_id syscall;
 		u64 callback; /* if the head has work; 0 for a kind of IPI */
 	};
-	u64 frames[STACK_WORDS];
+	u64 frames[STACK_WORDS + LINK_WORDS];
 };
+
+struct task_site {
+	struct task_identity task;
+	struct site site;
+};
+
+/* Of a struct task_site with room for a link and so many frames. */
+#define TASK_SITE_WORDS(depth) \
+	(WORDS(offsetof(struct task_site, site.frames)) + (depth) + LINK_WORDS)
+
+/* The stacks of waits. The short form gets from the scheduler or a lock to the function that asked. */
+#define SHORT_DEPTH 10
+#define WAIT_DEPTH 32 /* of the kernel part, and of the user part */
+
+static inline struct stack_limits wait_limits(u32 config_flags)
+{
+	if (config_flags & KPROF_CONFIG_STACKS)
+		return (struct stack_limits){ WAIT_DEPTH, WAIT_DEPTH };
+	return (struct stack_limits){ SHORT_DEPTH, 0 };
+}
 
 static inline unsigned int head_depth(union key_head head)
 {
@@ -60,7 +95,25 @@ static inline unsigned int head_depth(union key_head head)
 
 static inline size_t site_bytes(const struct site *site)
 {
-	return offsetof(struct site, frames) + head_depth(site->head) * sizeof(u64);
+	return offsetof(struct site, frames) +
+	       (head_depth(site->head) + site->head.linked * LINK_WORDS) * sizeof(u64);
+}
+
+static inline size_t task_site_bytes(const struct task_site *key)
+{
+	return offsetof(struct task_site, site) + site_bytes(&key->site);
+}
+
+static inline struct link *site_link(const struct site *site)
+{
+	return (struct link *)(site->frames + head_depth(site->head));
+}
+
+/* Once its stack is final. */
+static inline void site_set_link(struct site *site, const struct link *link)
+{
+	site->head.linked = true;
+	*site_link(site) = *link;
 }
 
 static inline void site_set_shape(struct site *site, struct stack_shape shape)

@@ -19,16 +19,18 @@ enum store_table {
 	STORE_LOCATIONS,
 	STORE_TASKS,
 	STORE_STACKS,
+	STORE_LINKS,
 	STORE_KEYS,
 	STORE_FUNCTIONS, /* it is kept too, but has no numbers */
 
 	/* These hold counts. */
 	STORE_TOTALS,
+	STORE_LENGTHS,
 	STORE_COLLECTED, /* the first of one for each collector */
 	NR_STORE_TABLES = STORE_COLLECTED + MAX_COLLECTORS
 };
 
-/* The value in the tables of images, symbols, tasks, stacks and keys. */
+/* The value in the tables of images, symbols, tasks, stacks, links and keys. */
 struct numbered {
 	u32 number;
 };
@@ -60,6 +62,7 @@ struct store {
 	struct histogram tables[NR_STORE_TABLES]; /* with no memory until they are used */
 	u32 sent[STORE_TOTALS]; /* the mark of each table, up to which earlier drains carried it */
 	bool continued; /* as KPROF_RUN_CONTINUED */
+	u64 began_ns; /* when the counts begin */
 	u32 text_epoch; /* part of each key that holds kernel addresses; see store_text_changed() */
 
 	struct output outbox; /* a recording's finished records */

@@ -32,13 +32,19 @@ TEST(no_released_field_moves)
 	assert_ends(kprof_cpu_record, stall_squares, 216);
 	assert_ends(kprof_irq_record, estimated, 104);
 	assert_ends(kprof_stack_record, flags, 16);
-	assert_ends(kprof_key_record, reserved, 48);
+	assert_ends(kprof_key_record, link, 48);
 	assert_ends(kprof_sender_record, count, 48);
 	assert_ends(kprof_cpu_record, work_dropped, 224);
 	assert_ends(kprof_wait_record, throttled_ns, 104);
 	assert_ends(kprof_tick, reserved, 24);
 	assert_ends(kprof_ticks_record, tick_size, 16);
-	assert_ends(kprof_times_record, throttled_ns, 80);
+	assert_ends(kprof_times_record, earlier_blocked_ns, 96);
+	assert_ends(kprof_run_record, locks_half_seen, 104);
+	assert_ends(kprof_cpu_record, latencies_dropped, 232);
+	assert_ends(kprof_link_record, thread, 40);
+	assert_ends(kprof_lock_waits_record, last_ns, 40);
+	assert_ends(kprof_lengths_record, max_ns, 32);
+	assert_ends(kprof_latency_record, clock_ns, 72);
 }
 
 TEST(no_released_number_changes)

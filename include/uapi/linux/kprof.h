@@ -40,7 +40,7 @@ enum kprof_context {
 /* How far to trust a sample's program counter. */
 enum kprof_kind {
 	KPROF_KIND_EXACT,
-	KPROF_KIND_CHARGED, /* fell due in a handler; the address is the handler's entry */
+	KPROF_KIND_CHARGED, /* fell due in a handler, or in a lock's slow path; the address is its entry */
 	KPROF_KIND_LATE, /* held off; the address is where that ended */
 	KPROF_NR_KINDS
 };
@@ -93,6 +93,53 @@ enum kprof_work {
 	KPROF_NR_WORK_TYPES
 };
 
+/* On PREEMPT_RT, spinlocks and mutexes are RT locks, and rwlocks and rwsems share one type. */
+enum kprof_lock {
+	KPROF_LOCK_NONE,
+	KPROF_LOCK_SPINLOCK,
+	KPROF_LOCK_RWLOCK,
+	KPROF_LOCK_MUTEX,
+	KPROF_LOCK_RWSEM,
+	KPROF_LOCK_RT_SPINLOCK,
+	KPROF_LOCK_RT_MUTEX,
+	KPROF_LOCK_RT_RWLOCK,
+	KPROF_LOCK_PERCPU_RWSEM,
+	KPROF_LOCK_SEMAPHORE,
+	KPROF_LOCK_SOCKET, /* a socket that another thread has locked */
+	KPROF_NR_LOCK_TYPES
+};
+
+/* What a sample was doing about its lock. */
+enum kprof_role {
+	KPROF_ROLE_NONE,
+	KPROF_ROLE_SPINNING,
+	KPROF_ROLE_HOLDING, /* while another waited for it */
+	KPROF_NR_ROLES
+};
+
+/* Who ended a wait, or who held a lock. */
+enum kprof_party {
+	KPROF_PARTY_UNKNOWN,
+	KPROF_PARTY_THREAD,
+	KPROF_PARTY_IRQ,
+	KPROF_PARTY_SOFTIRQ, /* that no one thread or IRQ raised */
+	KPROF_PARTY_TIMER,
+	KPROF_PARTY_INTERRUPT, /* an IPI, or another with no handler */
+	KPROF_PARTY_READERS,
+	KPROF_NR_PARTIES
+};
+
+enum kprof_latency {
+	KPROF_LATENCY_IRQS_OFF,
+	KPROF_LATENCY_HARDIRQ,
+	KPROF_LATENCY_SOFTIRQ,
+	KPROF_LATENCY_WAKEUP,
+	KPROF_LATENCY_PAUSE, /* the CPU was stopped; with a site, it may have been */
+	KPROF_NR_LATENCY_TYPES
+};
+
+#define KPROF_LEAST_LATENCY_NS 100000 /* nothing shorter is counted as one */
+
 enum kprof_event {
 	KPROF_EVENT_CYCLES,
 	KPROF_EVENT_INSTRUCTIONS,
@@ -118,6 +165,8 @@ enum kprof_event {
 #define KPROF_CONFIG_WALL (1U << 3)
 #define KPROF_CONFIG_IDS (1U << 4) /* snapshots carry only what is new; see KPROF_RUN_CONTINUED */
 #define KPROF_CONFIG_WORK (1U << 5) /* it also gives samples their kernel stacks */
+#define KPROF_CONFIG_LOCKS (1U << 6) /* likewise; it needs KPROF_CONFIG_IDS */
+#define KPROF_CONFIG_KERNEL_STACKS (KPROF_CONFIG_STACKS | KPROF_CONFIG_WORK | KPROF_CONFIG_LOCKS)
 
 struct kprof_config {
 	__u32 size;
@@ -198,13 +247,17 @@ enum kprof_record_type {
 	KPROF_RECORD_TIMES,
 	KPROF_RECORD_WORK,
 	KPROF_RECORD_SENDER,
+	KPROF_RECORD_LINK,
+	KPROF_RECORD_LOCK_WAITS,
+	KPROF_RECORD_LENGTHS,
+	KPROF_RECORD_LATENCY,
 };
 
 /*
  * A record is a fixed part, which may grow, and a tail. Fields that an older module's
  * fixed part lacks read as zero. Both are multiples of
- * 8 bytes. A name in a tail ends with a NUL. Images, symbols, locations, tasks, stacks and keys are
- * each numbered from 1 in the order of their records, and come before their uses.
+ * 8 bytes. A name in a tail ends with a NUL. Images, symbols, locations, tasks, stacks, links
+ * and keys are each numbered from 1 in the order of their records, and come before their uses.
  */
 struct kprof_record {
 	__u16 type;
@@ -244,6 +297,9 @@ struct kprof_end_record {
 #define KPROF_RUN_NO_SENDERS (1U << 21)
 
 #define KPROF_RUN_HOLDERS (1U << 22) /* a late sample in an unlock function went to its caller */
+#define KPROF_RUN_LATENCY (1U << 23)
+#define KPROF_RUN_LOCKS (1U << 24)
+#define KPROF_RUN_WAKERS (1U << 25) /* waits have their wakers, counts and lengths */
 
 struct kprof_run_record {
 	struct kprof_record record;
@@ -259,6 +315,11 @@ struct kprof_run_record {
 	__u64 threads_dropped; /* that found no slot, so some of their time is in no wait record */
 	__u64 waits_dropped; /* that found no room in a table */
 	__u64 hotplugs; /* goes up whenever a CPU comes online; never 0 */
+
+	/* With KPROF_RUN_LOCKS. The masks have a bit for each enum kprof_lock. */
+	__u64 locks_dropped; /* waits that no record counts */
+	__u32 locks_unseen; /* this kernel has them, and does not show their waits */
+	__u32 locks_half_seen; /* it shows only the waits of those that queue or sleep */
 };
 
 #define KPROF_CPU_SAMPLING (1U << 0)
@@ -286,6 +347,7 @@ struct kprof_cpu_record {
 	__u64 paused; /* those of the stalled periods that were in stalls of over 100 ms */
 	__u64 stall_squares; /* the sum of the squares of the other stalls' lengths, in periods */
 	__u64 work_dropped; /* runs of deferred work, and IPIs sent, that no record counts */
+	__u64 latencies_dropped;
 };
 
 /* Tail: the name of the exported function at this address. */
@@ -428,7 +490,25 @@ struct kprof_key_record {
 	__u8 kind;
 	__u16 work; /* an enum kprof_work */
 	__u32 callback;
-	__u32 reserved;
+	__u32 link; /* or 0 */
+};
+
+#define KPROF_LINK_STATIC (1U << 0) /* the lock is a variable, or part of one */
+
+/*
+ * A lock, a party, or both. The party of a wait is its waker, and that of a wait for a lock is who
+ * held it at first. Tail: the lock's name, as NAME or NAME+0xOFFSET, or empty; for a module's
+ * variable, after MODULE:.
+ */
+struct kprof_link_record {
+	struct kprof_record record;
+	__u64 lock; /* its address, or 0 */
+	__u8 lock_type; /* an enum kprof_lock */
+	__u8 role; /* an enum kprof_role */
+	__u8 party; /* an enum kprof_party */
+	__u8 flags;
+	__u32 number; /* of the thread, IRQ or softirq; a timer's function, as a location number */
+	char thread[KPROF_COMM_SIZE];
 };
 
 struct kprof_tick {
@@ -459,6 +539,63 @@ struct kprof_times_record {
 	__u64 runnable_ns;
 	__u64 blocked_ns;
 	__u64 throttled_ns; /* the part of runnable_ns in which its cgroup had used up its quota */
+
+	/* Of these waits, from before they ended. It went into earlier records, which had no waker. */
+	__u64 earlier_runnable_ns;
+	__u64 earlier_blocked_ns;
+};
+
+/* The time that one CPU's waits for a lock took, under one key. It includes waits under way. */
+struct kprof_lock_waits_record {
+	struct kprof_record record;
+	__u32 key;
+	__u32 cpu;
+	__u64 total_ns;
+	__u64 first_ns;
+	__u64 last_ns;
+};
+
+enum kprof_length {
+	KPROF_LENGTH_RUNNABLE,
+	KPROF_LENGTH_THROTTLED,
+	KPROF_LENGTH_BLOCKED,
+	KPROF_LENGTH_LOCK,
+	KPROF_NR_LENGTHS
+};
+
+#define KPROF_LENGTH_BUCKETS 256
+
+/*
+ * Waits of about one length; one that is under way adds only to max_ns. They are of the times or lock waits record with
+ * the same key and CPU, which comes earlier. The buckets are those below, but go on further.
+ */
+struct kprof_lengths_record {
+	struct kprof_record record;
+	__u32 key;
+	__u16 cpu;
+	__u8 of; /* an enum kprof_length */
+	__u8 bucket;
+	__u64 count;
+	__u64 max_ns;
+};
+
+/*
+ * Stretches of at least KPROF_LEAST_LATENCY_NS, of one type in one place on one CPU, whose lengths
+ * have the same floor(log4). One with interrupts off is timed from the first tick that fell due in it.
+ */
+struct kprof_latency_record {
+	struct kprof_record record;
+	__u32 cpu;
+	__u32 type; /* an enum kprof_latency */
+	__u32 site; /* a location number, or 0 */
+	__u32 irq; /* 0, or 1 + the number of the line or softirq */
+	__u32 key; /* with KPROF_RUN_IDS, the worst one's task and stack; or 0 */
+	__u32 reserved;
+	__u64 count;
+	__u64 total_ns;
+	__u64 max_ns;
+	__u64 at_ns; /* from the last reset to the start of the worst */
+	__u64 clock_ns; /* the same moment on the snapshots' clock */
 };
 
 /*

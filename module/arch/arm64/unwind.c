@@ -45,12 +45,13 @@ static __always_inline u32 read_instruction(void *context, u64 address)
 }
 
 /* The kernel's walker goes straight to the first frame record, and would skip this caller. */
-static void add_linked_caller(struct frames *frames, struct pt_regs *regs)
+static void add_linked_caller(struct frames *frames, const struct stack_top *top)
 {
+	const struct pt_regs *regs = top->regs;
 	u64 link = regs->regs[30] | ~(TASK_SIZE_64 - 1);
 	struct text_window window = {};
 
-	if (caller_is_in_link_register(regs->pc, read_instruction, &window) &&
+	if ((top->at_entry || caller_is_in_link_register(regs->pc, read_instruction, &window)) &&
 	    link >= MODULES_VADDR && link < VMALLOC_END &&
 	    is_call(read_instruction(&window, link - 4)))
 		frames->addresses[frames->depth++] = link - 1;
@@ -60,7 +61,7 @@ bool arch_unwind_kernel(struct frames *frames, const struct stack_top *top,
 			struct arch_unwind_cache *cache)
 {
 	if (top->regs)
-		add_linked_caller(frames, top->regs);
+		add_linked_caller(frames, top);
 	return top->task == current ? stacktrace_unwind(frames, top->regs) :
 				      unwind_sleeper(frames, top->task);
 }

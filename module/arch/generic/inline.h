@@ -19,6 +19,15 @@ static inline bool arch_interrupted_hardirq(const struct pt_regs *regs)
 	return hardirq_count() > HARDIRQ_OFFSET;
 }
 
+static inline bool arch_regs_masked(const struct pt_regs *regs)
+{
+#ifdef CONFIG_ARM64
+	return !compat_regs_irqs_enabled(regs);
+#else
+	return false;
+#endif
+}
+
 static inline unsigned int arch_untraced_irqs(void)
 {
 	return 0;

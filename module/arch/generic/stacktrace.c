@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The exported walker starts at its caller, so drop all that comes before the interrupted address. */
+#include <asm/irq_regs.h>
+
 #include "arch/generic/stacktrace.h"
 
 /* About as many as the tick's own, which are dropped. */
@@ -27,4 +29,9 @@ bool stacktrace_unwind(struct frames *frames, struct pt_regs *regs)
 unsigned long arch_quick_caller(struct pt_regs *regs)
 {
 	return 0;
+}
+
+struct pt_regs *arch_irq_regs(void)
+{
+	return get_irq_regs();
 }

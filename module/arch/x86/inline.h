@@ -17,6 +17,11 @@ static inline bool arch_interrupted_hardirq(const struct pt_regs *regs)
 	return hardirq_count() > HARDIRQ_OFFSET;
 }
 
+static inline bool arch_regs_masked(const struct pt_regs *regs)
+{
+	return !(regs->flags & X86_EFLAGS_IF);
+}
+
 static inline unsigned int arch_untraced_irqs(void)
 {
 #ifdef CONFIG_X86_HV_CALLBACK_VECTOR

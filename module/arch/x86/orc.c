@@ -146,6 +146,20 @@ static __always_inline unsigned int skim(struct unwind_state *state,
 	return count;
 }
 
+bool orc_skim_all(struct unwind_state *state, struct arch_unwind_cache *cache, u64 *frames,
+		  unsigned int *depth, unsigned int most)
+{
+	const struct orc_step *step = is_graph_traced() ? NULL : find(cache, state->ip);
+	unsigned int count;
+
+	if (!step)
+		return false;
+	frames[0] = state->ip - 1;
+	count = skim(state, cache, step, frames + 1, most - 1);
+	*depth = count + compat_unwind_at_entry(state);
+	return compat_unwind_at_entry(state);
+}
+
 unsigned int orc_advance(struct unwind_state *state, struct arch_unwind_cache *cache, u64 *frames,
 			 unsigned int room)
 {

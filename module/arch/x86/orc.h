@@ -32,4 +32,11 @@ struct unwind_state;
 unsigned int orc_advance(struct unwind_state *state, struct arch_unwind_cache *cache, u64 *frames,
 			 unsigned int room);
 
+/*
+ * For a state that is at a call, with no frame taken yet. Takes the frames that the cache knows,
+ * up to the one that the state is left at. Returns true if that is the last, and then takes it too.
+ */
+bool orc_skim_all(struct unwind_state *state, struct arch_unwind_cache *cache, u64 *frames,
+		  unsigned int *depth, unsigned int most);
+
 #endif

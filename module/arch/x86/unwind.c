@@ -60,6 +60,7 @@ unsigned long arch_quick_caller(struct pt_regs *regs)
 }
 
 #define start_at(state, frame) false
+#define orc_skim_all(state, cache, frames, depth, most) false
 #define next_frame(state, frames, cache) unwind_next_frame(state)
 #endif
 
@@ -70,6 +71,9 @@ bool arch_unwind_kernel(struct frames *frames, const struct stack_top *top,
 
 	if (!top->frame || !start_at(&state, top->frame))
 		unwind_start(&state, top->task, top->regs, NULL);
+	else if (cache &&
+		 orc_skim_all(&state, cache, frames->addresses, &frames->depth, frames->most))
+		return true;
 	for (; !unwind_done(&state); next_frame(&state, frames, cache)) {
 		struct pt_regs *interrupted = unwind_get_entry_regs(&state, NULL);
 		unsigned long address;
@@ -88,6 +92,22 @@ bool arch_unwind_kernel(struct frames *frames, const struct stack_top *top,
 			return false;
 	}
 	return !unwind_error(&state);
+}
+
+/* Of the system's own vectors, only the timer sets get_irq_regs(). */
+struct pt_regs *arch_irq_regs(void)
+{
+	struct unwind_state state;
+
+	for (unwind_start(&state, current, NULL, NULL); !unwind_done(&state);
+	     unwind_next_frame(&state)) {
+		bool partial = false;
+		struct pt_regs *regs = unwind_get_entry_regs(&state, &partial);
+
+		if (regs)
+			return partial ? NULL : regs;
+	}
+	return NULL;
 }
 
 unsigned long arch_user_frame_pointer(struct pt_regs *regs)

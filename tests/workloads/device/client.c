@@ -103,8 +103,12 @@ static void check_record(struct walk *walk, const struct kprof_record *record)
 		REQUIRE(!sample->reserved);
 		walk->totals->waits += sample->count;
 		break;
-	case KPROF_RECORD_KEY:
-		REQUIRE(!((const struct kprof_key_record *)record)->reserved);
+	case KPROF_RECORD_LINK:
+		CHECK_NAME(((const struct kprof_link_record *)record)->thread);
+		check_name((const char *)record + record->tail, record->size - record->tail);
+		break;
+	case KPROF_RECORD_LATENCY:
+		REQUIRE(!((const struct kprof_latency_record *)record)->reserved);
 		break;
 	case KPROF_RECORD_TICKS:
 		check_ticks(walk, (const void *)record);
@@ -181,6 +185,8 @@ void fullest_recording(int fd, struct kprof_config *config)
 	if (config->source != KPROF_SOURCE_PMU)
 		config->flags |= KPROF_CONFIG_WALL;
 	config->flags |= KPROF_CONFIG_WORK;
+	if (config->flags & KPROF_CONFIG_IDS)
+		config->flags |= KPROF_CONFIG_LOCKS;
 }
 
 int load_module(int file, const char *parameters)

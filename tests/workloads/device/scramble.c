@@ -17,7 +17,7 @@ static uint32_t below(uint32_t limit)
 static void fill_config(struct kprof_config *config)
 {
 	config->size = sizeof(*config);
-	config->flags = below(64) & (below(2) ? ~KPROF_CONFIG_START : 3);
+	config->flags = below(128) & (below(2) ? ~KPROF_CONFIG_START : 3);
 	config->source = below(KPROF_NR_SOURCES);
 	config->hz = below(8) ? 1 + below(1000) : KPROF_MAX_HZ;
 	config->nmi_sender = below(2);
