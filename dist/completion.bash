@@ -7,7 +7,8 @@ _kprof_values() {
 	--source) echo timer pmu nmi ;;
 	--format) echo html svg folded ;;
 	-e | --event) echo cycles instructions cache-misses branch-misses ;;
-	--by) echo host cpu context kind irq process pid thread image symbol line syscall subsystem work owner cgroup ;;
+	--by) echo host cpu context kind irq process pid thread image symbol line syscall subsystem work owner cgroup \
+		state waker lock class type site holder ;;
 	--where) echo "$(_kprof_values --by)" stack ;;
 	esac
 }

@@ -3,7 +3,8 @@
 # zsh completion for kprof and kprofread. Subcommands and flags come from their --help.
 
 local -a help=($words[1] --help) match mbegin mend found
-local -a keys=(host cpu context kind irq process pid thread image symbol line syscall subsystem work owner cgroup)
+local -a keys=(host cpu context kind irq process pid thread image symbol line syscall subsystem work owner cgroup
+	state waker lock class type site holder)
 local line
 
 [[ $service != kprof || $CURRENT = 2 ]] || help=($words[1] $words[2] --help)

@@ -10,6 +10,7 @@
 #include "output/export.h"
 #include "output/html.h"
 #include "output/view_diff.h"
+#include "output/view_locks.h"
 #include "output/view_report.h"
 #include "output/view_wall.h"
 #include "output/view_work.h"
@@ -101,14 +102,48 @@ static void show_groups(struct labels *labels)
 	grouping_free(&grouping);
 }
 
+static void show_locks(struct labels *labels)
+{
+	const struct query query = { { KEY_LOCK, KEY_SITE }, .nr_keys = 2 };
+	struct grouping grouping;
+	struct table table = {};
+
+	grouping_build(&grouping, labels, &query);
+	view_locks(&table, labels, &grouping, UINT32_MAX);
+	print_and_free(&table, labels->profile);
+	grouping_free(&grouping);
+}
+
 static void show_waits(struct labels *labels)
 {
-	struct series off_cpu = time_off_cpu(labels->profile);
+	struct table table = {};
+	struct chains chains;
 
-	labels->series = &off_cpu;
-	show_groups(labels);
+	for (enum series_id id = SERIES_WAITS; id < NR_SERIES; id++) {
+		struct series waits = waiting_time(labels->profile, id);
+
+		labels->series = &waits;
+		show_groups(labels);
+		if (id == SERIES_LOCKS)
+			show_locks(labels);
+		vec_free(&waits);
+	}
+	chains_build(&chains, labels, &no_filter, true, 4);
+	view_chains(&table, &chains, true);
+	print_and_free(&table, labels->profile);
+	chains_free(&chains);
 	labels->series = &labels->profile->samples;
-	vec_free(&off_cpu);
+}
+
+static void show_latency(struct labels *labels)
+{
+	struct latency_table latencies;
+	struct table table = {};
+
+	latency_table_build(&latencies, labels);
+	view_latency(&table, labels, &latencies, UINT32_MAX);
+	print_and_free(&table, labels->profile);
+	latency_table_free(&latencies);
 }
 
 static void show_tree(struct labels *labels)
@@ -142,7 +177,9 @@ static void show_ledger(struct labels *labels)
 static void show_exports(struct labels *labels)
 {
 	struct flame flame;
-	const struct export export = { .samples = labels, .filter = &no_filter, .flame = &flame };
+	const struct export export = { .series = { labels },
+				       .filter = &no_filter,
+				       .flame = &flame };
 
 	flame_build(&flame, labels, NULL, &no_filter);
 	export_folded(sink, &export);
@@ -172,7 +209,7 @@ static void show_diff(struct labels *labels)
 }
 
 static void (*const views[])(struct labels *labels) = {
-	show_audit, show_groups, show_tree, show_ledger, show_exports, show_diff,
+	show_audit, show_groups, show_tree, show_ledger, show_exports, show_diff, show_latency,
 };
 
 /* One of each type. Matching the default rules would take a good part of each execution. */

@@ -85,14 +85,19 @@ static void record_more(void)
 	task.tid = 1000 + profile->tasks.count;
 	for (int i = 0; i < 20; i++) {
 		enum series_id id = i % NR_SERIES;
-		uint32_t index = pick_below(&state, 8);
+		uint32_t index = pick_below(&state, MIN(8, profile->series[id].count));
 		struct attributes entry = profile->series[id].items[index].attributes;
 
 		builder_count(&builder, id, index, 1 + i);
 		if (id == SERIES_SAMPLES)
 			count_instructions(entry);
+		else
+			builder_lengths(
+				&builder, id, index,
+				&(struct lengths){
+					1, .buckets = { &(struct length_bucket){ i, 1 }, 1, 1 } });
 		entry.task = builder_task(&builder, &task);
-		entry.depth = id == SERIES_WAITS || i % 4;
+		entry.depth = id != SERIES_SAMPLES || i % 4;
 		entry.frames = builder_stack(&builder, &location, entry.depth);
 		builder_count(&builder, id, builder_entry(&builder, &entry), 1);
 	}

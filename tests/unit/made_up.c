@@ -238,13 +238,44 @@ static void add_sample(struct maker *maker, uint32_t cpu)
 	vec_push(&maker->profile->samples, sample);
 }
 
+static uint32_t add_link(struct maker *maker, enum kprof_role role)
+{
+	uint32_t lock = pick(maker, 12);
+	struct link link = {
+		.run = maker->run,
+		.lock = 0x1000 * (lock + 1),
+		.lock_name = lock % 3 ? profile_string(maker->profile, "") :
+					numbered(maker, "lock", lock),
+		.lock_type = 1 + lock % (KPROF_NR_LOCK_TYPES - 1),
+		.role = role,
+		.party = role ? KPROF_PARTY_UNKNOWN : pick(maker, KPROF_NR_PARTIES),
+		.number = 1 + maker->first_location + pick(maker, 4),
+		.thread = numbered(maker, "worker", lock),
+	};
+
+	return vec_push(&maker->profile->links, link) + 1;
+}
+
 static void add_wait(struct maker *maker)
 {
 	struct sample wait = new_sample(maker, KPROF_CONTEXT_KERNEL);
 
 	wait.count = 1 + pick(maker, 1000000000);
 	wait.wait = 1 + pick(maker, NR_WAIT_STATES - 1);
-	vec_push(&maker->profile->waits, wait);
+	if (wait.wait >= WAIT_RUNNABLE) {
+		struct lengths lengths = { .count = 1, .max_ns = wait.count };
+
+		vec_push(&lengths.buckets,
+			 (struct length_bucket){ pick(maker, KPROF_LENGTH_BUCKETS), 1 });
+		wait.lengths = vec_push(&maker->profile->lengths, lengths) + 1;
+		wait.link = add_link(maker, KPROF_ROLE_NONE);
+	}
+	vec_push(&maker->profile->series[series_of(&wait.attributes)], wait);
+	if (wait.wait == WAIT_LOCK && maker->shape->samples)
+		maker->profile->samples
+			.items[maker->profile->samples.count - 1 -
+			       pick(maker, MIN(maker->shape->samples, 1000))]
+			.link = add_link(maker, KPROF_ROLE_SPINNING + pick(maker, 2));
 }
 
 static void add_irq(struct maker *maker, uint32_t cpu, uint32_t line)

@@ -6,6 +6,7 @@
 
 #include "base/alloc.h"
 #include "base/input.h"
+#include "profile/lengths.h"
 #include "profile/merge.h"
 #include "format/read.h"
 #include "format/saved.h"
@@ -57,6 +58,7 @@ static void same_audit(const struct cpu_audit *a, const struct cpu_audit *b)
 	SAME_BYTES(dropped);
 	SAME_BYTES(missed);
 	SAME(irqs_dropped);
+	SAME(latencies_dropped);
 }
 
 static void same_cell(const struct timeline_cell *a, const struct timeline_cell *b)
@@ -84,6 +86,9 @@ static void same_run(const struct run *a, const struct run *b)
 	SAME(duration_ns);
 	SAME(threads_dropped);
 	SAME(waits_dropped);
+	SAME(locks_dropped);
+	SAME(locks_unseen);
+	SAME(locks_half_seen);
 	SAME(bin_ns);
 	SAME_LIST(timeline, same_cell);
 	SAME_LIST(cpus, same_audit);
@@ -158,6 +163,49 @@ static void same_sample(const struct sample *a, const struct sample *b)
 	SAME(kind);
 	SAME(work);
 	SAME(callback);
+	SAME(link);
+}
+
+static void same_link(const struct link *a, const struct link *b)
+{
+	SAME(run);
+	SAME(lock);
+	SAME_TEXT(lock_name);
+	SAME_TEXT(thread);
+	SAME(number);
+	SAME(lock_type);
+	SAME(role);
+	SAME(party);
+	SAME(flags);
+}
+
+static void same_bucket(const struct length_bucket *a, const struct length_bucket *b)
+{
+	SAME(bucket);
+	SAME(count);
+}
+
+static void same_lengths(const struct lengths *a, const struct lengths *b)
+{
+	SAME(count);
+	SAME(max_ns);
+	SAME_LIST(buckets, same_bucket);
+}
+
+static void same_latency(const struct latency *a, const struct latency *b)
+{
+	SAME(run);
+	SAME(cpu);
+	SAME(type);
+	SAME(irq);
+	SAME(site);
+	SAME_TEXT(thread);
+	SAME(count);
+	SAME(total_ns);
+	SAME(max_ns);
+	SAME(at_ns);
+	SAME(depth);
+	SAME(flags);
 }
 
 static void same_irq(const struct irq_stat *a, const struct irq_stat *b)
@@ -194,6 +242,8 @@ static void same_stacks(const struct profile *a, const struct series *in_a, cons
 			   b->frames.items + in_b->items[i].frames,
 			   in_a->items[i].depth * sizeof(uint32_t)))
 			ck_abort_msg("stack %zu differs", i);
+	for (size_t i = 0; i < in_a->count; i++)
+		same_lengths(lengths_of(a, &in_a->items[i]), lengths_of(b, &in_b->items[i]));
 }
 
 static void same_profile(const struct profile *a, const struct profile *b)
@@ -206,12 +256,16 @@ static void same_profile(const struct profile *a, const struct profile *b)
 	SAME_LIST(tasks, same_task);
 	SAME_LIST(samples, same_sample);
 	SAME_LIST(waits, same_sample);
+	SAME_LIST(locks, same_sample);
+	SAME_LIST(links, same_link);
+	SAME_LIST(latencies, same_latency);
 	SAME_LIST(irqs, same_irq);
 	SAME_LIST(work, same_irq);
 	SAME_LIST(senders, same_sender);
 	SAME(frames.count);
 	same_stacks(a, &a->samples, b, &b->samples);
 	same_stacks(a, &a->waits, b, &b->waits);
+	same_stacks(a, &a->locks, b, &b->locks);
 }
 
 static void assert_file_holds(const char *path, const struct profile *expected)

@@ -40,6 +40,7 @@ static void add_audit(struct run *run, uint32_t cpu)
 		.taken = any_number(),
 		.recorded = any_number(),
 		.irqs_dropped = any_number(),
+		.latencies_dropped = any_number(),
 	};
 
 	audit.dropped[pick(KPROF_MAX_CAUSES)] = any_number();
@@ -65,6 +66,9 @@ static uint32_t add_run(struct profile *profile)
 		.duration_ns = pick(1000000000),
 		.threads_dropped = any_number(),
 		.waits_dropped = any_number(),
+		.locks_dropped = any_number(),
+		.locks_unseen = pick(999),
+		.locks_half_seen = pick(999),
 		.bin_ns = 1 + pick(1000000000),
 	};
 
@@ -117,6 +121,37 @@ static void add_image(struct profile *profile, uint32_t run, enum image_kind kin
 		add_location(profile, index);
 }
 
+/* These two return its number. */
+static uint32_t add_link(struct profile *profile, uint32_t run)
+{
+	struct link link = {
+		.run = run,
+		.lock = ~any_number(),
+		.lock_name = any_string(profile),
+		.thread = any_string(profile),
+		.number = pick(99999),
+		.lock_type = 1 + pick(KPROF_NR_LOCK_TYPES - 1),
+		.role = pick(KPROF_NR_ROLES),
+		.party = pick(KPROF_NR_PARTIES),
+		.flags = pick(2),
+	};
+
+	if (link.party == KPROF_PARTY_TIMER)
+		link.number = profile->locations.count;
+	return vec_push(&profile->links, link) + 1;
+}
+
+static uint32_t add_lengths(struct profile *profile)
+{
+	struct lengths lengths = { .max_ns = 1 + any_number() };
+
+	for (uint32_t i = pick(300); i < KPROF_LENGTH_BUCKETS; i += 1 + pick(99)) {
+		vec_push(&lengths.buckets, (struct length_bucket){ i, 1 + pick(1 << 30) });
+		lengths.count += lengths.buckets.items[lengths.buckets.count - 1].count;
+	}
+	return vec_push(&profile->lengths, lengths) + 1;
+}
+
 static void add_sample(struct profile *profile, uint32_t run, uint32_t first_location, bool wait)
 {
 	struct task task = {
@@ -141,12 +176,16 @@ static void add_sample(struct profile *profile, uint32_t run, uint32_t first_loc
 
 	if (wait)
 		sample.wait = 1 + pick(NR_WAIT_STATES - 1);
+	if (wait && pick(3))
+		sample.lengths = add_lengths(profile);
+	if (sample.wait == WAIT_LOCK || pick(2))
+		sample.link = add_link(profile, run);
 	if (wait || pick(3))
 		sample.task = vec_push(&profile->tasks, task);
 	for (size_t i = 0; i < sample.depth; i++)
 		vec_push(&profile->frames,
 			 first_location + pick(profile->locations.count - first_location));
-	vec_push(wait ? &profile->waits : &profile->samples, sample);
+	vec_push(&profile->series[series_of(&sample.attributes)], sample);
 }
 
 static void add_irq(struct profile *profile, uint32_t run)
@@ -173,6 +212,29 @@ static void add_irq(struct profile *profile, uint32_t run)
 				      any_string(profile), any_number() });
 }
 
+static void add_latency(struct profile *profile, uint32_t run)
+{
+	struct latency latency = {
+		.run = run,
+		.cpu = pick(8),
+		.type = pick(KPROF_NR_LATENCY_TYPES),
+		.irq = pick(300),
+		.site = pick(2) ? profile->locations.count - 1 : NO_INDEX,
+		.thread = any_string(profile),
+		.count = any_number(),
+		.total_ns = any_number(),
+		.max_ns = any_number(),
+		.at_ns = any_number(),
+		.frames = profile->frames.count,
+		.depth = pick(3),
+		.flags = pick(2) ? SAMPLE_TRUNCATED : 0,
+	};
+
+	for (size_t i = 0; i < latency.depth; i++)
+		vec_push(&profile->frames, profile->locations.count - 1 - i);
+	vec_push(&profile->latencies, latency);
+}
+
 void add_random_runs(struct profile *profile, long seed, int count)
 {
 	srand48(seed);
@@ -184,6 +246,7 @@ void add_random_runs(struct profile *profile, long seed, int count)
 		for (int i = 0; i < 10; i++)
 			add_sample(profile, run, first_location, i >= 8);
 		add_irq(profile, run);
+		add_latency(profile, run);
 	}
 }
 

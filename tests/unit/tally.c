@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/macros.h"
+#include "profile/lengths.h"
 
 static uint64_t mix(uint64_t hash, uint64_t value)
 {
@@ -25,6 +26,8 @@ static uint64_t group_of(const struct profile *profile, const struct sample *ent
 
 	hash = mix(hash, entry->context << 16 | entry->kind << 8 | entry->wait);
 	hash = mix_text(hash, entry->syscall);
+	hash = mix(mix_text(hash, link_of(profile, entry)->lock_name),
+		   link_of(profile, entry)->party);
 	if (detail == TALLY_PLACE)
 		return hash;
 	if (entry->task != NO_INDEX)
@@ -44,12 +47,22 @@ static uint64_t group_of(const struct profile *profile, const struct sample *ent
 	return hash;
 }
 
+static uint64_t tally_entry(const struct profile *profile, const struct sample *entry,
+			    enum tally_detail detail)
+{
+	uint64_t group = group_of(profile, entry, detail), sum = entry->count * group;
+
+	vec_for_each(each, &lengths_of(profile, entry)->buckets)
+		sum += each->count * mix(group, each->bucket);
+	return sum;
+}
+
 uint64_t tally(const struct profile *profile, enum tally_detail detail)
 {
 	uint64_t sum = 0;
 
 	for (enum series_id id = 0; id < NR_SERIES; id++)
 		vec_for_each(entry, &profile->series[id])
-			sum += entry->count * group_of(profile, entry, detail);
+			sum += tally_entry(profile, entry, detail);
 	return sum;
 }

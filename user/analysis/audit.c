@@ -390,6 +390,30 @@ static char *check_waits_dropped(const struct totals *totals)
 			 threads, waits, threads ? "max_threads" : "table_kb or store_mb");
 }
 
+static char *check_locks_dropped(const struct totals *totals)
+{
+	uint64_t waits = 0;
+
+	vec_for_each(run, &totals->profile->runs)
+		waits += run->locks_dropped;
+	if (!waits)
+		return NULL;
+	return xasprintf(
+		"%" PRIu64
+		" waits for locks, or fewer, were not counted: they came inside a probe, ended on a CPU that is not sampled, or found a table full; if that is many, load the module with a larger table_kb or max_threads",
+		waits);
+}
+
+static char *check_latencies_dropped(const struct totals *totals)
+{
+	if (!totals->cpus.latencies_dropped)
+		return NULL;
+	return xasprintf(
+		"%" PRIu64
+		" latencies were not counted, as a table was full; load the module with a larger store_mb",
+		totals->cpus.latencies_dropped);
+}
+
 static char *check_kernel_features(const struct totals *totals)
 {
 	char *line = NULL;
@@ -458,13 +482,12 @@ static char *check_sender(const struct totals *totals)
 }
 
 static char *(*const checks[])(const struct totals *totals) = {
-	check_checkpoint,   check_dropped,	 check_coarse,
-	check_shrunk,	    check_missed,	 check_stolen,
-	check_balance,	    check_silent,	 check_no_memory,
-	check_throttled,    check_pmus,		 check_irqs_dropped,
-	check_work_dropped, check_waits_dropped, check_kernel_features,
-	check_last_cpu,	    check_softirqs,	 check_masked,
-	check_sender,	    check_isolated,	 check_unmapped,
+	check_checkpoint,      check_dropped,	    check_coarse,	 check_shrunk,
+	check_missed,	       check_stolen,	    check_balance,	 check_silent,
+	check_no_memory,       check_throttled,	    check_pmus,		 check_irqs_dropped,
+	check_work_dropped,    check_waits_dropped, check_locks_dropped, check_latencies_dropped,
+	check_kernel_features, check_last_cpu,	    check_softirqs,	 check_masked,
+	check_sender,	       check_isolated,	    check_unmapped,
 };
 
 /* Many runs may have the same. */

@@ -7,6 +7,7 @@
 
 #include "analysis/diff_stats.h"
 #include "base/text.h"
+#include "profile/lengths.h"
 
 #define ERROR_CHANCE 0.05
 
@@ -16,11 +17,29 @@ struct busy {
 	double weight, squared_weights, ns;
 };
 
-static void busy_add(struct busy *busy, const struct profile *profile,
+/* A wait is to its series what a sample of that length is to samples. */
+static void add_waits(struct busy *busy, const struct profile *profile, const struct sample *wait,
+		      enum series_unit unit)
+{
+	const struct lengths *lengths = lengths_of(profile, wait);
+	double ns = wait->count * (unit == UNIT_MICROSECONDS ? 1e3 : 1);
+
+	busy->samples += lengths->count;
+	busy->weight += ns;
+	busy->squared_weights += lengths->max_ns ? lengths_squares(lengths) : ns * ns;
+	busy->ns += ns;
+}
+
+static void busy_add(struct busy *busy, const struct labels *labels,
 		     const struct selection *selection, const struct sample *sample)
 {
+	const struct profile *profile = labels->profile;
 	double weight = sample_weight(selection, sample);
 
+	if (sample->wait) {
+		add_waits(busy, profile, sample, labels->series->unit);
+		return;
+	}
 	busy->samples += sample->count;
 	busy->weight += sample->count * weight;
 	busy->squared_weights += sample->count * weight * weight;
@@ -29,12 +48,12 @@ static void busy_add(struct busy *busy, const struct profile *profile,
 }
 
 /* 0 unless samples stand for time. */
-static double timed_ns(const struct profile *profile)
+static double timed_ns(const struct profile *profile, bool of_waits)
 {
 	double ns = 0;
 
 	vec_for_each(run, &profile->runs) {
-		if (!run->period_ns)
+		if (!run->period_ns && !of_waits)
 			return 0;
 		ns += run->duration_ns;
 	}
@@ -84,6 +103,7 @@ static void add_shares(struct diff *diff, enum side side, const struct busy *row
 struct error *diff_add(struct diff *diff, enum side side, struct labels *labels)
 {
 	const struct profile *profile = labels->profile;
+	bool of_waits = labels->series->unit != UNIT_SAMPLES;
 	struct selection selection;
 	VEC(struct busy) rows = {};
 	struct busy all = {};
@@ -95,17 +115,21 @@ struct error *diff_add(struct diff *diff, enum side side, struct labels *labels)
 
 		if (sample->context == KPROF_CONTEXT_IDLE)
 			continue;
-		busy_add(&all, profile, &selection, sample);
+		busy_add(&all, labels, &selection, sample);
 		if (!selection.chosen[i])
 			continue;
 		row = find_row(diff, labels, sample);
 		while (rows.count <= row)
 			vec_push(&rows, (struct busy){});
-		busy_add(&rows.items[row], profile, &selection, sample);
+		busy_add(&rows.items[row], labels, &selection, sample);
 	}
+
+	/* One CPU may well wait for no lock. Each of its shares is then exactly 0. */
+	if (of_waits && !all.weight)
+		all = (struct busy){ .weight = 1, .squared_weights = 1e-9 };
 	if (all.weight)
-		add_shares(diff, side, rows.items, rows.count, &all, timed_ns(profile));
-	if (all.ns)
+		add_shares(diff, side, rows.items, rows.count, &all, timed_ns(profile, of_waits));
+	if (all.ns && !of_waits)
 		diff->sides[side].noise += stalls_variance(profile) / (all.ns * all.ns);
 	vec_free(&rows);
 	selection_free(&selection);

@@ -48,6 +48,8 @@ struct error *filter_cpus(struct profile *profile, const struct cpulist *cpus)
 	for (enum timings_id id = 0; id < NR_TIMINGS; id++)
 		keep_cpus(&profile->timings[id], cpus);
 	keep_cpus(&profile->senders, cpus);
+	keep_cpus(&profile->locks, cpus);
+	keep_cpus(&profile->latencies, cpus);
 	vec_for_each(run, &profile->runs) {
 		keep_cpus(&run->cpus, cpus);
 		keep_cpus(&run->timeline, cpus);

@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 
+#include "analysis/waiter.h"
 #include "base/alloc.h"
 #include "base/text.h"
 
@@ -11,6 +12,7 @@ struct builder {
 	struct flame *flame;
 	const struct query *query;
 	bool processes;
+	bool *idle_tasks; /* of the side */
 	struct intern frames;
 
 	/* Most nodes have one child, which needs no look-up. These are the children after the first. */
@@ -128,14 +130,13 @@ static void enter_function(struct builder *builder, enum frame_kind kind, uint32
 	enter_frame(builder, builder->known.items[slot] - 1);
 }
 
-/* Kernel threads that sleep until there is work would fill a graph of waits. */
+/* Threads that sleep until there is work would fill a graph of waits. */
 static bool is_idle(const struct builder *builder)
 {
 	const struct sample *sample = builder->sample;
 
-	if (sample->wait == WAIT_SLEEP && sample->task != NO_INDEX)
-		return builder->labels->profile->tasks.items[sample->task].flags &
-		       KPROF_TASK_KERNEL;
+	if (sample->wait)
+		return is_idle_sleep(builder->idle_tasks, sample);
 	return sample->context == KPROF_CONTEXT_IDLE;
 }
 
@@ -232,8 +233,11 @@ static void add_sample(struct builder *builder)
 	if (builder->processes && sample->context != KPROF_CONTEXT_IDLE &&
 	    *text_of(builder, KEY_PROCESS, 0))
 		enter(builder, FRAME_GROUP, "", text_of(builder, KEY_PROCESS, 0));
-	if (sample->wait)
+	if (sample->wait && sample->wait != WAIT_LOCK)
 		enter_marker(builder, FRAME_GROUP, wait_name(&sample->attributes));
+	if (sample->wait && !query_groups_by(builder->query, KEY_LOCK) &&
+	    !query_groups_by(builder->query, KEY_CLASS) && *text_of(builder, KEY_CLASS, 0))
+		enter(builder, FRAME_GROUP, "", text_of(builder, KEY_CLASS, 0));
 	enter_stack(builder);
 	if (!builder->side)
 		builder->flame->nodes.items[builder->node].self += sample->count;
@@ -246,6 +250,7 @@ static void add_side(struct builder *builder, unsigned int side, struct labels *
 
 	builder->side = side;
 	builder->labels = labels;
+	builder->idle_tasks = find_idle_tasks(labels->profile);
 	selection_build(&selection, labels, query, ALL_KEYS);
 	builder->flame->weighted |= selection.weighted;
 	for (size_t i = 0; i < labels->series->count; i++) {
@@ -256,6 +261,7 @@ static void add_side(struct builder *builder, unsigned int side, struct labels *
 	}
 	selection_free(&selection);
 	vec_free(&builder->known);
+	free(builder->idle_tasks);
 }
 
 static int compare_frames(const void *left, const void *right, void *context)

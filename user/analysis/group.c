@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "profile/lengths.h"
 
 static int compare_cpus(const void *a, const void *b)
 {
@@ -36,6 +37,19 @@ static void add_to_cpu(const struct grouping *grouping, struct group *group,
 		group->per_cpu[cpu - grouping->cpus.items] += sample->count;
 }
 
+/* A sleep and the delay after its wake-up are one wait, unless states are told apart. */
+static void add_lengths(const struct grouping *grouping, struct group *group,
+			const struct sample *sample)
+{
+	const struct lengths *lengths = lengths_of(grouping->labels->profile, sample);
+
+	if (sample->wait == WAIT_RUNNABLE && sample->link &&
+	    !query_uses(grouping->query, KEY_STATE))
+		group->lengths.max_ns = MAX(group->lengths.max_ns, lengths->max_ns);
+	else
+		lengths_add(&group->lengths, lengths);
+}
+
 static void add_sample(struct grouping *grouping, struct labels *labels,
 		       const struct sample *sample)
 {
@@ -48,9 +62,12 @@ static void add_sample(struct grouping *grouping, struct labels *labels,
 	index = intern_bytes(&grouping->tuples, values, query->nr_keys * sizeof(*values));
 	if (index == grouping->groups.count)
 		vec_push(&grouping->groups,
-			 (struct group){ .values = grouping->tuples.keys.items[index].bytes });
+			 (struct group){ .values = grouping->tuples.keys.items[index].bytes,
+					 .first = sample });
 	group = &grouping->groups.items[index];
 	amount_add(&group->amount, sample_amount(&grouping->selection, sample));
+	if (sample->lengths)
+		add_lengths(grouping, group, sample);
 	if (grouping->cpus.count)
 		add_to_cpu(grouping, group, sample);
 }
@@ -108,10 +125,29 @@ void grouping_build(struct grouping *grouping, struct labels *labels, const stru
 	mark_ambiguous(grouping);
 }
 
+void grouping_put_delays_first(struct grouping *grouping)
+{
+	struct group *groups = grouping->groups.items;
+	size_t delays = 0;
+
+	for (size_t i = 0; i < grouping->groups.count; i++) {
+		struct group group = groups[i];
+
+		if (selection_share(&grouping->selection, group.amount) < 1)
+			break;
+		if (group.first->wait == WAIT_SLEEP && !(group.first->flags >> SAMPLE_LOCK_SHIFT))
+			continue;
+		memmove(groups + delays + 1, groups + delays, (i - delays) * sizeof(group));
+		groups[delays++] = group;
+	}
+}
+
 void grouping_free(struct grouping *grouping)
 {
-	vec_for_each(group, &grouping->groups)
+	vec_for_each(group, &grouping->groups) {
 		free(group->per_cpu);
+		vec_free(&group->lengths.buckets);
+	}
 	vec_free(&grouping->groups);
 	vec_free(&grouping->cpus);
 	intern_free(&grouping->tuples);

@@ -9,6 +9,8 @@ struct group {
 	const uint32_t *values; /* one for each of the query's keys */
 	struct amount amount;
 	uint64_t *per_cpu; /* samples on each of grouping.cpus */
+	struct lengths lengths; /* of its waits */
+	const struct sample *first;
 	bool ambiguous; /* another group reads the same */
 };
 
@@ -25,6 +27,9 @@ struct grouping {
 /* The labels and the query must outlive the grouping. */
 void grouping_build(struct grouping *grouping, struct labels *labels, const struct query *query);
 void grouping_free(struct grouping *grouping);
+
+/* For waits by state: brings the rows forward that are not sleep and have at least 1%. */
+void grouping_put_delays_first(struct grouping *grouping);
 
 /* The group's value for the query's nth key. */
 static inline struct value group_value(const struct grouping *grouping, const struct group *group,

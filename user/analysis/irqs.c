@@ -6,6 +6,7 @@
 
 #include "base/alloc.h"
 #include "base/macros.h"
+#include "profile/lengths.h"
 
 #define ALONE_LOAD_PERCENT 1
 #define ALONE_SHARE_PERCENT 95
@@ -20,11 +21,6 @@ struct host_cpus {
 	struct intern keys;
 	VEC(struct host_cpu) all;
 };
-
-static uint64_t bucket_start(unsigned int bucket)
-{
-	return bucket < 8 ? 32 * bucket : (uint64_t)(8 + bucket % 8) << (4 + bucket / 8);
-}
 
 static uint64_t p99_ns(const struct irq_stat *stat, uint64_t timed)
 {

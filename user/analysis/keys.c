@@ -4,9 +4,11 @@
 
 #include <inttypes.h>
 
+#include "analysis/frames.h"
 #include "analysis/late.h"
 #include "base/alloc.h"
 #include "base/text.h"
+#include "profile/links.h"
 #include "symbols/object.h"
 
 /* A value as a key describes it. The strings are allocated, or NULL for "". */
@@ -33,6 +35,7 @@ enum source {
 	FROM_STACK,
 	FROM_WORK,
 	FROM_OWNER,
+	FROM_LINK, /* and the state, and the lock that a wait's frames show */
 };
 
 struct irq_line {
@@ -105,20 +108,24 @@ static struct irq_line sample_irq_line(const struct sample *sample)
 				  sample->irq - 1 };
 }
 
+char *label_irq(struct labels *labels, uint32_t run, bool soft, uint32_t number)
+{
+	const char *names;
+
+	if (!labels->irq_names.count)
+		index_irqs(labels);
+	names = *irq_names(labels, (struct irq_line){ run, soft, number });
+	if (soft)
+		return *names ? xstrdup(names) : xasprintf("softirq%u", number);
+	return xasprintf("%u%s%s", number, *names ? ":" : "", names);
+}
+
 static void draft_irq(struct labels *labels, struct subject of, struct draft *draft)
 {
 	struct irq_line line = sample_irq_line(of.sample);
-	const char *names;
 
-	if (!of.sample->irq)
-		return;
-	if (!labels->irq_names.count)
-		index_irqs(labels);
-	names = *irq_names(labels, line);
-	if (line.soft)
-		draft->text = *names ? xstrdup(names) : xasprintf("softirq%u", line.number);
-	else
-		draft->text = xasprintf("%u%s%s", line.number, *names ? ":" : "", names);
+	if (of.sample->irq)
+		draft->text = label_irq(labels, line.run, line.soft, line.number);
 }
 
 static const struct task *task_of(const struct labels *labels, struct subject of)
@@ -337,6 +344,96 @@ static void draft_cgroup(struct labels *labels, struct subject of, struct draft 
 		draft->text = xstrdup(task->cgroup);
 }
 
+static void draft_state(struct labels *labels, struct subject of, struct draft *draft)
+{
+	draft->text = xstrdup(state_name(labels->profile, of.sample));
+}
+
+static void draft_party(struct labels *labels, const struct link *link, struct draft *draft)
+{
+	bool soft = link->party == KPROF_PARTY_SOFTIRQ;
+	char *irq;
+
+	if (link->party != KPROF_PARTY_IRQ && !soft) {
+		draft->text = link_party(labels->profile, link);
+		return;
+	}
+	irq = label_irq(labels, link->run, soft, link->number);
+	draft->text = xasprintf("%s:%s", soft ? "softirq" : "irq", irq);
+	free(irq);
+}
+
+static void draft_waker(struct labels *labels, struct subject of, struct draft *draft)
+{
+	if (series_of(&of.sample->attributes) == SERIES_WAITS)
+		draft_party(labels, link_of(labels->profile, of.sample), draft);
+}
+
+static enum kprof_lock lock_type_of(const struct labels *labels, const struct sample *sample)
+{
+	return link_of(labels->profile, sample)->lock_type ?:
+		       sample->wait ? (sample->flags >> SAMPLE_LOCK_SHIFT) % KPROF_NR_LOCK_TYPES :
+				      KPROF_LOCK_NONE;
+}
+
+static void draft_type(struct labels *labels, struct subject of, struct draft *draft)
+{
+	draft->text = xstrdup(lock_type_name(lock_type_of(labels, of.sample)));
+}
+
+/* Returns NULL, and drafts what there is to say, if it has no lock or only the frames of one. */
+static const struct lock_facts *known_lock(struct labels *labels, struct subject of,
+					   struct draft *draft)
+{
+	if (link_of(labels->profile, of.sample)->lock_type)
+		return lock_facts(&labels->locks, of.sample);
+	if (lock_type_of(labels, of.sample)) {
+		draft->text = xasprintf("[%s]", lock_type_name(lock_type_of(labels, of.sample)));
+		if (!(labels->profile->runs.items[of.sample->run].flags & KPROF_RUN_LOCKS))
+			draft->note = xstrdup("only the types of locks are known; to name them, "
+					      "use kprof record --wall --locks");
+	}
+	return NULL;
+}
+
+static void draft_lock(struct labels *labels, struct subject of, struct draft *draft)
+{
+	const struct link *link = link_of(labels->profile, of.sample);
+	const struct lock_facts *facts = known_lock(labels, of, draft);
+
+	if (!facts)
+		return;
+	draft->text = xstrdup(facts->name);
+	draft->which = link->lock ? xasprintf("%#" PRIx64, link->lock) : NULL;
+	if (ends_with(link->lock_name, ":"))
+		draft->note = xasprintf(
+			"%s this kernel does not name the module's variables; give --symbols with a folder that has its .ko",
+			link->lock_name);
+	draft->identity[0] = 1 + lock_number(&labels->locks, of.sample);
+}
+
+static void draft_class(struct labels *labels, struct subject of, struct draft *draft)
+{
+	const struct lock_facts *facts = known_lock(labels, of, draft);
+
+	if (facts)
+		draft->text = xstrdup(facts->class);
+}
+
+static void draft_holder(struct labels *labels, struct subject of, struct draft *draft)
+{
+	const struct link *link = link_of(labels->profile, of.sample);
+
+	if (of.sample->wait != WAIT_LOCK)
+		return;
+	if (link->party)
+		draft_party(labels, link, draft);
+	else
+		draft->text = xstrdup(*lock_facts(&labels->locks, of.sample)->holders ?
+					      lock_facts(&labels->locks, of.sample)->holders :
+					      "unknown");
+}
+
 static void draft_frame(struct labels *labels, struct subject of, struct draft *draft)
 {
 	if (of.location != NO_INDEX)
@@ -364,6 +461,13 @@ static const struct key_type {
 	[KEY_WORK] = { "work", "WORK", FROM_WORK, draft_work },
 	[KEY_OWNER] = { "owner", "OWNER", FROM_OWNER, draft_owner },
 	[KEY_CGROUP] = { "cgroup", "CGROUP", FROM_TASK, draft_cgroup },
+	[KEY_STATE] = { "state", "STATE", FROM_LINK, draft_state },
+	[KEY_WAKER] = { "waker", "WAKER", FROM_LINK, draft_waker },
+	[KEY_LOCK] = { "lock", "LOCK", FROM_LINK, draft_lock },
+	[KEY_CLASS] = { "class", "CLASS", FROM_LINK, draft_class },
+	[KEY_TYPE] = { "type", "TYPE", FROM_LINK, draft_type },
+	[KEY_SITE] = { "site", "SITE", FROM_LOCATION, draft_symbol },
+	[KEY_HOLDER] = { "holder", "HOLDER", FROM_LINK, draft_holder },
 	[KEY_STACK] = { "stack", "STACK", FROM_LOCATION, draft_frame },
 };
 
@@ -398,6 +502,11 @@ const char *key_remedy(enum key key, const struct profile *profile)
 
 	if (key == KEY_WORK && !profile_all_have(profile, KPROF_RUN_WORK))
 		return "kprof record --work";
+	if (key == KEY_WAKER && !profile_all_have(profile, KPROF_RUN_WAKERS))
+		return "kprof record --wall, and kprof report --waits";
+	if (source == FROM_LINK && key != KEY_WAKER &&
+	    !profile_all_have(profile, KPROF_RUN_LOCKS | (key == KEY_HOLDER ? 0 : KPROF_RUN_WALL)))
+		return "kprof record --locks";
 	if (key == KEY_STACK && !profile_all_have(profile, RUN_KERNEL_STACKS))
 		return "kprof record -g";
 	if ((source == FROM_TASK || source == FROM_SYSCALL) &&
@@ -412,6 +521,7 @@ void labels_init(struct labels *labels, const struct profile *profile, const str
 {
 	*labels = (struct labels){ .profile = profile, .series = &profile->samples };
 	classifier_init(&labels->classifier, profile, rules);
+	labels->locks.profile = profile;
 	labels->owners.classifier = &labels->classifier;
 }
 
@@ -427,6 +537,7 @@ void labels_free(struct labels *labels)
 	intern_free(&labels->irq_lines);
 	intern_free(&labels->strings);
 	owners_free(&labels->owners);
+	lock_index_free(&labels->locks);
 	classifier_free(&labels->classifier);
 }
 
@@ -484,6 +595,11 @@ static size_t cache_slot(struct labels *labels, enum key key, struct subject of)
 		return intern_bytes(sources,
 				    (uint32_t[]){ sample->work, sample->callback, sample->context },
 				    3 * sizeof(uint32_t));
+	case FROM_LINK:
+		return intern_bytes(sources,
+				    (uint32_t[]){ sample->link, sample->wait << 16 | sample->flags,
+						  sample->run },
+				    3 * sizeof(uint32_t));
 	case FROM_OWNER:
 		owner = owner_of_sample(&labels->owners, sample);
 		return 2 * intern_bytes(sources, &owner.name, sizeof(owner.name)) +
@@ -500,7 +616,7 @@ static size_t shared_slot(const struct labels *labels, enum key key, struct subj
 	const struct profile *profile = labels->profile;
 	uint32_t function;
 
-	if ((key != KEY_IMAGE && key != KEY_SYMBOL && key != KEY_STACK) || of.location == NO_INDEX)
+	if (key_types[key].source != FROM_LOCATION || key == KEY_LINE || of.location == NO_INDEX)
 		return slot;
 	function = profile->locations.items[of.location].function;
 	return function == NO_INDEX ? slot : NR_STAND_INS + profile->locations.count + function;
@@ -541,9 +657,25 @@ uint32_t label_frame(struct labels *labels, enum key key, const struct sample *s
 
 uint32_t label_sample(struct labels *labels, enum key key, const struct sample *sample)
 {
+	bool at_site = key == KEY_SITE || (sample->wait && key_types[key].source == FROM_LOCATION);
+
 	if (key == KEY_LINE && !sample_has_instruction(sample))
 		return label(labels, key, (struct subject){ sample, NO_INDEX });
-	return label_frame(labels, key, sample, 0);
+	return label_frame(labels, key, sample,
+			   at_site ? lock_frames(labels->profile, sample, NULL) : 0);
+}
+
+char *label_stack(struct labels *labels, const struct sample *sample)
+{
+	char *text =
+		xstrdup(sample->depth && sample->flags & SAMPLE_TRUNCATED ? "[truncated]" : "");
+
+	for (uint32_t i = sample->depth; i--;) {
+		uint32_t value = label_frame(labels, KEY_STACK, sample, i);
+
+		append(&text, "%s%s", *text ? ";" : "", label_value(labels, KEY_STACK, value).text);
+	}
+	return text;
 }
 
 uint32_t label_marker(struct labels *labels, enum key key, const char *text)

@@ -6,6 +6,7 @@
 #ifndef KPROF_ANALYSIS_KEYS_H
 #define KPROF_ANALYSIS_KEYS_H
 
+#include "analysis/locks.h"
 #include "analysis/owner.h"
 
 enum key {
@@ -25,6 +26,13 @@ enum key {
 	KEY_WORK,
 	KEY_OWNER,
 	KEY_CGROUP,
+	KEY_STATE,
+	KEY_WAKER,
+	KEY_LOCK,
+	KEY_CLASS,
+	KEY_TYPE,
+	KEY_SITE,
+	KEY_HOLDER,
 	KEY_STACK, /* only for conditions; a frame's value is its function, after "MODULE:" */
 	NR_KEYS
 };
@@ -50,6 +58,7 @@ struct labels {
 	const struct series *series; /* that analyses read; at first, the profile's samples */
 	struct classifier classifier;
 	struct owners owners;
+	struct lock_index locks;
 	struct intern strings;
 	struct intern irq_lines;
 	VEC(const char *) irq_names; /* by index in irq_lines */
@@ -69,11 +78,18 @@ const char *key_remedy(enum key key, const struct profile *profile);
 void labels_init(struct labels *labels, const struct profile *profile, const struct rules *rules);
 void labels_free(struct labels *labels);
 
+/* A wait's image, symbol and line are those of its site: the function that asked, and not the lock's. */
 uint32_t label_sample(struct labels *labels, enum key key, const struct sample *sample);
 
 /* The image, symbol or stack value of a sample's frame, where 0 is the innermost. */
 uint32_t label_frame(struct labels *labels, enum key key, const struct sample *sample,
 		     uint32_t frame);
+
+/* Such as 24:eth0, for a line; or NET_RX, for a softirq. The caller frees it. */
+char *label_irq(struct labels *labels, uint32_t run, bool soft, uint32_t number);
+
+/* Its frames from the outermost in, with a semicolon between. The caller frees it. */
+char *label_stack(struct labels *labels, const struct sample *sample);
 
 /* A value that stands for no code, such as the missing end of a stack. */
 uint32_t label_marker(struct labels *labels, enum key key, const char *text);

@@ -13,24 +13,11 @@ static const struct {
 	{ "__do_softirq", "[softirq_entry]" },
 };
 
-const char *late_name(const struct profile *profile, const struct sample *sample)
+const char *section_name(const struct profile *profile, uint32_t index)
 {
-	const struct location *location;
-	const struct cpu_audit *cpu;
+	const struct location *location = &profile->locations.items[index];
 
-	/* A switch into the idle task ends in that task, whose samples are never marked late. */
-	if ((sample->kind != KPROF_KIND_LATE && sample->context != KPROF_CONTEXT_IDLE) ||
-	    !sample->depth)
-		return NULL;
-
-	/* An older module's files keep the rows that they were released with. */
-	if (!(profile->runs.items[sample->run].flags & KPROF_RUN_HOLDERS))
-		return NULL;
-	location = &profile->locations.items[profile->frames.items[sample->frames]];
-	cpu = run_find_cpu(&profile->runs.items[sample->run], sample->cpu);
-
-	/* A late NMI was held off on the CPU that sent it. */
-	if (location->function == NO_INDEX || (cpu && cpu->source == KPROF_SOURCE_NMI) ||
+	if (location->function == NO_INDEX ||
 	    profile->images.items[location->image].kind != IMAGE_KERNEL)
 		return NULL;
 	for (size_t i = 0; i < ARRAY_SIZE(endings); i++) {
@@ -41,4 +28,24 @@ const char *late_name(const struct profile *profile, const struct sample *sample
 			return endings[i].name;
 	}
 	return NULL;
+}
+
+const char *late_name(const struct profile *profile, const struct sample *sample)
+{
+	const struct cpu_audit *cpu;
+
+	/* A switch into the idle task ends in that task, whose samples are never marked late. */
+	if ((sample->kind != KPROF_KIND_LATE && sample->context != KPROF_CONTEXT_IDLE) ||
+	    !sample->depth)
+		return NULL;
+
+	/* An older module's files keep the rows that they were released with. */
+	if (!(profile->runs.items[sample->run].flags & KPROF_RUN_HOLDERS))
+		return NULL;
+	cpu = run_find_cpu(&profile->runs.items[sample->run], sample->cpu);
+
+	/* A late NMI was held off on the CPU that sent it. */
+	if (cpu && cpu->source == KPROF_SOURCE_NMI)
+		return NULL;
+	return section_name(profile, profile->frames.items[sample->frames]);
 }

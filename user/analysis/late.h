@@ -8,4 +8,7 @@
 /* What to call such a sample, in place of its function. NULL for any other. */
 const char *late_name(const struct profile *profile, const struct sample *sample);
 
+/* The same for the location at which a section with interrupts off ended. */
+const char *section_name(const struct profile *profile, uint32_t location);
+
 #endif

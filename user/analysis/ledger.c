@@ -17,7 +17,7 @@ struct bookkeeper {
 	struct labels *labels;
 	bool kernel_threads;
 	bool *verdicts[NR_KEYS]; /* on each value of the keys that have conditions */
-	struct intern accounts, entries, threads;
+	struct intern accounts, entries, processes, threads;
 	VEC(uint32_t) places; /* of each of the entries, in its account */
 	uint32_t *
 		account_of; /* 1 + that of each task, NO_INDEX if it is left out, 0 if not yet known */
@@ -25,8 +25,9 @@ struct bookkeeper {
 
 const char *ledger_state_name(enum ledger_state state)
 {
-	static const char *const names[] = { "user",	 "syscall",   "fault",	 "interrupted",
-					     "runnable", "throttled", "blocked", "unexplained" };
+	static const char *const names[] = { "user",	  "syscall",	 "kernel",
+					     "fault",	  "interrupted", "runnable",
+					     "throttled", "blocked",	 "unexplained" };
 
 	return names[state];
 }
@@ -43,12 +44,18 @@ static bool is_kernel_thread(const struct bookkeeper *keeper, const struct sampl
 	return keeper->labels->profile->tasks.items[sample->task].flags & KPROF_TASK_KERNEL;
 }
 
+static bool is_new(struct intern *seen, uint32_t account, uint32_t run, uint32_t number)
+{
+	size_t known = seen->keys.count;
+
+	return intern_bytes(seen, (uint32_t[]){ account, run, number }, 3 * sizeof(run)) == known;
+}
+
 static uint32_t open_account(struct bookkeeper *keeper, const struct sample *sample)
 {
 	const struct task *task = &keeper->labels->profile->tasks.items[sample->task];
 	const struct query *query = keeper->ledger->query;
 	struct account account = {};
-	size_t known = keeper->threads.keys.count;
 	uint32_t index;
 
 	for (size_t i = 0; i < query->nr_keys; i++)
@@ -56,9 +63,10 @@ static uint32_t open_account(struct bookkeeper *keeper, const struct sample *sam
 	index = intern_bytes(&keeper->accounts, account.values, sizeof(account.values));
 	if (index == keeper->ledger->accounts.count)
 		vec_push(&keeper->ledger->accounts, account);
-	if (intern_bytes(&keeper->threads, (uint32_t[]){ index, task->run, task->tid },
-			 3 * sizeof(uint32_t)) == known)
-		keeper->ledger->accounts.items[index].threads++;
+	keeper->ledger->accounts.items[index].processes +=
+		is_new(&keeper->processes, index, task->run, task->pid);
+	keeper->ledger->accounts.items[index].threads +=
+		is_new(&keeper->threads, index, task->run, task->tid);
 	return index;
 }
 
@@ -88,12 +96,13 @@ static struct account *account_of(struct bookkeeper *keeper, const struct sample
 static void book(struct bookkeeper *keeper, struct account *account, struct ledger_entry entry)
 {
 	struct intern *strings = &keeper->labels->strings;
-	uintptr_t key[5] = { account - keeper->ledger->accounts.items, entry.state };
+	uintptr_t key[6] = { account - keeper->ledger->accounts.items, entry.state };
 	uint32_t index;
 
 	key[2] = (uintptr_t)(entry.what = intern_string(strings, entry.what ?: ""));
 	key[3] = (uintptr_t)(entry.wait = intern_string(strings, entry.wait ?: ""));
 	key[4] = (uintptr_t)(entry.function = intern_string(strings, entry.function ?: ""));
+	key[5] = (uintptr_t)(entry.lock = intern_string(strings, entry.lock ?: ""));
 	index = intern_bytes(&keeper->entries, key, sizeof(key));
 	if (index < keeper->places.count) {
 		account->entries.items[keeper->places.items[index]].seconds += entry.seconds;
@@ -117,10 +126,13 @@ static struct ledger_entry explain_sample(struct bookkeeper *keeper, const struc
 					      .what = *text ? text :
 							      context_name(sample->context) };
 	}
-	if (*sample->syscall || is_kernel_thread(keeper, sample))
-		return (struct ledger_entry){ LEDGER_SYSCALL, .what = *sample->syscall ?
-									      sample->syscall :
-									      "[kernel thread]" };
+	if (is_kernel_thread(keeper, sample))
+		return (struct ledger_entry){ LEDGER_KERNEL,
+					      .what = sample->work ?
+							      label(keeper, KEY_WORK, sample) :
+							      "[kernel thread]" };
+	if (*sample->syscall)
+		return (struct ledger_entry){ LEDGER_SYSCALL, .what = sample->syscall };
 	text = label(keeper, KEY_SUBSYSTEM, sample);
 	if (!strcmp(text, "sched") || !strcmp(text, "irq") || !strcmp(text, "syscall"))
 		return (struct ledger_entry){ LEDGER_INTERRUPTED, .what = "[return to user mode]" };
@@ -169,6 +181,7 @@ static void add_wait(struct bookkeeper *keeper, const struct sample *wait)
 		entry.what = wait->syscall;
 		entry.wait = wait_name(&wait->attributes);
 		entry.function = wait->depth ? label(keeper, KEY_SYMBOL, &waiter) : "";
+		entry.lock = label(keeper, KEY_CLASS, &waiter);
 	}
 	book(keeper, account, entry);
 }
@@ -180,7 +193,8 @@ static int compare_entries(const void *left, const void *right)
 
 	order = order ?: strcmp(a->what, b->what);
 	order = order ?: strcmp(a->function, b->function);
-	return order ?: strcmp(a->wait, b->wait);
+	order = order ?: strcmp(a->wait, b->wait);
+	return order ?: strcmp(a->lock, b->lock);
 }
 
 static int compare_accounts(const void *left, const void *right, void *context)
@@ -266,6 +280,7 @@ void ledger_build(struct ledger *ledger, struct labels *labels, const struct que
 	vec_free(&keeper.places);
 	intern_free(&keeper.accounts);
 	intern_free(&keeper.entries);
+	intern_free(&keeper.processes);
 	intern_free(&keeper.threads);
 }
 

@@ -13,6 +13,7 @@
 enum ledger_state {
 	LEDGER_USER,
 	LEDGER_SYSCALL,
+	LEDGER_KERNEL, /* of a kernel thread */
 	LEDGER_FAULT,
 	LEDGER_INTERRUPTED,
 	LEDGER_RUNNABLE,
@@ -25,14 +26,15 @@ enum ledger_state {
 struct ledger_entry {
 	enum ledger_state state;
 	const char *what; /* an image, a system call or an interrupt */
-	const char *wait; /* these two for blocked time */
+	const char *wait; /* wait, function and lock are for blocked time */
 	const char *function;
+	const char *lock;
 	double seconds; /* the remainder may be negative, since samples are estimates */
 };
 
 struct account {
 	uint32_t values[NR_KEYS]; /* one for each of the query's keys */
-	size_t threads;
+	size_t processes, threads;
 	double lifetime;
 	double active; /* on a CPU, or waiting for one */
 	VEC(struct ledger_entry)

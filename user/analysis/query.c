@@ -5,6 +5,7 @@
 #include <fnmatch.h>
 #include <string.h>
 
+#include "analysis/waiter.h"
 #include "base/alloc.h"
 
 struct error *query_add_keys(struct query *query, const char *list)
@@ -76,6 +77,23 @@ static bool matches(const char *glob, const char *text, bool literal)
 	return !strcmp(glob, text) || (!literal && !fnmatch(glob, text, 0));
 }
 
+/* A waker or a holder can be given without its number, and a lock by its address. */
+static bool matches_otherwise(const struct condition *condition, const struct value *value)
+{
+	const char *slash = strrchr(value->text, '/');
+	bool found;
+	char *name;
+
+	if (condition->key == KEY_LOCK)
+		return *value->which && !strcmp(condition->glob, value->which);
+	if ((condition->key != KEY_WAKER && condition->key != KEY_HOLDER) || !slash)
+		return false;
+	name = xasprintf("%.*s", (int)(slash - value->text), value->text);
+	found = matches(condition->glob, name, false);
+	free(name);
+	return found;
+}
+
 /* A glob that spells out a value means that value, so [user] and operator[] need no escapes. */
 static void mark_matches(bool *verdicts, const struct key_values *known,
 			 const struct condition *condition)
@@ -91,6 +109,7 @@ static void mark_matches(bool *verdicts, const struct key_values *known,
 
 		/* A module's function can be given without the module. Two colons are C++. */
 		if (matches(condition->glob, text, literal) ||
+		    matches_otherwise(condition, &known->values.items[i]) ||
 		    (colon && colon[1] != ':' && matches(condition->glob, colon + 1, literal)))
 			verdicts[i] = !condition->negated;
 	}
@@ -215,4 +234,28 @@ void selection_free(struct selection *selection)
 {
 	free(selection->chosen);
 	free(selection->weights);
+}
+
+uint64_t leave_out_idle_sleep(struct series *waits, struct labels *labels,
+			      const struct query *query)
+{
+	bool *idle = find_idle_tasks(labels->profile), asks = false;
+	struct selection selection;
+	uint64_t left_out = 0;
+	size_t kept = 0;
+
+	vec_for_each(condition, &query->conditions)
+		asks |= !condition->negated;
+	labels->series = waits;
+	selection_build(&selection, labels, query, ALL_KEYS);
+	for (size_t i = 0; i < waits->count; i++) {
+		if (is_idle_sleep(idle, &waits->items[i]) && !(asks && selection.chosen[i]))
+			left_out += waits->items[i].count;
+		else
+			waits->items[kept++] = waits->items[i];
+	}
+	waits->count = kept;
+	selection_free(&selection);
+	free(idle);
+	return left_out;
 }

@@ -65,6 +65,10 @@ void selection_build(struct selection *selection, struct labels *labels, const s
 		     unsigned int keys);
 void selection_free(struct selection *selection);
 
+/* Takes idle sleep that no condition asks for out of a series of waits. Returns how much that was. */
+uint64_t leave_out_idle_sleep(struct series *waits, struct labels *labels,
+			      const struct query *query);
+
 /* Of each of its counts. */
 static inline double sample_weight(const struct selection *selection, const struct sample *sample)
 {

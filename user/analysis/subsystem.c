@@ -55,8 +55,7 @@ bool ends_callers(const struct sample *sample, const struct verdict *verdict)
 	bool interrupt = sample->context == KPROF_CONTEXT_SOFTIRQ ||
 			 sample->context == KPROF_CONTEXT_HARDIRQ;
 
-	return sample->kind == KPROF_KIND_CHARGED || verdict->user || verdict->entry ||
-	       (interrupt && verdict->nameless);
+	return verdict->user || verdict->entry || (interrupt && verdict->nameless);
 }
 
 const char *classify_sample(struct classifier *classifier, const struct sample *sample)

@@ -1,80 +1,68 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Every wait ends in the scheduler and a primitive or two. What called those says more. */
+/* Trims waits to what asked for them, and tells the idle from the held up. */
 #include "analysis/waiter.h"
 
-#include "base/text.h"
+#include "analysis/frames.h"
+#include "base/alloc.h"
+#include "base/macros.h"
 
 #define NS_PER_US 1000
 
-static bool is_primitive(const char *name)
+static void drop_frames(struct sample *wait, uint32_t count)
 {
-	static const char *const prefixes[] = {
-		"traceiter_sched_switch",
-		"switch_to",
-		"schedule",
-		"io_schedule",
-		"preempt_schedule",
-		"cond_resched",
-		"dynamic_cond_resched",
-		"wait_woken",
-		"wait_for_common",
-		"wait_for_completion",
-		"do_wait_for_common",
-		"bit_wait",
-		"wait_on_bit",
-		"out_of_line_wait_on_bit",
-		"mutex_lock",
-		"rwsem_down_",
-		"down_read",
-		"down_write",
-		"down_common",
-		"rt_mutex_",
-		"rtlock_",
-		"msleep",
-		"usleep_range",
-	};
-
-	name += strspn(name, "_");
-	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++)
-		if (starts_with(name, prefixes[i]))
-			return true;
-	return false;
-}
-
-static const struct location *frame_of(const struct profile *profile, uint32_t frame)
-{
-	return &profile->locations.items[profile->frames.items[frame]];
+	wait->frames += count;
+	wait->depth -= count;
 }
 
 struct sample trim_to_waiter(const struct profile *profile, const struct sample *whole)
 {
 	struct sample wait = *whole;
+	enum kprof_lock type;
+	uint32_t in_lock;
 
-	for (; wait.depth > 1; wait.frames++, wait.depth--) {
-		const struct location *location = frame_of(profile, wait.frames);
-		const struct location *caller = frame_of(profile, wait.frames + 1);
-
-		if (location->function == NO_INDEX ||
-		    profile->images.items[location->image].kind != IMAGE_KERNEL ||
-		    profile->images.items[caller->image].kind >= IMAGE_FILE ||
-		    !is_primitive(profile->functions.items[location->function].name))
-			break;
-	}
-	if (!(profile->runs.items[wait.run].flags & KPROF_RUN_STACKS))
+	drop_frames(&wait, scheduler_frames(profile, &wait));
+	in_lock = lock_frames(profile, &wait, &type);
+	wait.flags = wait.flags % (1 << SAMPLE_LOCK_SHIFT) | type << SAMPLE_LOCK_SHIFT;
+	if (!(profile->runs.items[wait.run].flags & KPROF_RUN_STACKS)) {
+		drop_frames(&wait, in_lock);
 		wait.depth = MIN(wait.depth, 1);
+	}
 	return wait;
 }
 
-struct series time_off_cpu(const struct profile *profile)
+struct series waiting_time(const struct profile *profile, enum series_id id)
 {
-	struct series series = { .unit = UNIT_MICROSECONDS };
+	struct series series = { .unit = id == SERIES_LOCKS ? UNIT_NANOSECONDS :
+							      UNIT_MICROSECONDS };
 
-	vec_for_each(wait, &profile->waits) {
+	vec_for_each(wait, &profile->series[id]) {
 		struct sample entry = trim_to_waiter(profile, wait);
 
-		entry.count = (wait->count + NS_PER_US / 2) / NS_PER_US;
+		if (series.unit == UNIT_MICROSECONDS)
+			entry.count = (wait->count + NS_PER_US / 2) / NS_PER_US;
 		if (wait->wait >= WAIT_RUNNABLE && entry.count)
 			vec_push(&series, entry);
 	}
 	return series;
+}
+
+static void note_run(bool *idle, const struct profile *profile, uint32_t task)
+{
+	if (task != NO_INDEX)
+		idle[task] = profile->tasks.items[task].flags & (KPROF_TASK_KERNEL | TASK_RECORDER);
+}
+
+bool *find_idle_tasks(const struct profile *profile)
+{
+	bool *idle = xcalloc(profile->tasks.count, sizeof(*idle));
+
+	if (!profile->waits.count)
+		return idle;
+	memset(idle, true, profile->tasks.count * sizeof(*idle));
+	vec_for_each(sample, &profile->samples)
+		note_run(idle, profile, sample->task);
+	vec_for_each(wait, &profile->waits)
+		if (wait->wait == WAIT_RUNNING)
+			note_run(idle, profile, wait->task);
+	return idle;
 }

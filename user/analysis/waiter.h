@@ -1,14 +1,32 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Where threads waited. A profile has their stacks whole, from inside the scheduler. */
+/* Where threads waited. A profile has their stacks whole, from inside the scheduler or a probe. */
 #ifndef KPROF_ANALYSIS_WAITER_H
 #define KPROF_ANALYSIS_WAITER_H
 
 #include "profile/profile.h"
 
-/* The wait, less the frames of the scheduler and its primitives. Without stacks, one frame is left. */
+/*
+ * The wait, less the frames of the scheduler and its primitives. Those of a lock stay, and the flags
+ * get its type. Without stacks, only the function that asked is left.
+ */
 struct sample trim_to_waiter(const struct profile *profile, const struct sample *wait);
 
-/* The trimmed waits off the CPU, in microseconds. The caller frees it with vec_free(). */
-struct series time_off_cpu(const struct profile *profile);
+/*
+ * The trimmed entries of SERIES_WAITS that are off the CPU, in microseconds; or those of
+ * SERIES_LOCKS, in nanoseconds. The caller frees it with vec_free().
+ */
+struct series waiting_time(const struct profile *profile, enum series_id id);
+
+/*
+ * A flag for each task, set if its sleep is only for lack of work: a kernel thread, the recorder, or
+ * a thread that never ran. The caller frees them.
+ */
+bool *find_idle_tasks(const struct profile *profile);
+
+static inline bool is_idle_sleep(const bool *idle_tasks, const struct sample *wait)
+{
+	return wait->wait == WAIT_SLEEP && idle_tasks[wait->task] &&
+	       !(wait->flags >> SAMPLE_LOCK_SHIFT);
+}
 
 #endif

@@ -34,6 +34,7 @@ void drain_free(struct drain *drain)
 	forget_numbers(drain);
 	vec_free(&drain->counts);
 	vec_free(&drain->taken);
+	vec_free(&drain->timed_entries);
 	free(drain->repeats);
 	cgroups_free(&drain->cgroups);
 	resolver_free(&drain->resolver);
@@ -102,6 +103,7 @@ static void define_key(struct drain *drain, const struct kprof_key_record *recor
 		.syscall_arch = record->syscall_arch,
 		.syscall = record->syscall,
 		.callback = record->work ? record->callback : 0,
+		.link = record->link,
 		.context = record->context,
 		.kind = record->kind,
 		.work = record->work,
@@ -183,6 +185,7 @@ static struct attributes resolve_key(struct drain *drain, struct drain_key *key,
 		.kind = key->kind,
 		.work = key->work,
 		.callback = key->callback,
+		.link = key->link,
 	};
 	struct raw_stack stack = {};
 
@@ -311,35 +314,114 @@ static void add_ticks(struct drain *drain, const struct kprof_ticks_record *reco
 		at = add_bin(drain, record, at);
 }
 
-static void add_count(struct drain *drain, const struct attributes *entry, uint64_t count)
+/* Returns the entry, or NO_INDEX if the count is 0. */
+static uint32_t add_count(struct drain *drain, const struct attributes *entry, uint64_t count)
 {
 	struct builder *builder = &drain->resolver.builder;
+	uint32_t index = count ? builder_entry(builder, entry) : NO_INDEX;
 
 	if (count)
-		builder_count(builder, series_of(entry), builder_entry(builder, entry), count);
+		builder_count(builder, series_of(entry), index, count);
+	return index;
+}
+
+static void await_lengths(struct drain *drain, uint32_t key, uint32_t cpu, enum kprof_length of,
+			  uint32_t entry)
+{
+	if (entry != NO_INDEX) {
+		intern_bytes(&drain->timed, (uint32_t[]){ key, cpu << 8 | of }, 2 * sizeof(key));
+		vec_push(&drain->timed_entries, entry);
+	}
+}
+
+static void add_lengths(struct drain *drain, const struct kprof_lengths_record *record)
+{
+	const uint32_t key[] = { record->key, record->cpu << 8 | record->of };
+	uint32_t index = intern_find(&drain->timed, key, sizeof(key));
+	struct length_bucket bucket = { record->bucket, record->count };
+	const struct lengths lengths = {
+		record->count, record->max_ns, 0, { .items = &bucket, .count = !!record->count }
+	};
+
+	if (index != NO_INDEX)
+		builder_lengths(&drain->resolver.builder,
+				record->of == KPROF_LENGTH_LOCK ? SERIES_LOCKS : SERIES_WAITS,
+				drain->timed_entries.items[index], &lengths);
 }
 
 static void add_times(struct drain *drain, const struct kprof_times_record *record)
 {
 	struct drain_key *key = &drain->keys.items[record->key - 1];
-	uint64_t throttled_ns = record->record.tail >= sizeof(*record) ? record->throttled_ns : 0;
-	const uint64_t times[NR_WAIT_PARTS] = {
-		[PART_RUNNING] = record->running_ns,
-		[PART_STALLED] = record->stalled_ns,
-		[PART_RUNNABLE] = record->runnable_ns - throttled_ns,
-		[PART_THROTTLED] = throttled_ns,
-		[PART_BLOCKED] = record->blocked_ns,
+	const struct {
+		uint64_t ns, earlier_ns;
+		enum kprof_length of;
+	} parts[NR_WAIT_PARTS] = {
+		[PART_RUNNING] = { record->running_ns, 0, KPROF_NR_LENGTHS },
+		[PART_STALLED] = { record->stalled_ns, 0, KPROF_NR_LENGTHS },
+		[PART_RUNNABLE] = { record->runnable_ns - record->throttled_ns,
+				    record->earlier_runnable_ns, KPROF_LENGTH_RUNNABLE },
+		[PART_THROTTLED] = { record->throttled_ns, 0, KPROF_LENGTH_THROTTLED },
+		[PART_BLOCKED] = { record->blocked_ns, record->earlier_blocked_ns,
+				   KPROF_LENGTH_BLOCKED },
 	};
+	struct builder *builder = &drain->resolver.builder;
 	struct attributes wait;
 
 	if (!task_of(drain, key->task)->wanted)
 		return;
 	wait = resolve_key(drain, key, record->first_ns, record->last_ns);
-	for (size_t i = 0; i < ARRAY_SIZE(times); i++) {
-		struct attributes entry = wait_part(&drain->resolver.builder.profile, &wait, i);
+	for (size_t i = 0; i < ARRAY_SIZE(parts); i++) {
+		struct attributes entry = wait_part(&builder->profile, &wait, i);
 
-		add_count(drain, &entry, times[i]);
+		/* A wait may have been woken before the drain, and have got a CPU only after it. */
+		uint32_t index = add_count(drain, &entry, parts[i].ns ?: !!parts[i].earlier_ns);
+
+		if (parts[i].earlier_ns)
+			builder_lengths(builder, SERIES_WAITS, index,
+					&(struct lengths){ .earlier_ns = parts[i].earlier_ns });
+		if (parts[i].of != KPROF_NR_LENGTHS)
+			await_lengths(drain, record->key, 0, parts[i].of, index);
 	}
+}
+
+static void add_lock_waits(struct drain *drain, const struct kprof_lock_waits_record *record)
+{
+	struct drain_key *key = &drain->keys.items[record->key - 1];
+	struct attributes entry;
+
+	if (!task_of(drain, key->task)->wanted)
+		return;
+	entry = resolve_key(drain, key, record->first_ns, record->last_ns);
+	entry.wait = WAIT_LOCK;
+	entry.cpu = record->cpu;
+
+	/* A coarse clock may not move during a wait, which must still be counted. */
+	await_lengths(drain, record->key, record->cpu, KPROF_LENGTH_LOCK,
+		      add_count(drain, &entry, record->total_ns ?: 1));
+}
+
+/* The profile's run began so long before the snapshot's. */
+static void add_latency(struct drain *drain, struct latency latency, uint64_t before_ns)
+{
+	struct drain_key *key = latency.key ? &drain->keys.items[latency.key - 1] : NULL;
+
+	if (key && latency.type == KPROF_LATENCY_WAKEUP) {
+		if (!task_of(drain, key->task)->wanted)
+			return;
+		latency.thread = drain->snapshot.tasks.items[key->task].thread;
+	}
+	if (key && drain->snapshot.runs.items[0].flags & KPROF_RUN_STACKS) {
+		struct attributes worst =
+			resolve_key(drain, key, latency.clock_ns, latency.clock_ns);
+
+		latency.frames = worst.frames;
+		latency.depth = worst.depth;
+		latency.flags = worst.flags & SAMPLE_TRUNCATED;
+	}
+	latency.site = resolve_location(&drain->resolver, latency.site);
+	latency.at_ns += before_ns;
+	latency.key = latency.clock_ns = 0;
+	builder_latency(&drain->resolver.builder, &latency);
 }
 
 static void add_whole(struct drain *drain, const struct sample *sample,
@@ -366,9 +448,37 @@ static void add_whole(struct drain *drain, const struct sample *sample,
 	drain->samples += sample->wait ? 0 : sample->count;
 }
 
+static void mark_tasks(bool *active, const struct drain *drain, const struct kprof_record *record)
+{
+	const struct kprof_ticks_record *ticks = (const void *)record;
+	const struct drain_key *keys = drain->keys.items;
+
+	if (record->type == KPROF_RECORD_TIMES)
+		active[keys[((const struct kprof_times_record *)record)->key - 1].task] = true;
+	if (record->type == KPROF_RECORD_LOCK_WAITS)
+		active[keys[((const struct kprof_lock_waits_record *)record)->key - 1].task] = true;
+	if (record->type != KPROF_RECORD_TICKS)
+		return;
+	for (size_t at = record->tail; at < record->size; at += ticks->tick_size)
+		active[keys[((const struct kprof_tick *)((const char *)record + at))->key - 1]
+			       .task] = true;
+}
+
+bool *drain_active_tasks(const struct drain *drain)
+{
+	bool *active = xcalloc(drain->snapshot.tasks.count, sizeof(*active));
+
+	if (!(drain->snapshot.runs.items[0].flags & KPROF_RUN_IDS))
+		return memset(active, true, drain->snapshot.tasks.count * sizeof(*active));
+	vec_for_each(record, &drain->counts)
+		mark_tasks(active, drain, *record);
+	return active;
+}
+
 void drain_add(struct drain *drain)
 {
 	const struct profile *snapshot = &drain->snapshot;
+	uint64_t before_ns = drain->resolver.builder.profile.runs.items[0].duration_ns;
 
 	resolver_begin(&drain->resolver);
 	while (drain->tasks.count < snapshot->tasks.count)
@@ -378,8 +488,16 @@ void drain_add(struct drain *drain)
 			add_ticks(drain, (const void *)*record);
 		else if ((*record)->type == KPROF_RECORD_TIMES)
 			add_times(drain, (const void *)*record);
+		else if ((*record)->type == KPROF_RECORD_LOCK_WAITS)
+			add_lock_waits(drain, (const void *)*record);
+		else if ((*record)->type == KPROF_RECORD_LENGTHS)
+			add_lengths(drain, (const void *)*record);
 	}
+	intern_free(&drain->timed);
+	drain->timed_entries.count = 0;
 	add_repeats(drain);
+	vec_for_each(latency, &snapshot->latencies)
+		add_latency(drain, *latency, before_ns);
 	for (size_t i = 0; i < snapshot->samples.count; i++)
 		add_whole(drain, &snapshot->samples.items[i], &snapshot->raw_samples.items[i]);
 	for (size_t i = 0; i < snapshot->waits.count; i++)

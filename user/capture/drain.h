@@ -17,7 +17,7 @@ struct drain_key {
 	uint32_t task, kernel_stack, user_stack; /* the stacks by number */
 	uint32_t entry; /* of samples on last_cpu; NO_INDEX until it is resolved */
 	uint32_t last_cpu;
-	uint32_t irq, syscall_arch, syscall, callback;
+	uint32_t irq, syscall_arch, syscall, callback, link;
 	uint16_t flags; /* SAMPLE_* */
 	uint8_t context, kind, work;
 	uint8_t depends; /* the enum dependency */
@@ -67,6 +67,10 @@ struct drain {
 	VEC(struct drain_task) tasks;
 	VEC(const struct kprof_record *) counts;
 
+	/* The entry that each key, CPU and enum kprof_length of the present snapshot went to. */
+	struct intern timed;
+	VEC(uint32_t) timed_entries;
+
 	struct repeats *repeats;
 	VEC(struct repeats *) taken; /* the slots that are not free */
 };
@@ -78,6 +82,9 @@ void drain_free(struct drain *drain);
 /* The bytes must last until drain_add(). Mappings can be brought up to date in between. */
 struct error *drain_read(struct drain *drain, const struct input *bytes) MUST_CHECK;
 void drain_add(struct drain *drain);
+
+/* In between: a flag for each of the snapshot's tasks, set if it has counts. The caller frees them. */
+bool *drain_active_tasks(const struct drain *drain);
 
 /* Shrinks the profile to half of the bound, if it weighs more than that beside its timings. */
 void drain_bound(struct drain *drain, uint64_t bound);

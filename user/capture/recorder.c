@@ -12,6 +12,7 @@
 #include "capture/bpf.h"
 #include "capture/device.h"
 #include "capture/procfs.h"
+#include "profile/lengths.h"
 #include "profile/merge.h"
 #include "profile/offsets.h"
 
@@ -49,8 +50,7 @@ static uint64_t choose_drain_period(const struct recorder *recorder,
 				    const struct kprof_config *config)
 {
 	/* Half of what the deepest new stack takes in the store. */
-	uint64_t entry_bytes =
-		config->flags & (KPROF_CONFIG_STACKS | KPROF_CONFIG_WORK) ? 1200 : 100;
+	uint64_t entry_bytes = config->flags & KPROF_CONFIG_KERNEL_STACKS ? 1200 : 100;
 	uint64_t bytes_per_second = entry_bytes * config->hz * sysconf(_SC_NPROCESSORS_ONLN);
 
 	if (!recorder->events)
@@ -60,21 +60,19 @@ static uint64_t choose_drain_period(const struct recorder *recorder,
 }
 
 /* An older module refuses the flag, and sends each sample whole. */
-static struct error *start_module(int device, struct kprof_config *config, bool ids)
+static struct error *start_module(int device, struct kprof_config *config)
 {
 	struct error *err;
 
-	if (ids)
-		config->flags |= KPROF_CONFIG_IDS;
+	config->flags |= KPROF_CONFIG_IDS;
 	err = device_record(device, config);
-	if (err && err->code == EINVAL && config->flags & KPROF_CONFIG_WORK) {
-		error_free(err);
-		return error_new(
-			"the module is older than this command, so it has no --work; " USE_NEW_MODULE);
-	}
-	if (!err || err->code != EINVAL || !ids)
+	if (!err || err->code != EINVAL)
 		return err;
 	error_free(err);
+	if (config->flags & (KPROF_CONFIG_WORK | KPROF_CONFIG_LOCKS))
+		return error_new(
+			"the module is older than this command, so it has no %s; " USE_NEW_MODULE,
+			config->flags & KPROF_CONFIG_WORK ? "--work" : "--locks");
 	config->flags &= ~KPROF_CONFIG_IDS;
 	return device_record(device, config);
 }
@@ -119,8 +117,7 @@ struct error *recorder_start(struct recorder *recorder, int device, struct kprof
 	recorder->drain_period_ns = choose_drain_period(recorder, config);
 	recorder->watched_ns = recorder->drained_ns = kernel_clock_ns();
 
-	/* Without events, each snapshot must list the tasks to look for in /proc. */
-	err = start_module(device, config, recorder->events);
+	err = start_module(device, config);
 	return err || !recorder->drain.cgroups.count ? err : require_cgroups(recorder);
 }
 
@@ -212,6 +209,7 @@ uint64_t recorder_next_drain(const struct recorder *recorder)
 /* Without events: read each sampled process now, if it still has the name that it had then. */
 static void scan_sampled(struct recorder *recorder, const struct profile *snapshot)
 {
+	bool *active = drain_active_tasks(&recorder->drain);
 	struct intern scanned = {};
 
 	files_begin_batch(&recorder->history.files);
@@ -220,7 +218,7 @@ static void scan_sampled(struct recorder *recorder, const struct profile *snapsh
 		struct process_status status;
 		size_t known = scanned.keys.count;
 
-		if (task->flags & KPROF_TASK_KERNEL ||
+		if (!active[i] || task->flags & KPROF_TASK_KERNEL ||
 		    intern_bytes(&scanned, &task->pid, sizeof(task->pid)) != known ||
 		    !procfs_status(task->pid, &status) || strcmp(status.name, task->process))
 			continue;
@@ -230,6 +228,7 @@ static void scan_sampled(struct recorder *recorder, const struct profile *snapsh
 		history_claim(&recorder->history, task->pid, &snapshot->raw_tasks.items[i]);
 	}
 	intern_free(&scanned);
+	free(active);
 	family_scan(&recorder->history.family);
 }
 
@@ -326,6 +325,7 @@ struct profile recorder_profile(struct recorder *recorder, bool lines)
 	copy.format = FORMAT_SAVED;
 	profile_append(&copy, profile_of(recorder));
 	profile_apply_offsets(&copy);
+	profile_settle_waits(&copy);
 	return copy;
 }
 

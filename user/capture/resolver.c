@@ -37,6 +37,7 @@ void resolver_forget_snapshot(struct resolver *resolver)
 	vec_free(&resolver->functions);
 	vec_free(&resolver->locations);
 	vec_free(&resolver->tasks);
+	vec_free(&resolver->links);
 }
 
 static void forget_profile(struct resolver *resolver)
@@ -128,7 +129,7 @@ static void begin_run(struct resolver *resolver, const struct run *first)
 
 	bare.flags = (first->flags & ~(KPROF_RUN_RUNNING | KPROF_RUN_IDS | KPROF_RUN_CONTINUED)) |
 		     run->flags;
-	bare.duration_ns = bare.threads_dropped = bare.waits_dropped = 0;
+	bare.duration_ns = bare.threads_dropped = bare.waits_dropped = bare.locks_dropped = 0;
 	bare.cpus.count = bare.timeline.count = 0;
 	run_free(run);
 	*run = profile_copy_run(profile, &bare);
@@ -139,7 +140,7 @@ static void begin_run(struct resolver *resolver, const struct run *first)
 	sysfs_describe_image(profile, kernel, "");
 }
 
-static uint32_t optional_location(struct resolver *resolver, uint32_t index)
+uint32_t resolve_location(struct resolver *resolver, uint32_t index)
 {
 	return index == NO_INDEX ? NO_INDEX : kernel_location(resolver, index);
 }
@@ -150,15 +151,15 @@ static void add_timings(struct resolver *resolver)
 		vec_for_each(each, &resolver->snapshot->timings[id]) {
 			struct irq_stat stat = *each;
 
-			stat.handler = optional_location(resolver, stat.handler);
+			stat.handler = resolve_location(resolver, stat.handler);
 			builder_timing(&resolver->builder, id, &stat);
 		}
 	}
 	vec_for_each(each, &resolver->snapshot->senders) {
 		struct ipi_sender sender = *each;
 
-		sender.callback = optional_location(resolver, sender.callback);
-		sender.serving = optional_location(resolver, sender.serving);
+		sender.callback = resolve_location(resolver, sender.callback);
+		sender.serving = resolve_location(resolver, sender.serving);
 		builder_sender(&resolver->builder, &sender);
 	}
 }
@@ -175,6 +176,7 @@ void resolver_begin(struct resolver *resolver)
 	extend(&resolver->functions, snapshot->functions.count);
 	extend(&resolver->locations, snapshot->locations.count);
 	extend(&resolver->tasks, snapshot->tasks.count);
+	extend(&resolver->links, snapshot->links.count);
 	if (!resolver->builder.profile.runs.items[0].word_size)
 		begin_run(resolver, snapshot->runs.items);
 	builder_extend_run(&resolver->builder, 0, snapshot->runs.items);
@@ -227,6 +229,17 @@ static uint32_t add_task(struct resolver *resolver, struct task task)
 	return builder_task(&resolver->builder, &task);
 }
 
+static uint32_t resolve_link(struct resolver *resolver, uint32_t index)
+{
+	struct link link = resolver->snapshot->links.items[index];
+
+	if (resolver->links.items[index] != NO_INDEX)
+		return resolver->links.items[index];
+	if (link.party == KPROF_PARTY_TIMER)
+		link.number = kernel_location(resolver, link.number - 1) + 1;
+	return resolver->links.items[index] = builder_link(&resolver->builder, &link);
+}
+
 bool resolve(struct resolver *resolver, struct attributes *entry, uint32_t task,
 	     const struct raw_stack *stack, const struct raw_sample *when)
 {
@@ -257,7 +270,9 @@ bool resolve(struct resolver *resolver, struct attributes *entry, uint32_t task,
 
 	if (resolver->tasks.items[task] == NO_INDEX)
 		resolver->tasks.items[task] = add_task(resolver, snapshot->tasks.items[task]);
-	entry->callback = optional_location(resolver, entry->callback - 1) + 1;
+	entry->callback = resolve_location(resolver, entry->callback - 1) + 1;
+	if (entry->link)
+		entry->link = resolve_link(resolver, entry->link - 1) + 1;
 	entry->task = resolver->tasks.items[task];
 	entry->syscall = name_syscall(resolver, when);
 	return generated;

@@ -21,7 +21,7 @@ struct resolver {
 	uint32_t own_pid;
 
 	/* The profile's index for each of the snapshot's, or NO_INDEX until it is needed. */
-	VEC(uint32_t) images, functions, locations, tasks;
+	VEC(uint32_t) images, functions, locations, tasks, links;
 
 	struct intern syscalls; /* numbers the names */
 	VEC(const char *) syscall_names;
@@ -40,10 +40,13 @@ void resolver_begin(struct resolver *resolver);
 
 /*
  * Fills in the entry's task, system call and stack, as they were throughout that time. Its
- * callback comes as the snapshot numbers it. Returns whether the stack has generated code of the kernel's, which another time may have other names for.
+ * callback and its link come as the snapshot numbers them. Returns whether the stack has generated code of the kernel's, which another time may have other names for.
  */
 bool resolve(struct resolver *resolver, struct attributes *entry, uint32_t task,
 	     const struct raw_stack *stack, const struct raw_sample *when);
+
+/* The profile's index for one of the snapshot's locations, or NO_INDEX for that. */
+uint32_t resolve_location(struct resolver *resolver, uint32_t index);
 
 /* Makes the profile weigh no more than the goal. All of its indices change. */
 void resolver_shrink(struct resolver *resolver, uint64_t goal);

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "analysis/filter.h"
+#include "analysis/waiter.h"
 #include "base/alloc.h"
 #include "base/log.h"
 #include "base/text.h"
@@ -17,7 +18,6 @@
 #include "profile/merge.h"
 #include "symbols/lines.h"
 
-#define DEFAULT_KEYS "image,symbol"
 #define DEFAULT_MIN_CHANGE 0.5
 #define MIXED_SOURCES                                                                          \
 	"the sources differ, and each puts code that runs with interrupts off in other rows; " \
@@ -36,6 +36,7 @@ struct comparison {
 	const struct options *options;
 	struct query query;
 	struct rules rules;
+	enum series_id series;
 	uint64_t limit;
 	double min_change, fail_above;
 	struct cpulist cpus[NR_SIDES];
@@ -46,6 +47,8 @@ struct comparison {
 
 static struct error *read_flags(struct comparison *job)
 {
+	static const char *const default_keys[NR_SERIES] = { "image,symbol", "process,state,symbol",
+							     "class,site" };
 	const struct options *options = job->options;
 	struct error *err = option_number(options, OPT_FAIL_ABOVE, 0, 100, &job->fail_above);
 
@@ -53,13 +56,14 @@ static struct error *read_flags(struct comparison *job)
 	job->min_change = MIN(DEFAULT_MIN_CHANGE, job->fail_above);
 	err = err ?: option_number(options, OPT_MIN_CHANGE, 0, 100, &job->min_change);
 	err = err ?: option_integer(options, OPT_LIMIT, 1, UINT32_MAX, &job->limit);
+	err = err ?: choose_series(&job->series, options);
 	for (enum side side = 0; side < NR_SIDES; side++)
 		vec_for_each(list, &options->values[cpu_flags[side]])
 			err = err ?: as_usage_error(cpulist_parse(&job->cpus[side], *list));
 	vec_for_each(list, &options->values[OPT_BY])
 		err = err ?: query_add_keys(&job->query, *list);
 	if (!err && !job->query.nr_keys)
-		err = query_add_keys(&job->query, DEFAULT_KEYS);
+		err = query_add_keys(&job->query, default_keys[job->series]);
 	vec_for_each(text, &options->values[OPT_WHERE])
 		err = err ?: query_add_condition(&job->query, *text);
 	return err ?: read_rules(&job->rules, options);
@@ -114,6 +118,7 @@ static struct error *load_member(const struct comparison *job, struct member *me
 					 member->profile.origin);
 		err = filter_cpus(&member->profile, &job->cpus[member->side]);
 	}
+	err = err ?: require_series(&member->profile, job->series);
 	return err ?: profile_check_units(&job->members.items[0].profile, &member->profile);
 }
 
@@ -157,14 +162,31 @@ static struct error *check_maps_are_used(const struct comparison *job)
 static void log_gaps(const struct comparison *job, const struct profile *profile)
 {
 	log_missing_keys(profile, &job->query);
+	if (job->series == SERIES_LOCKS)
+		warn_of_unseen_locks(NULL, profile);
 	if (profile->format == FORMAT_CLASSIC)
 		log_note("%s is a classic profile, so its idle loop counts as busy",
 			 profile->origin);
 }
 
+/* The caller frees the labels and the waits. */
+static void label_series(struct labels *labels, struct series *waits, const struct comparison *job,
+			 const struct profile *profile)
+{
+	labels_init(labels, profile, &job->rules);
+	*waits = (struct series){};
+	if (job->series == SERIES_SAMPLES)
+		return;
+	*waits = waiting_time(profile, job->series);
+	labels->series = waits;
+	if (job->series == SERIES_WAITS)
+		leave_out_idle_sleep(waits, labels, &(struct query){});
+}
+
 static struct error *add_member(struct comparison *job, struct member *member)
 {
 	struct labels labels;
+	struct series waits;
 	struct error *err;
 
 	log_audit(&member->profile);
@@ -172,9 +194,10 @@ static struct error *add_member(struct comparison *job, struct member *member)
 	if (query_uses(&job->query, KEY_LINE))
 		add_source_lines(&member->profile, member->map, &job->options->search);
 	setup_add(&job->setup, member->side, &member->profile);
-	labels_init(&labels, &member->profile, &job->rules);
+	label_series(&labels, &waits, job, &member->profile);
 	err = diff_add(&job->diff, member->side, &labels);
 	labels_free(&labels);
+	vec_free(&waits);
 	return err;
 }
 
@@ -209,8 +232,13 @@ static void log_result(const struct comparison *job)
 	const struct diff *diff = &job->diff;
 	const struct diff_side *a = &diff->sides[SIDE_A], *b = &diff->sides[SIDE_B];
 
-	log_line("shares are of non-idle samples: %" PRIu64 " in A, %" PRIu64 " in B", a->samples,
-		 b->samples);
+	log_line("shares are of %s: %" PRIu64 " in A, %" PRIu64 " in B",
+		 job->series == SERIES_SAMPLES ? "non-idle samples" :
+		 job->series == SERIES_LOCKS   ? "the time in waits for locks" :
+						 "the time in waits, less idle sleep",
+		 a->samples, b->samples);
+	if (job->series != SERIES_SAMPLES)
+		log_line("A-CPUS and B-CPUS are the seconds of waiting in each second");
 	if (a->untimed || b->untimed)
 		log_note("PMU events and classic counts are not time, so they have no CPU-seconds");
 	if (!diff->rows.count)
@@ -282,17 +310,19 @@ static struct error *write_page(const struct comparison *job, const struct table
 {
 	struct profile profiles[NR_SIDES];
 	struct labels labels[NR_SIDES];
+	struct series waits[NR_SIDES];
 	struct private_file file;
 	struct error *err;
 
 	for (enum side side = 0; side < NR_SIDES; side++) {
 		join_side(&profiles[side], job, side);
-		labels_init(&labels[side], &profiles[side], &job->rules);
+		label_series(&labels[side], &waits[side], job, &profiles[side]);
 	}
 	err = html_write_diff(private_file_open(&file), &labels[SIDE_A], &labels[SIDE_B], table,
 			      &job->query);
 	for (enum side side = 0; side < NR_SIDES; side++) {
 		labels_free(&labels[side]);
+		vec_free(&waits[side]);
 		profile_free(&profiles[side]);
 	}
 	return private_file_close(&file, path, err);
@@ -338,9 +368,11 @@ const struct subcommand diff_command = {
 	.operands = "A B | A... --vs B...",
 	.summary = "Compare profiles, and say which changes are beyond noise",
 	.example = "kprof diff old1.data old2.data --vs new1.data new2.data --fail-above 2",
-	.options = { OPT_BY, OPT_WHERE, OPT_LIMIT, OPT_VS, OPT_CPUS_A, OPT_CPUS_B, OPT_MIN_CHANGE,
+	.options = { OPT_BY, OPT_WHERE, OPT_WAITS, OPT_LOCKS, OPT_LIMIT, OPT_VS, OPT_CPUS_A, OPT_CPUS_B, OPT_MIN_CHANGE,
 		     OPT_FAIL_ABOVE, OPT_HTML, OPT_RULES, NAMING_OPTIONS, TABLE_OPTIONS },
 	.help = {
+		[OPT_WAITS] = "compare time off the CPU, in place of samples",
+		[OPT_LOCKS] = "compare time waiting for locks, in place of samples",
 		[OPT_MAP] = "a System.map, kallsyms or vmlinux; one for each kernel",
 	},
 	.least_operands = 1,

@@ -27,6 +27,7 @@ struct request {
 	const struct options *options;
 	const struct exporter *exporter;
 	const char *path;
+	enum series_id shown;
 	struct query filter;
 	struct rules rules;
 };
@@ -64,9 +65,7 @@ static struct error *read_flags(struct request *request)
 	if (!request->path)
 		return usage_error(
 			"no output was named; give -o FILE, or -o - for standard output");
-	if (option(options, OPT_WAITS) && option(options, OPT_CPUS))
-		return usage_error("a wait is on no CPU; leave out -C");
-	err = choose_exporter(request);
+	err = choose_series(&request->shown, options) ?: choose_exporter(request);
 	vec_for_each(list, &options->values[OPT_BY])
 		err = err ?: query_add_keys(&request->filter, *list);
 	vec_for_each(text, &options->values[OPT_WHERE])
@@ -84,21 +83,20 @@ static struct error *spare_input(const char *input, const char *output)
 	return usage_error("%s is the profile itself; give -o another name", output);
 }
 
-static struct error *write_file(const struct request *request, struct labels *samples,
-				struct labels *waits)
+static struct error *write_file(const struct request *request, struct export export)
 {
-	struct flame flame;
-	struct export export = { samples, waits, &request->filter,
-				 option(request->options, OPT_WAITS), &flame };
+	struct labels *shown = export.series[export.shown];
 	struct private_file file;
+	struct flame flame;
 
-	flame_build(&flame, export.of_waits ? waits : samples, NULL, &request->filter);
+	export.flame = &flame;
+	flame_build(&flame, shown, NULL, &request->filter);
 	if (request->filter.conditions.count && !flame.nodes.items[0].total[0].samples)
 		log_note("--where matches nothing; kprof report --by KEY lists a key's values");
 	if (!flame.stacks)
 		log_note(
 			"%s has no stacks, so each function stands on its image; use kprof record -g",
-			samples->profile->origin);
+			shown->profile->origin);
 	if (flame.weighted && request->exporter->counts_only)
 		log_warning("the runs have different periods, so these counts are not shares of "
 			    "time; export each run alone");
@@ -109,22 +107,38 @@ static struct error *write_file(const struct request *request, struct labels *sa
 
 static struct error *export_profile(const struct request *request, struct profile *profile)
 {
-	bool has_waits = profile_has_waits(profile) && !option(request->options, OPT_CPUS);
-	struct labels samples, waits;
-	struct series off_cpu = time_off_cpu(profile);
+	const bool has[NR_SERIES] = {
+		[SERIES_SAMPLES] = true,
+		[SERIES_WAITS] = profile_has_waits(profile) && !option(request->options, OPT_CPUS),
+		[SERIES_LOCKS] = profile_all_have(profile, KPROF_RUN_LOCKS),
+	};
+	struct export export = { .shown = request->shown, .filter = &request->filter };
+	struct series waits[NR_SERIES] = {};
+	struct labels labels[NR_SERIES];
 	struct error *err;
 
+	if (request->shown == SERIES_LOCKS)
+		warn_of_unseen_locks(NULL, profile);
 	log_missing_keys(profile, &request->filter);
 	if (query_uses(&request->filter, KEY_LINE))
 		add_source_lines(profile, option(request->options, OPT_MAP),
 				 &request->options->search);
-	labels_init(&samples, profile, &request->rules);
-	labels_init(&waits, profile, &request->rules);
-	waits.series = &off_cpu;
-	err = write_file(request, &samples, has_waits ? &waits : NULL);
-	labels_free(&waits);
-	labels_free(&samples);
-	vec_free(&off_cpu);
+	for (enum series_id id = 0; id < NR_SERIES; id++) {
+		if (!has[id])
+			continue;
+		export.series[id] = &labels[id];
+		labels_init(&labels[id], profile, &request->rules);
+		if (id != SERIES_SAMPLES) {
+			waits[id] = waiting_time(profile, id);
+			labels[id].series = &waits[id];
+		}
+	}
+	err = write_file(request, export);
+	for (enum series_id id = 0; id < NR_SERIES; id++) {
+		if (has[id])
+			labels_free(&labels[id]);
+		vec_free(&waits[id]);
+	}
 	return err;
 }
 
@@ -136,9 +150,8 @@ static struct error *run(struct options *options)
 
 	err = err ?: spare_input(options->operands[0] ?: DEFAULT_FILE, request.path);
 	err = err ?: open_profile(&profile, options->operands[0], options);
-	if (!err && option(options, OPT_WAITS))
-		err = require_waits(&profile);
-	if (!err && request.exporter->counts_only && !option(options, OPT_WAITS))
+	err = err ?: require_series(&profile, request.shown);
+	if (!err && request.exporter->counts_only && request.shown == SERIES_SAMPLES)
 		count_missed_periods(&profile);
 	err = err ?: export_profile(&request, &profile);
 	profile_free(&profile);
@@ -152,10 +165,11 @@ const struct subcommand export_command = {
 	.operands = "[FILE]",
 	.summary = "Write a web page, a flame graph or folded stacks",
 	.example = "kprof record -g -d 10 && kprof export -o profile.html",
-	.options = { OPT_OUTPUT, OPT_FORMAT, OPT_BY, OPT_WHERE, OPT_WAITS, OPT_RULES, OPT_CPUS, NAMING_OPTIONS },
+	.options = { OPT_OUTPUT, OPT_FORMAT, OPT_BY, OPT_WHERE, OPT_WAITS, OPT_LOCKS, OPT_RULES, OPT_CPUS, NAMING_OPTIONS },
 	.help = {
 		[OPT_BY] = "stand the stacks on these keys of report, such as owner,work",
 		[OPT_WAITS] = "draw time off the CPU, in place of samples",
+		[OPT_LOCKS] = "draw time waiting for locks, in place of samples",
 	},
 	.most_operands = 1,
 	.run = run,

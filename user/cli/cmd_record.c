@@ -201,6 +201,7 @@ static struct error *save(struct session *session)
 	if (session->progress)
 		fputs("\033[K", stderr);
 	log_audit(&profile);
+	warn_of_unseen_locks(NULL, &profile);
 	if (profile.runs.items[0].flags & RUN_NARROWED && !profile.samples.count)
 		log_warning(
 			"no sample fell in those processes or cgroups, or their descendants; record for longer, or see where they wait with --wall");
@@ -299,8 +300,10 @@ const struct subcommand record_command = {
 	.summary = "Record the whole system, by task and with user code",
 	.example = "kprof record -g -- make && kprof report --by process,image",
 	.options = { OPT_OUTPUT, OPT_DURATION, OPT_EVERY, OPT_KEEP, OPT_PID, OPT_CGROUP, OPT_STACKS, OPT_WALL, OPT_WORK,
+		     OPT_LOCKS, OPT_ALL,
 		     SAMPLING_OPTIONS, OPT_SYMBOLS },
 	.help = {
+		[OPT_LOCKS] = "time the waits for contended locks, and find their holders",
 		[OPT_SYMBOLS] = "look here for user code's debug files; may be repeated",
 	},
 	.most_operands = SIZE_MAX,

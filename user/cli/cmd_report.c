@@ -11,7 +11,6 @@
 #include "output/views.h"
 #include "symbols/lines.h"
 
-#define DEFAULT_KEYS "image,symbol"
 #define MAX_SUGGESTIONS 8
 #define MAX_NOTES 10
 
@@ -21,10 +20,24 @@ struct report {
 	struct rules rules;
 	uint64_t limit;
 	json_t *meta; /* of the profile as it was read */
-	bool of_waits;
+	enum series_id asked, shown;
 	struct labels labels;
 	struct intern notes; /* on the rows that are shown */
 };
+
+static bool is_for_people(const struct options *options)
+{
+	return !option(options, OPT_JSON) && !option(options, OPT_CSV);
+}
+
+static const char *default_keys(const struct report *report)
+{
+	if (report->asked == SERIES_LOCKS)
+		return "lock,symbol";
+	return report->asked == SERIES_WAITS && is_for_people(report->options) ?
+		       "process,state,symbol,class" :
+		       "image,symbol";
+}
 
 static struct error *read_flags(struct report *report)
 {
@@ -33,15 +46,14 @@ static struct error *read_flags(struct report *report)
 	struct error *err = option_integer(options, OPT_LIMIT, 1, UINT32_MAX, &report->limit);
 
 	query->per_cpu = option(options, OPT_PER_CPU);
-	if (!err && option(options, OPT_WAITS) && (query->per_cpu || option(options, OPT_CPUS)))
-		return usage_error("a wait is on no CPU; leave out -C and --per-cpu");
+	err = err ?: choose_series(&report->asked, options);
 	if (!err && option(options, OPT_TREE) && (option(options, OPT_BY) || query->per_cpu))
 		return usage_error("--tree is by function, so it takes no --by or --per-cpu; "
 				   "narrow it with --where");
 	vec_for_each(list, &options->values[OPT_BY])
 		err = err ?: query_add_keys(query, *list);
 	if (!err && !query->nr_keys)
-		err = query_add_keys(query, DEFAULT_KEYS);
+		err = query_add_keys(query, default_keys(report));
 	vec_for_each(text, &options->values[OPT_WHERE])
 		err = err ?: query_add_condition(query, *text);
 	return err ?: read_rules(&report->rules, options);
@@ -119,7 +131,7 @@ static void log_selection(struct report *report, const struct selection *selecti
 		log_line("--where matches %" PRIu64 " of %" PRIu64
 			 " %s (%.2f%%); shares are of all of them",
 			 selection->matched.samples, selection->all.samples,
-			 report->of_waits ? "microseconds" : "samples",
+			 unit_name(report->labels.series->unit),
 			 selection_share(selection, selection->matched));
 	log_unmatched_conditions(report);
 	if (rows > report->limit)
@@ -144,11 +156,7 @@ static void print_result(struct report *report, struct table *table,
 	json_t *meta = json_copy(report->meta);
 
 	json_object_set_new(meta, "matched", json_integer(selection->matched.samples));
-	if (report->of_waits) {
-		table_rename(table, "samples", "microseconds");
-		table_rename(table, "self_samples", "self_microseconds");
-		table_rename(table, "SAMPLES", "MICROSECONDS");
-	}
+	name_unit(table, report->labels.series->unit);
 	print_table(table, meta, report->options);
 }
 
@@ -158,6 +166,9 @@ static void print_groups(struct report *report)
 	struct table table = {};
 
 	grouping_build(&grouping, &report->labels, &report->query);
+	if (report->shown == SERIES_WAITS && is_for_people(report->options) &&
+	    !option(report->options, OPT_BY))
+		grouping_put_delays_first(&grouping);
 	log_selection(report, &grouping.selection, grouping.groups.count);
 	for (size_t row = 0; row < MIN(report->limit, grouping.groups.count); row++)
 		for (size_t i = 0; i < report->query.nr_keys; i++)
@@ -177,7 +188,7 @@ static void print_tree(struct report *report)
 	log_selection(report, &tree.selection, tree.shown.count);
 	for (size_t i = 0; i < MIN(report->limit, tree.shown.count); i++)
 		log_once(report, label_value(tree.labels, KEY_SYMBOL, tree.shown.items[i]).note);
-	if (option(report->options, OPT_JSON) || option(report->options, OPT_CSV))
+	if (!is_for_people(report->options))
 		view_tree(&table, &tree, report->limit);
 	else
 		view_tree_text(&table, &tree, report->limit);
@@ -185,20 +196,27 @@ static void print_tree(struct report *report)
 	tree_free(&tree);
 }
 
-static void print_once(struct report *report, const struct profile *profile, bool of_waits)
+static void print_once(struct report *report, const struct profile *profile, enum series_id id)
 {
-	struct series off_cpu = of_waits ? time_off_cpu(profile) : (struct series){};
+	struct series waits = id == SERIES_SAMPLES ? (struct series){} : waiting_time(profile, id);
+	uint64_t idle_us = 0;
 
-	report->of_waits = of_waits;
+	report->shown = id;
 	labels_init(&report->labels, profile, &report->rules);
-	if (of_waits)
-		report->labels.series = &off_cpu;
+	if (id != SERIES_SAMPLES)
+		report->labels.series = &waits;
+	if (id == SERIES_WAITS && is_for_people(report->options))
+		idle_us = leave_out_idle_sleep(&waits, &report->labels, &report->query);
+	if (idle_us)
+		log_line(
+			"left out %.2f s of sleep by kernel threads, the recorder and threads that never ran; --where state=sleep shows it",
+			idle_us / 1e6);
 	if (option(report->options, OPT_TREE))
 		print_tree(report);
 	else
 		print_groups(report);
 	labels_free(&report->labels);
-	vec_free(&off_cpu);
+	vec_free(&waits);
 }
 
 static void print_report(struct report *report, struct profile *profile)
@@ -209,13 +227,15 @@ static void print_report(struct report *report, struct profile *profile)
 		add_source_lines(profile, option(options, OPT_MAP), &options->search);
 	log_gaps(report, profile);
 	report->meta = view_meta(profile);
-	print_once(report, profile, option(options, OPT_WAITS));
+	if (report->asked == SERIES_LOCKS || query_uses(&report->query, KEY_LOCK))
+		warn_of_unseen_locks(report->meta, profile);
+	print_once(report, profile, report->asked);
 
 	/* JSON and CSV hold one table, so there the waits must be asked for. */
-	if (option(options, OPT_TREE) && profile_has_waits(profile) && !report->of_waits &&
-	    !option(options, OPT_JSON) && !option(options, OPT_CSV)) {
+	if (option(options, OPT_TREE) && profile_has_waits(profile) &&
+	    report->asked == SERIES_SAMPLES && is_for_people(options)) {
 		puts("\nTime off the CPU:");
-		print_once(report, profile, true);
+		print_once(report, profile, SERIES_WAITS);
 	}
 	json_decref(report->meta);
 	intern_free(&report->notes);
@@ -232,8 +252,7 @@ static struct error *run(struct options *options)
 		return NULL;
 	}
 	err = read_flags(&report) ?: open_profile(&profile, options->operands[0], options);
-	if (!err && option(options, OPT_WAITS))
-		err = require_waits(&profile);
+	err = err ?: require_series(&profile, report.asked);
 	if (!err)
 		print_report(&report, &profile);
 	profile_free(&profile);
@@ -247,7 +266,7 @@ const struct subcommand report_command = {
 	.operands = "[FILE]",
 	.summary = "Show where the time went, by program, library, function or subsystem",
 	.example = "kprof report --by process,image --where context!=idle",
-	.options = { OPT_BY, OPT_WHERE, OPT_TREE, OPT_WAITS, OPT_PER_CPU, OPT_LIMIT, OPT_RULES,
+	.options = { OPT_BY, OPT_WHERE, OPT_TREE, OPT_WAITS, OPT_LOCKS, OPT_PER_CPU, OPT_LIMIT, OPT_RULES,
 		     OPT_PRINT_RULES, OPT_CPUS, NAMING_OPTIONS, TABLE_OPTIONS },
 	.help = {
 		[OPT_LIMIT] = "only the first N rows, or functions of a tree",

@@ -11,6 +11,9 @@ static struct error *read_query(struct query *query, const struct options *optio
 	struct query asked = {};
 	struct error *err = query_add_keys(query, "process");
 
+	if (option(options, OPT_WAKERS) && option(options, OPT_BY))
+		return usage_error(
+			"--wakers is by thread, so it takes no --by; narrow it with --where");
 	vec_for_each(list, &options->values[OPT_BY])
 		err = err ?: query_add_keys(&asked, *list);
 	vec_for_each(text, &options->values[OPT_WHERE])
@@ -49,6 +52,23 @@ static void print_ledger(struct labels *labels, const struct query *query, size_
 	ledger_free(&ledger);
 }
 
+static void print_chains(struct labels *labels, const struct query *query, size_t limit,
+			 const struct options *options)
+{
+	struct table table = {};
+	struct chains chains;
+
+	chains_build(&chains, labels, query, option(options, OPT_KERNEL_THREADS), limit);
+	if (chains.steps.count)
+		log_line(
+			"each row has the figures of the first arrow in its chain: the sleeps that its waker ended");
+	else
+		log_note("no thread that matches was woken; 'kprof wall' alone lists the programs");
+	view_chains(&table, &chains, profile_has_hosts(labels->profile));
+	print_table(&table, view_meta(labels->profile), options);
+	chains_free(&chains);
+}
+
 static struct error *run(struct options *options)
 {
 	struct profile profile = {};
@@ -60,11 +80,17 @@ static struct error *run(struct options *options)
 				    option_integer(options, OPT_LIMIT, 1, UINT32_MAX, &limit);
 
 	err = err ?: open_profile(&profile, options->operands[0], options);
-	err = err ?: require_waits(&profile);
+	err = err ?: require_series(&profile, SERIES_WAITS);
+	if (!err && option(options, OPT_WAKERS) && !profile_all_have(&profile, KPROF_RUN_WAKERS))
+		err = error_new("%s is from an older module, and has no wakers; record it again",
+				profile.origin);
 	err = err ?: rules_add_defaults(&rules);
 	if (!err) {
 		labels_init(&labels, &profile, &rules);
-		print_ledger(&labels, &query, limit, options);
+		if (option(options, OPT_WAKERS))
+			print_chains(&labels, &query, limit, options);
+		else
+			print_ledger(&labels, &query, limit, options);
 		labels_free(&labels);
 	}
 	profile_free(&profile);
@@ -78,7 +104,7 @@ const struct subcommand wall_command = {
 	.operands = "[FILE]",
 	.summary = "Account for each program's whole life, waiting included",
 	.example = "kprof record --wall -d 10 && kprof wall --by thread --where process=nginx",
-	.options = { OPT_BY, OPT_WHERE, OPT_LIMIT, OPT_KERNEL_THREADS, NAMING_OPTIONS,
+	.options = { OPT_BY, OPT_WHERE, OPT_LIMIT, OPT_WAKERS, OPT_KERNEL_THREADS, NAMING_OPTIONS,
 		     TABLE_OPTIONS },
 	.help = {
 		[OPT_BY] = "split each process by host, pid, thread or cgroup",

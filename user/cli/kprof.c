@@ -9,9 +9,10 @@
 #define EXIT_USAGE 2
 
 static const struct subcommand *const subcommands[] = {
-	&record_command, &report_command, &diff_command,     &wall_command,   &top_command,
-	&irq_command,	 &work_command,	  &annotate_command, &export_command, &merge_command,
-	&status_command, &start_command,  &stop_command,     &reset_command,
+	&record_command,  &report_command,   &diff_command,   &wall_command,
+	&top_command,	  &irq_command,	     &work_command,   &locks_command,
+	&latency_command, &annotate_command, &export_command, &merge_command,
+	&status_command,  &start_command,    &stop_command,   &reset_command,
 };
 
 static void print_help(void)

@@ -10,6 +10,7 @@
 #include "symbols/map.h"
 #include "symbols/modules.h"
 #include "symbols/user_names.h"
+#include "symbols/variables.h"
 
 struct namer {
 	struct naming naming;
@@ -147,6 +148,7 @@ struct error *name_profile(struct profile *profile, const struct name_options *o
 	if (!err) {
 		improve_user_names(profile, &options->search);
 		naming_apply(&namer.naming, options->unsampled);
+		name_static_locks(profile, options->map, &options->search);
 	}
 	naming_free(&namer.naming);
 	free(namer.kallsyms);

@@ -33,6 +33,10 @@ static const struct flag {
 	[OPT_WALL] = { 0, "wall", NULL, "account for time off the CPU too" },
 	[OPT_WORK] = { 0, "work", NULL,
 		       "time deferred work and IPIs, and find each sample's owner" },
+	[OPT_LOCKS] = { 0, "locks", NULL, "report time waiting for locks, in place of samples" },
+	[OPT_ALL] = { 0, "all", NULL, "the same as -g --wall --work --locks" },
+	[OPT_WAKERS] = { 0, "wakers", NULL,
+			 "show who wakes each thread, who wakes that, and so on" },
 	[OPT_SENDERS] = { 0, "senders", NULL, "show who asks for the IPIs" },
 	[OPT_WAITS] = { 0, "waits", NULL, "report time off the CPU, in place of samples" },
 	[OPT_KERNEL_THREADS] = { 0, "kernel-threads", NULL, "list the kernel's own threads too" },
@@ -45,7 +49,8 @@ static const struct flag {
 	[OPT_SENDER] = { 0, "nmi-sender", "CPU", "the CPU that sends the NMIs; keep it idle" },
 	[OPT_BY] = { 0, "by", "KEY,...",
 		     "host cpu context kind irq process pid thread image\n"
-		     "                        symbol line syscall subsystem work owner cgroup" },
+		     "                        symbol line syscall subsystem work owner cgroup\n"
+		     "                        state waker lock class type site holder" },
 	[OPT_WHERE] = { 0, "where", "KEY=GLOB",
 			"only these samples, or KEY!=GLOB; may be repeated;\n"
 			"                        stack=GLOB is for any frame" },

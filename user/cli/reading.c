@@ -5,7 +5,9 @@
 
 #include "analysis/filter.h"
 #include "analysis/ledger.h"
+#include "base/alloc.h"
 #include "base/log.h"
+#include "base/text.h"
 #include "cli/load.h"
 #include "cli/names.h"
 #include "cli/subcommands.h"
@@ -40,12 +42,74 @@ struct error *open_profile(struct profile *profile, const char *path, const stru
 	return err;
 }
 
-struct error *require_waits(const struct profile *profile)
+struct error *choose_series(enum series_id *id, const struct options *options)
 {
-	if (profile_has_waits(profile))
+	*id = option(options, OPT_WAITS) ? SERIES_WAITS :
+	      option(options, OPT_LOCKS) ? SERIES_LOCKS :
+					   SERIES_SAMPLES;
+	if (*id != SERIES_WAITS)
 		return NULL;
-	return error_new("%s%s has no time off the CPU; use 'kprof record --wall'",
-			 profile->runs.count > 1 ? "a run in " : "", profile->origin);
+	if (option(options, OPT_LOCKS))
+		return usage_error("--waits and --locks are two measures; give one, or see the "
+				   "sleep in locks with --waits --by lock");
+	if (option(options, OPT_CPUS) || option(options, OPT_PER_CPU) ||
+	    option(options, OPT_CPUS_A) || option(options, OPT_CPUS_B))
+		return usage_error("a wait is on no CPU; leave out %s",
+				   option(options, OPT_CPUS)	? "-C" :
+				   option(options, OPT_PER_CPU) ? "--per-cpu" :
+								  "--cpus-a and --cpus-b");
+	return NULL;
+}
+
+struct error *require_series(const struct profile *profile, enum series_id id)
+{
+	const char *part = profile->runs.count > 1 ? "a run in " : "";
+
+	if (id == SERIES_WAITS && !profile_has_waits(profile))
+		return error_new("%s%s has no time off the CPU; use 'kprof record --wall'", part,
+				 profile->origin);
+	if (id == SERIES_LOCKS && !profile_all_have(profile, KPROF_RUN_LOCKS))
+		return error_new("%s%s has no waits for locks; use 'kprof record --locks'", part,
+				 profile->origin);
+	return NULL;
+}
+
+/* NULL for none. */
+static char *list_types(uint32_t mask)
+{
+	char *list = NULL;
+
+	for (enum kprof_lock type = 1; type < KPROF_NR_LOCK_TYPES; type++)
+		if (mask & 1U << type)
+			append(&list, "%s%s", list ? ", " : "", lock_type_name(type));
+	return list;
+}
+
+void warn_of_unseen_locks(json_t *meta, const struct profile *profile)
+{
+	uint32_t unseen = 0, half_seen = 0;
+	char *list;
+
+	vec_for_each(run, &profile->runs) {
+		unseen |= run->locks_unseen;
+		half_seen |= run->locks_half_seen;
+	}
+	list = list_types(unseen);
+	if (list)
+		add_warning(
+			meta,
+			xasprintf(
+				"this kernel shows no waits for these types of lock: %s; use Linux 5.19 or later, with CONFIG_KPROBES",
+				list));
+	free(list);
+	list = list_types(half_seen);
+	if (list)
+		add_warning(
+			meta,
+			xasprintf(
+				"this kernel shows only the waits that queue or sleep, which may be few, for these types of lock: %s; build it with CONFIG_KPROBES, and leave kprobes enabled",
+				list));
+	free(list);
 }
 
 struct error *read_rules(struct rules *rules, const struct options *options)
@@ -85,7 +149,8 @@ void log_missing_keys(const struct profile *profile, const struct query *query)
 void add_warning(json_t *meta, char *warning)
 {
 	log_warning("%s", warning);
-	json_array_append_new(json_object_get(meta, "warnings"), json_text(warning));
+	if (meta)
+		json_array_append_new(json_object_get(meta, "warnings"), json_text(warning));
 	free(warning);
 }
 

@@ -89,20 +89,27 @@ static void prepare_process(void)
 static struct error *configure(int device, struct kprof_config *config,
 			       const struct options *options)
 {
+	static const struct {
+		enum option_id option;
+		uint32_t flag;
+	} flags[] = {
+		{ OPT_STACKS, KPROF_CONFIG_STACKS },
+		{ OPT_WALL, KPROF_CONFIG_WALL },
+		{ OPT_WORK, KPROF_CONFIG_WORK },
+		{ OPT_LOCKS, KPROF_CONFIG_LOCKS },
+	};
 	struct error *err = device_get_config(device, config);
 
 	memset(config->cpus, 0xff, sizeof(config->cpus));
-	if (option(options, OPT_STACKS))
-		config->flags |= KPROF_CONFIG_STACKS;
-	if (option(options, OPT_WALL))
-		config->flags |= KPROF_CONFIG_WALL;
-	if (option(options, OPT_WORK))
-		config->flags |= KPROF_CONFIG_WORK;
+	for (size_t i = 0; i < ARRAY_SIZE(flags); i++)
+		if (option(options, flags[i].option) || option(options, OPT_ALL))
+			config->flags |= flags[i].flag;
 	err = err ?: apply_sampling_options(config, options);
-	if (!err && option(options, OPT_WALL) &&
+	if (!err && config->flags & KPROF_CONFIG_WALL &&
 	    (option(options, OPT_CPUS) || config->source == KPROF_SOURCE_PMU))
 		return usage_error(
-			"--wall follows time on every CPU; leave out -C, and use the timer or nmi source");
+			"%s follows time on every CPU; leave out -C, and use the timer or nmi source",
+			option(options, OPT_WALL) ? "--wall" : "--all has --wall, which");
 	return err;
 }
 

@@ -12,7 +12,7 @@
 
 extern const struct subcommand top_command, wall_command, record_command, status_command,
 	start_command, stop_command, reset_command, report_command, irq_command, annotate_command,
-	diff_command, export_command, merge_command, work_command;
+	diff_command, export_command, merge_command, work_command, locks_command, latency_command;
 
 /*
  * Loads a profile, narrows it to -C, names it, and says what it is. With a path of NULL
@@ -21,7 +21,12 @@ extern const struct subcommand top_command, wall_command, record_command, status
 struct error *open_profile(struct profile *profile, const char *path,
 			   const struct options *options) MUST_CHECK;
 
-struct error *require_waits(const struct profile *profile) MUST_CHECK;
+/* The one that --waits or --locks asks for. */
+struct error *choose_series(enum series_id *id, const struct options *options) MUST_CHECK;
+struct error *require_series(const struct profile *profile, enum series_id id) MUST_CHECK;
+
+/* Says which types of lock the kernel did not show. meta may be NULL. */
+void warn_of_unseen_locks(json_t *meta, const struct profile *profile);
 
 /* Those of --rules, and then the built-in ones. */
 struct error *read_rules(struct rules *rules, const struct options *options) MUST_CHECK;

@@ -27,7 +27,7 @@ static uint64_t memory_used(const struct reader *reader)
 	       vec_bytes(&profile->tasks) + vec_bytes(&profile->raw_tasks) +
 	       vec_bytes(&profile->samples) + vec_bytes(&profile->raw_samples) +
 	       vec_bytes(&profile->waits) + vec_bytes(&profile->raw_waits) +
-	       profile_timed_bytes(profile);
+	       vec_bytes(&profile->links) + profile_timed_bytes(profile);
 }
 
 static struct error *read_record(struct reader *reader)

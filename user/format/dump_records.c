@@ -50,6 +50,9 @@ static struct error *read_run(struct reader *reader)
 	run->threads_dropped = FIELD(reader, kprof_run_record, threads_dropped);
 	run->waits_dropped = FIELD(reader, kprof_run_record, waits_dropped);
 	run->hotplugs = ADDED_FIELD(reader, kprof_run_record, hotplugs);
+	run->locks_dropped = ADDED_FIELD(reader, kprof_run_record, locks_dropped);
+	run->locks_unseen = ADDED_FIELD(reader, kprof_run_record, locks_unseen);
+	run->locks_half_seen = ADDED_FIELD(reader, kprof_run_record, locks_half_seen);
 	run->raw_event = FIELD(reader, kprof_run_record, raw_event);
 	run->event_period = FIELD(reader, kprof_run_record, event_period);
 	run->source = source;
@@ -79,6 +82,7 @@ static struct error *read_cpu(struct reader *reader)
 		.paused = ADDED_FIELD(reader, kprof_cpu_record, paused),
 		.stall_squares = ADDED_FIELD(reader, kprof_cpu_record, stall_squares),
 		.work_dropped = ADDED_FIELD(reader, kprof_cpu_record, work_dropped),
+		.latencies_dropped = ADDED_FIELD(reader, kprof_cpu_record, latencies_dropped),
 	};
 
 	if (audit.cpu >= KPROF_MAX_CPUS ||
@@ -403,6 +407,63 @@ static struct error *read_sender(struct reader *reader)
 	return NULL;
 }
 
+static struct error *read_link(struct reader *reader)
+{
+	struct link link = {
+		.lock = FIELD(reader, kprof_link_record, lock),
+		.lock_type = FIELD(reader, kprof_link_record, lock_type),
+		.role = FIELD(reader, kprof_link_record, role),
+		.party = FIELD(reader, kprof_link_record, party),
+		.flags = FIELD(reader, kprof_link_record, flags),
+		.number = FIELD(reader, kprof_link_record, number),
+		.thread = NAME_FIELD(reader, kprof_link_record, thread),
+	};
+
+	if (link.lock_type >= KPROF_NR_LOCK_TYPES)
+		return too_new("type of lock", link.lock_type);
+	if (link.role >= KPROF_NR_ROLES)
+		return too_new("role", link.role);
+	if (link.party >= KPROF_NR_PARTIES)
+		return too_new("type of waker", link.party);
+	if (link.party == KPROF_PARTY_TIMER && link.number - 1 >= reader->profile->locations.count)
+		return damaged(reader, "a timer at an address that is not listed");
+	if (!link.thread || !memchr(reader->tail, '\0', reader->tail_size))
+		return damaged(reader, "a name that has no end");
+	link.lock_name = profile_string(reader->profile, reader->tail);
+	reader->name_bytes += reader->tail_size;
+	vec_push(&reader->profile->links, link);
+	return NULL;
+}
+
+static struct error *read_latency(struct reader *reader)
+{
+	uint32_t site = FIELD(reader, kprof_latency_record, site);
+	struct latency latency = {
+		.cpu = FIELD(reader, kprof_latency_record, cpu),
+		.type = FIELD(reader, kprof_latency_record, type),
+		.irq = FIELD(reader, kprof_latency_record, irq),
+		.site = site - 1,
+		.thread = reader->empty,
+		.count = FIELD(reader, kprof_latency_record, count),
+		.total_ns = FIELD(reader, kprof_latency_record, total_ns),
+		.max_ns = FIELD(reader, kprof_latency_record, max_ns),
+		.at_ns = FIELD(reader, kprof_latency_record, at_ns),
+		.key = FIELD(reader, kprof_latency_record, key),
+		.clock_ns = FIELD(reader, kprof_latency_record, clock_ns),
+	};
+
+	if (latency.type >= KPROF_NR_LATENCY_TYPES)
+		return too_new("type of latency", latency.type);
+	if (latency.cpu >= KPROF_MAX_CPUS || site > reader->profile->locations.count)
+		return damaged(reader, "a latency on a CPU or at an address that is not listed");
+
+	/* A recorder joins them, and the module gives one for each stack that a thread woke in. */
+	if (!reader->on_other && profile_timed_rows(reader->profile) >= PROFILE_MAX_IRQS)
+		return profile_too_many_irqs();
+	vec_push(&reader->profile->latencies, latency);
+	return NULL;
+}
+
 static struct error *read_moment(struct reader *reader)
 {
 	struct timeline_cell cell = {
@@ -437,6 +498,8 @@ static const struct record_reader {
 	[KPROF_RECORD_IRQ] = { read_irq, END_OF(kprof_irq_record, name), false },
 	[KPROF_RECORD_WORK] = { read_work, END_OF(kprof_irq_record, estimated), false },
 	[KPROF_RECORD_SENDER] = { read_sender, END_OF(kprof_sender_record, count), false },
+	[KPROF_RECORD_LINK] = { read_link, END_OF(kprof_link_record, thread), false },
+	[KPROF_RECORD_LATENCY] = { read_latency, END_OF(kprof_latency_record, clock_ns), false },
 };
 
 static struct error *read_known(struct reader *reader, const struct record_reader *how, size_t size)

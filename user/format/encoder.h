@@ -24,11 +24,13 @@ struct encoder {
 	struct arena arena;
 	VEC(struct task_texts) task_texts; /* which would otherwise be looked up for each sample */
 
+	bool has_waits, has_locks; /* as columns of values */
+
 	/* For a checkpoint, which has no source lines, and which each segment adds to. */
 	const struct builder *builder; /* NULL for a whole file */
 	VEC(uint32_t) first_sample; /* the number in the file of each entry of profile.samples */
 	uint32_t nr_samples; /* in the file */
-	size_t images, functions, locations; /* that have been written */
+	size_t images, functions, locations, links; /* that have been written */
 	uint64_t written, samples; /* bytes and counts in earlier segments */
 	uint64_t repeated; /* bytes that only add to earlier entries, or replace them */
 };

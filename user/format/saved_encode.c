@@ -63,6 +63,7 @@ static Pb__Audit **encode_audits(struct encoder *encoder, const struct run *run)
 		out->paused = audit->paused;
 		out->stall_squares = audit->stall_squares;
 		out->work_dropped = audit->work_dropped;
+		out->latencies_dropped = audit->latencies_dropped;
 		out->exact_busy = audit->exact_busy;
 	}
 	return all;
@@ -116,6 +117,9 @@ static void put_runs(struct encoder *encoder)
 		out.duration_ns = run->duration_ns;
 		out.threads_dropped = run->threads_dropped;
 		out.waits_dropped = run->waits_dropped;
+		out.locks_dropped = run->locks_dropped;
+		out.locks_unseen = run->locks_unseen;
+		out.locks_half_seen = run->locks_half_seen;
 		out.bin_ns = run->bin_ns;
 		out.n_cell = run->bin_ns ? run->timeline.count : 0;
 		out.cell = encode_timeline(encoder, run);
@@ -235,6 +239,53 @@ static void put_senders(struct encoder *encoder)
 	}
 }
 
+static void put_links(struct encoder *encoder)
+{
+	for (; encoder->links < encoder->profile->links.count; encoder->links++) {
+		const struct link *link = &encoder->profile->links.items[encoder->links];
+		Pb__Link out = PB__LINK__INIT;
+
+		out.run = link->run + 1;
+		out.lock = link->lock;
+		out.lock_type = link->lock_type;
+		out.lock_name = encoder_text(encoder, link->lock_name);
+		out.role = link->role;
+		out.flags = link->flags;
+		out.party = link->party;
+		out.number = link->number;
+		out.thread = encoder_text(encoder, link->thread);
+		put_entry(encoder, &out.base);
+	}
+}
+
+static void put_latencies(struct encoder *encoder)
+{
+	uint32_t stack[PROFILE_MAX_DEPTH];
+
+	vec_for_each(latency, &encoder->profile->latencies) {
+		Pb__Latency out = PB__LATENCY__INIT;
+
+		out.run = latency->run + 1;
+		out.cpu = latency->cpu;
+		out.type = latency->type;
+		out.irq = latency->irq;
+		out.site = latency->site + 1;
+		out.thread = encoder_text(encoder, latency->thread);
+		out.count = latency->count;
+		out.total_ns = latency->total_ns;
+		out.max_ns = latency->max_ns;
+		out.at_ns = latency->at_ns;
+		out.flags = latency->flags;
+		out.location_id = stack;
+		for (; out.n_location_id < latency->depth; out.n_location_id++)
+			stack[out.n_location_id] =
+				encoder->profile->frames
+					.items[latency->frames + out.n_location_id] +
+				1;
+		put_entry(encoder, &out.base);
+	}
+}
+
 /* A table refers only to those above it. */
 static const struct table {
 	const char *field;
@@ -248,11 +299,13 @@ static const struct table {
 	{ "function", put_functions, false },
 	{ "location", put_locations, false },
 	{ "task", put_tasks, false },
+	{ "link", put_links, false },
 	{ "sample", put_samples, false },
 	{ "offsets", put_offsets, false },
 	{ "irq", put_irqs, true },
 	{ "work", put_work, true },
 	{ "sender", put_senders, true },
+	{ "latency", put_latencies, true },
 };
 
 void encoder_free(struct encoder *encoder)
@@ -281,8 +334,9 @@ static struct error *check_limits(const struct profile *profile)
 		return error_new("only a profile from kprof.ko can be saved; use 'kprof record'");
 	if (profile_timed_rows(profile) > PROFILE_MAX_IRQS)
 		return profile_too_many_irqs();
-	if (has_deep_stack(&profile->samples) || has_deep_stack(&profile->waits))
-		return profile_too_deep();
+	for (enum series_id id = 0; id < NR_SERIES; id++)
+		if (has_deep_stack(&profile->series[id]))
+			return profile_too_deep();
 	vec_for_each(sample, &profile->samples) {
 		if (sample->count > INT64_MAX - total)
 			return error_new(

@@ -3,10 +3,12 @@
 #include "base/alloc.h"
 #include "format/encoder.h"
 #include "format/field_numbers.h"
+#include "profile/lengths.h"
+#include "profile/links.h"
 #include "profile/stalls.h"
 
-/* More than a sample has, apart from its stack. */
-#define SAMPLE_FIELDS 56
+/* More than a sample has, apart from its stack and its lengths. */
+#define SAMPLE_FIELDS 72
 
 static uint64_t run_period(const struct run *run)
 {
@@ -49,28 +51,26 @@ static uint64_t cost_value(const struct profile *profile, const struct sample *s
 	return periods == 1 ? cost : (int64_t)(cost * periods);
 }
 
-static Pb__ValueType waiting_type(struct encoder *encoder)
+static void put_type(struct encoder *encoder, Pb__ValueType type)
 {
-	return value_type(encoder, "waiting", "nanoseconds");
+	put_entry(encoder, &type.base);
 }
 
-/* The reader takes the count from the first. The last is only for a profile with waits. */
-static Pb__ValueType (*const columns[])(struct encoder *encoder) = { count_type, cost_type,
-								     waiting_type };
-
-static size_t nr_columns(const struct profile *profile)
-{
-	return ARRAY_SIZE(columns) -
-	       !(profile->waits.count || profile->runs.items[0].flags & KPROF_RUN_WALL);
-}
-
+/* The reader takes the count from the first. */
 void put_sample_types(struct encoder *encoder)
 {
-	for (size_t i = 0; i < nr_columns(encoder->profile) && !encoder->written; i++) {
-		Pb__ValueType out = columns[i](encoder);
+	const struct profile *profile = encoder->profile;
 
-		put_entry(encoder, &out.base);
-	}
+	if (encoder->written)
+		return;
+	encoder->has_waits = profile->waits.count || profile->runs.items[0].flags & KPROF_RUN_WALL;
+	encoder->has_locks = profile->locks.count || profile->runs.items[0].flags & KPROF_RUN_LOCKS;
+	put_type(encoder, count_type(encoder));
+	put_type(encoder, cost_type(encoder));
+	if (encoder->has_waits)
+		put_type(encoder, value_type(encoder, "waiting", "nanoseconds"));
+	if (encoder->has_locks)
+		put_type(encoder, value_type(encoder, "locks", "nanoseconds"));
 }
 
 /* As pprof does when it merges: the earliest start, and the sum of the durations. */
@@ -138,6 +138,25 @@ static uint32_t work_text(struct encoder *encoder, const struct sample *sample)
 	return text;
 }
 
+/* Frees the text. */
+static uint8_t *put_label(uint8_t *at, struct encoder *encoder, const char *key, char *text)
+{
+	if (*text)
+		at = put_text_label(at, encoder_text(encoder, key), encoder_text(encoder, text));
+	free(text);
+	return at;
+}
+
+static uint8_t *put_link_labels(uint8_t *at, struct encoder *encoder, const struct sample *sample)
+{
+	const struct link *link = link_of(encoder->profile, sample);
+
+	at = put_label(at, encoder, "state", xstrdup(state_name(encoder->profile, sample)));
+	at = put_label(at, encoder, "lock", link_lock(link));
+	return put_label(at, encoder, sample->wait == WAIT_LOCK ? "holder" : "waker",
+			 link_party(encoder->profile, link));
+}
+
 static uint8_t *put_labels(uint8_t *at, struct encoder *encoder, const struct label_texts *texts,
 			   const struct sample *sample)
 {
@@ -145,6 +164,8 @@ static uint8_t *put_labels(uint8_t *at, struct encoder *encoder, const struct la
 	at = put_text_label(at, texts->context, texts->contexts[sample->context]);
 	if (sample->work)
 		at = put_text_label(at, texts->work, work_text(encoder, sample));
+	if (sample->link || sample->wait >= WAIT_RUNNABLE)
+		at = put_link_labels(at, encoder, sample);
 	if (sample->task == NO_INDEX)
 		return at;
 	if (encoder->task_texts.items[sample->task].cgroup)
@@ -168,15 +189,32 @@ static uint8_t *put_stack(uint8_t *at, const struct encoder *encoder, const stru
 	return wire_close(body, at);
 }
 
-static uint8_t *put_values(uint8_t *at, const struct profile *profile, const struct sample *sample,
+static uint8_t *put_values(uint8_t *at, const struct encoder *encoder, const struct sample *sample,
 			   double periods)
 {
 	uint8_t *body = wire_open(at, FIELD_SAMPLE_VALUE);
 
 	at = wire_varint(body, sample->wait ? 0 : sample->count);
-	at = wire_varint(at, cost_value(profile, sample, periods));
-	if (nr_columns(profile) == ARRAY_SIZE(columns))
-		at = wire_varint(at, sample->wait >= WAIT_RUNNABLE ? sample->count : 0);
+	at = wire_varint(at, cost_value(encoder->profile, sample, periods));
+	if (encoder->has_waits)
+		at = wire_varint(at, sample->wait >= WAIT_RUNNABLE && sample->wait != WAIT_LOCK ?
+					     sample->count :
+					     0);
+	if (encoder->has_locks)
+		at = wire_varint(at, sample->wait == WAIT_LOCK ? sample->count : 0);
+	return wire_close(body, at);
+}
+
+static uint8_t *put_lengths(uint8_t *at, const struct lengths *lengths)
+{
+	uint8_t *body;
+
+	at = wire_number(at, FIELD_SAMPLE_MAX_NS, lengths->max_ns);
+	if (!lengths->buckets.count)
+		return at;
+	body = at = wire_open(at, FIELD_SAMPLE_LENGTH);
+	vec_for_each(each, &lengths->buckets)
+		at = wire_varint(wire_varint(at, each->bucket), each->count);
 	return wire_close(body, at);
 }
 
@@ -193,32 +231,39 @@ static void describe(struct description *description, struct encoder *encoder,
 	at = wire_number(at, FIELD_SAMPLE_SYSCALL, encoder_text(encoder, sample->syscall));
 	at = wire_number(at, FIELD_SAMPLE_IRQ, sample->irq);
 	at = wire_number(at, FIELD_SAMPLE_FLAGS, sample->flags);
-	at = wire_number(at, FIELD_SAMPLE_WAIT, sample->wait);
+	at = sample->wait == WAIT_LOCK ? wire_number(at, FIELD_SAMPLE_FOR_LOCK, true) :
+					 wire_number(at, FIELD_SAMPLE_WAIT, sample->wait);
+	at = wire_number(at, FIELD_SAMPLE_LINK, sample->link);
 	at = wire_number(at, FIELD_SAMPLE_WORK, sample->work);
 	at = wire_number(at, FIELD_SAMPLE_CALLBACK, sample->callback);
 	description->size = at - description->bytes;
 	description->periods = sample_periods(encoder->profile, sample);
 }
 
+/* The lengths may be NULL. */
 static inline void put_sample(struct encoder *encoder, const struct label_texts *texts,
-			      struct description *recent, const struct sample *sample)
+			      struct description *recent, const struct sample *sample,
+			      const struct lengths *lengths)
 {
 	uint32_t hash = (uintptr_t)sample->syscall / 8 + sample->task * 8 + sample->cpu * 29 +
 			sample->kind + sample->context * 3 + sample->flags * 17 + sample->callback;
 	struct description *description = &recent[hash % NR_DESCRIPTIONS];
-	uint8_t *room = bytes_room(&encoder->body, SAMPLE_FIELDS + sample->depth);
+	uint8_t *room =
+		bytes_room(&encoder->body, SAMPLE_FIELDS + sample->depth +
+						   (lengths ? 2 * lengths->buckets.count : 0));
 	uint8_t *body = wire_open(room, FIELD_PROFILE_SAMPLE), *at;
 	struct attributes rest = sample->attributes;
 
-	rest.frames = rest.depth = 0;
+	rest.frames = rest.depth = rest.lengths = 0;
 	if (memcmp(&description->of, &rest, sizeof(rest))) {
 		description->of = rest;
 		describe(description, encoder, texts, sample);
 	}
-	at = put_values(put_stack(body, encoder, sample), encoder->profile, sample,
-			description->periods);
+	at = put_values(put_stack(body, encoder, sample), encoder, sample, description->periods);
 	at = mempcpy(at, description->bytes, description->size);
 	at = wire_number(at, FIELD_SAMPLE_WAIT_NS, sample->wait ? sample->count : 0);
+	if (lengths)
+		at = put_lengths(at, lengths);
 	bytes_end_at(&encoder->body, wire_close(body, at));
 	encoder->samples += sample->wait ? 0 : sample->count;
 	encoder->nr_samples += !sample->wait;
@@ -232,7 +277,8 @@ static void put_series(struct encoder *encoder, const struct label_texts *texts,
 
 	if (!encoder->written) {
 		vec_for_each(sample, series)
-			put_sample(encoder, texts, recent, sample);
+			put_sample(encoder, texts, recent, sample,
+				   sample->lengths ? lengths_of(encoder->profile, sample) : NULL);
 		while (encoder->builder && encoder->first_sample.count < encoder->nr_samples)
 			vec_push(&encoder->first_sample, encoder->first_sample.count + 1);
 		return;
@@ -243,7 +289,10 @@ static void put_series(struct encoder *encoder, const struct label_texts *texts,
 		struct sample gain = series->items[*index];
 
 		gain.count -= saved;
-		put_sample(encoder, texts, recent, &gain);
+		put_sample(encoder, texts, recent, &gain,
+			   !gain.lengths ? NULL :
+			   saved	 ? &encoder->builder->unsaved.items[gain.lengths - 1] :
+					   lengths_of(encoder->profile, &gain));
 		encoder->repeated += saved ? encoder->body.all.count - before : 0;
 		if (!saved && id == SERIES_SAMPLES)
 			vec_reserve(&encoder->first_sample, series->count)[*index] =

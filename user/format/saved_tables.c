@@ -120,6 +120,7 @@ static void read_audit(struct reader *reader, struct run *run, const Pb__Audit *
 		.stall_squares = in->stall_squares,
 		.exact_busy = in->exact_busy,
 		.work_dropped = in->work_dropped,
+		.latencies_dropped = in->latencies_dropped,
 	};
 
 	check(reader, !run->cpus.count || audit.cpu > run->cpus.items[run->cpus.count - 1].cpu,
@@ -180,6 +181,9 @@ static void read_run(struct reader *reader, const void *entry)
 		.bin_ns = in->bin_ns,
 		.threads_dropped = in->threads_dropped,
 		.waits_dropped = in->waits_dropped,
+		.locks_dropped = in->locks_dropped,
+		.locks_unseen = in->locks_unseen,
+		.locks_half_seen = in->locks_half_seen,
 	};
 
 	if (check(reader, in->id.len == sizeof(run.id), "a run ID of the wrong size"))
@@ -364,24 +368,74 @@ static enum kprof_work work_type(struct reader *reader, uint32_t type)
 	return below(reader, type, KPROF_NR_WORK_TYPES, "an unknown type of work");
 }
 
+/* Returns how many it added. */
+static uint16_t read_frames(struct reader *reader, const uint32_t *ids, size_t depth, uint32_t run)
+{
+	struct profile *profile = reader->profile;
+
+	if (!within_limit(reader, depth <= PROFILE_MAX_DEPTH, profile_too_deep) ||
+	    !afford(reader, depth, sizeof(*profile->frames.items)))
+		return 0;
+	for (size_t i = 0; i < depth; i++)
+		vec_push(&profile->frames, location_in_run(reader, ids[i], run));
+	return depth;
+}
+
 static void read_stack(struct reader *reader, struct sample *sample, const Pb__Sample *in)
 {
 	struct profile *profile = reader->profile;
 
 	sample->frames = profile->frames.count;
-	if (in->n_location_id == 1 && in->location_id[0] > profile->locations.count) {
-		if (!reader->is_checkpoint || in->location_id[0] < CHECKPOINT_STAND_INS)
-			required(reader, in->location_id[0] - profile->locations.count,
-				 reader->nr_stand_ins);
-		return;
+	if (in->n_location_id != 1 || in->location_id[0] <= profile->locations.count)
+		sample->depth =
+			read_frames(reader, in->location_id, in->n_location_id, sample->run);
+	else if (!reader->is_checkpoint || in->location_id[0] < CHECKPOINT_STAND_INS)
+		required(reader, in->location_id[0] - profile->locations.count,
+			 reader->nr_stand_ins);
+}
+
+/* Returns their number. */
+static uint32_t read_lengths(struct reader *reader, const Pb__Sample *in)
+{
+	struct lengths lengths = { .max_ns = in->max_ns };
+
+	if (!check(reader, in->n_length % 2 == 0 && in->max_ns <= INT64_MAX,
+		   "impossible lengths") ||
+	    !afford(reader, 1, sizeof(lengths)))
+		return 0;
+	reserve_list(reader, &lengths.buckets, in->n_length / 2);
+	for (size_t i = 0; i < in->n_length && !reader->fault; i += 2) {
+		check(reader,
+		      in->length[i] < KPROF_LENGTH_BUCKETS &&
+			      (!i || in->length[i] > in->length[i - 2]) &&
+			      in->length[i + 1] <= INT64_MAX - lengths.count,
+		      "impossible lengths");
+		lengths.count += in->length[i + 1];
+		vec_push(&lengths.buckets,
+			 (struct length_bucket){ in->length[i], in->length[i + 1] });
 	}
-	if (!within_limit(reader, in->n_location_id <= PROFILE_MAX_DEPTH, profile_too_deep) ||
-	    !afford(reader, in->n_location_id, sizeof(*profile->frames.items)))
-		return;
-	sample->depth = in->n_location_id;
-	for (size_t i = 0; i < sample->depth; i++)
-		vec_push(&profile->frames,
-			 location_in_run(reader, in->location_id[i], sample->run));
+	return vec_push(&reader->profile->lengths, lengths) + 1;
+}
+
+static void read_link(struct reader *reader, const void *entry)
+{
+	const Pb__Link *in = entry;
+	struct link link = {
+		.run = required(reader, in->run, reader->profile->runs.count),
+		.lock = in->lock,
+		.lock_type = below(reader, in->lock_type, KPROF_NR_LOCK_TYPES,
+				   "an unknown type of lock"),
+		.lock_name = text(reader, in->lock_name),
+		.role = below(reader, in->role, KPROF_NR_ROLES, "an unknown role"),
+		.flags = below(reader, in->flags, UINT8_MAX + 1, "unknown flags"),
+		.party = below(reader, in->party, KPROF_NR_PARTIES, "an unknown type of waker"),
+		.number = in->number,
+		.thread = text(reader, in->thread),
+	};
+
+	if (link.party == KPROF_PARTY_TIMER)
+		location_in_run(reader, link.number, link.run);
+	vec_push(&reader->profile->links, link);
 }
 
 static void read_sample(struct reader *reader, const void *entry)
@@ -398,7 +452,8 @@ static void read_sample(struct reader *reader, const void *entry)
 		.flags = below(reader, in->flags, UINT16_MAX + 1, "unknown flags"),
 		.context = below(reader, in->context, KPROF_NR_CONTEXTS, "an unknown context"),
 		.kind = below(reader, in->kind, KPROF_NR_KINDS, "an unknown kind of sample"),
-		.wait = below(reader, in->wait, NR_WAIT_STATES, "an unknown kind of wait"),
+		.wait = below(reader, in->wait, WAIT_LOCK, "an unknown kind of wait"),
+		.link = optional(reader, in->link, profile->links.count) + 1,
 		.work = work_type(reader, in->work),
 	};
 
@@ -410,7 +465,13 @@ static void read_sample(struct reader *reader, const void *entry)
 	if (sample.task != NO_INDEX)
 		check(reader, profile->tasks.items[sample.task].run == sample.run,
 		      "a task of another run");
+	if (sample.link)
+		check(reader, link_of(profile, &sample)->run == sample.run,
+		      "a link of another run");
 	read_stack(reader, &sample, in);
+	if (in->for_lock &&
+	    check(reader, link_of(profile, &sample)->lock_type, "a wait for no lock"))
+		sample.wait = WAIT_LOCK;
 	if (!sample.wait) {
 		vec_push(&profile->samples, sample);
 		reader->without_offset += sample.flags & SAMPLE_BY_OFFSET ? sample.count : 0;
@@ -420,7 +481,9 @@ static void read_sample(struct reader *reader, const void *entry)
 	      "a wait with samples, or of no task");
 	check(reader, in->wait_ns <= INT64_MAX, "an impossible wait");
 	sample.count = in->wait_ns;
-	vec_push(&profile->waits, sample);
+	if (in->max_ns || in->n_length)
+		sample.lengths = read_lengths(reader, in);
+	vec_push(&profile->series[series_of(&sample.attributes)], sample);
 }
 
 static void read_offsets(struct reader *reader, const void *entry)
@@ -504,6 +567,30 @@ static void read_sender(struct reader *reader, const void *entry)
 		vec_push(&reader->profile->senders, sender);
 }
 
+static void read_latency(struct reader *reader, const void *entry)
+{
+	struct profile *profile = reader->profile;
+	const Pb__Latency *in = entry;
+	struct latency latency = {
+		.run = required(reader, in->run, profile->runs.count),
+		.cpu = cpu_number(reader, in->cpu),
+		.type = below(reader, in->type, KPROF_NR_LATENCY_TYPES, "an unknown latency"),
+		.irq = in->irq,
+		.thread = text(reader, in->thread),
+		.count = in->count,
+		.total_ns = in->total_ns,
+		.max_ns = in->max_ns,
+		.at_ns = in->at_ns,
+		.frames = profile->frames.count,
+		.flags = below(reader, in->flags, UINT16_MAX + 1, "unknown flags"),
+	};
+
+	latency.site = optional_location(reader, in->site, latency.run);
+	latency.depth = read_frames(reader, in->location_id, in->n_location_id, latency.run);
+	if (has_room_for_row(reader))
+		vec_push(&profile->latencies, latency);
+}
+
 static bool each_run_has_its_kernel(const struct profile *profile)
 {
 	unsigned int *kinds = xcalloc(profile->runs.count, sizeof(*kinds));
@@ -540,6 +627,8 @@ const struct saved_table saved_tables[NR_SAVED_TABLES] = {
 	{ "irq", read_irq, sizeof(struct irq_stat) },
 	{ "work", read_work, sizeof(struct irq_stat) },
 	{ "sender", read_sender, sizeof(struct ipi_sender) },
+	{ "link", read_link, sizeof(struct link) },
+	{ "latency", read_latency, sizeof(struct latency) },
 	{ "run", read_run, sizeof(struct run) },
 	{ "raw_string", read_raw_string, 0 },
 	{ "sample_type", read_sample_type, sizeof(Pb__ValueType) },

@@ -9,11 +9,10 @@
 
 struct export
 {
-	struct labels *samples;
-	struct labels *waits; /* of the same profile's time off the CPU, or NULL */
+	struct labels *series[NR_SERIES]; /* of one profile; NULL for one that it lacks */
+	enum series_id shown;
 	const struct query *filter; /* its keys are only for the flame graphs */
-	bool of_waits;
-	const struct flame *flame; /* of the waits if of_waits, else of the samples */
+	const struct flame *flame; /* of the series that is shown */
 };
 
 /* The caller looks for errors on the stream. */

@@ -122,16 +122,17 @@ static json_t *flame_json(const struct flame *flame, unsigned int sides)
 	return json_pack("{sb so so}", "stacks", flame->stacks, "frames", frames, "nodes", nodes);
 }
 
-static json_t *groups_json(struct labels *labels, const struct query *query, bool of_waits)
+static json_t *groups_json(struct labels *labels, const struct query *query)
 {
 	struct grouping grouping;
 	struct table table = {};
 
 	grouping_build(&grouping, labels, query);
+	if (query_groups_by(query, KEY_STATE))
+		grouping_put_delays_first(&grouping);
 	view_groups(&table, &grouping, SIZE_MAX);
 	grouping_free(&grouping);
-	if (of_waits)
-		table_rename(&table, "SAMPLES", "MICROSECONDS");
+	name_unit(&table, labels->series->unit);
 	/* A running total means nothing once the rows are sorted another way. */
 	vec_for_each(column, &table.columns)
 		if (!strcmp(column->field, "cumulative"))
@@ -139,13 +140,17 @@ static json_t *groups_json(struct labels *labels, const struct query *query, boo
 	return take_table(&table);
 }
 
-static json_t *functions_json(struct labels *labels, const struct query *filter, bool of_waits)
+static json_t *functions_json(struct labels *labels, const struct query *filter, enum series_id id)
 {
-	const struct query query = { { KEY_IMAGE, KEY_SYMBOL },
-				     2,
-				     .conditions = filter->conditions };
+	struct query queries[NR_SERIES] = {
+		[SERIES_SAMPLES] = { { KEY_IMAGE, KEY_SYMBOL }, .nr_keys = 2 },
+		[SERIES_WAITS] = { { KEY_PROCESS, KEY_STATE, KEY_SYMBOL, KEY_CLASS },
+				   .nr_keys = 4 },
+		[SERIES_LOCKS] = { { KEY_LOCK, KEY_TYPE, KEY_SYMBOL, KEY_HOLDER }, .nr_keys = 4 },
+	};
 
-	return groups_json(labels, &query, of_waits);
+	queries[id].conditions = filter->conditions;
+	return groups_json(labels, &queries[id]);
 }
 
 static json_t *work_json(struct labels *labels, const struct query *filter)
@@ -154,7 +159,7 @@ static json_t *work_json(struct labels *labels, const struct query *filter)
 	struct table timed = {};
 
 	view_work(&timed, labels, SIZE_MAX);
-	return json_pack("{so so}", "owners", groups_json(labels, &owners, false), "timed",
+	return json_pack("{so so}", "owners", groups_json(labels, &owners), "timed",
 			 take_table(&timed));
 }
 
@@ -171,27 +176,45 @@ static json_t *busy_functions_json(struct labels *labels, const struct query *fi
 	vec_for_each(condition, &filter->conditions)
 		vec_push(&busy.conditions, *condition);
 	vec_push(&busy.conditions, not_idle());
-	table = functions_json(labels, &busy, false);
+	table = functions_json(labels, &busy, SERIES_SAMPLES);
 	query_free(&busy);
 	return table;
 }
 
-static json_t *graph_json(const struct export *export, bool of_waits)
+static json_t *busy_waits_json(struct labels *labels, const struct query *filter)
 {
-	struct labels *labels = of_waits ? export->waits : export->samples;
+	const struct series *all = labels->series;
+	struct series busy = { .unit = all->unit };
+	json_t *table;
+
+	vec_for_each(wait, all)
+		vec_push(&busy, *wait);
+	leave_out_idle_sleep(&busy, labels, &(struct query){});
+	table = functions_json(labels, filter, SERIES_WAITS);
+	labels->series = all;
+	vec_free(&busy);
+	return table;
+}
+
+static json_t *graph_json(const struct export *export, enum series_id id)
+{
+	struct labels *labels = export->series[id];
 	struct flame other = {};
 	json_t *graph;
 
 	if (!labels)
 		return json_null();
-	if (of_waits != export->of_waits)
+	if (id != export->shown)
 		flame_build(&other, labels, NULL, export->filter);
-	graph = flame_json(of_waits == export->of_waits ? export->flame : &other, 1);
+	graph = flame_json(id == export->shown ? export->flame : &other, 1);
 	flame_free(&other);
-	json_object_set_new(graph, "table", functions_json(labels, export->filter, of_waits));
-	if (!of_waits)
+	json_object_set_new(graph, "unit", json_string(unit_name(labels->series->unit)));
+	json_object_set_new(graph, "table", functions_json(labels, export->filter, id));
+	if (id != SERIES_LOCKS)
 		json_object_set_new(graph, "busyTable",
-				    busy_functions_json(labels, export->filter));
+				    id == SERIES_WAITS ?
+					    busy_waits_json(labels, export->filter) :
+					    busy_functions_json(labels, export->filter));
 	return graph;
 }
 
@@ -282,16 +305,17 @@ static json_t *page_json(const struct query *filter, json_t *profiles)
 
 void export_html(FILE *out, const struct export *export)
 {
-	json_t *data =
-		page_json(export->filter, json_pack("[o]", profile_json(export->samples->profile)));
+	static const char *const names[NR_SERIES] = { "samples", "waits", "locks" };
+	struct labels *samples = export->series[SERIES_SAMPLES];
+	json_t *data = page_json(export->filter, json_pack("[o]", profile_json(samples->profile)));
 
-	json_object_set_new(data, "samples", graph_json(export, false));
-	json_object_set_new(data, "waits", graph_json(export, true));
-	json_object_set_new(data, "first", json_string(export->of_waits ? "waits" : "samples"));
-	if (profile_all_have(export->samples->profile, KPROF_RUN_WORK))
-		json_object_set_new(data, "work", work_json(export->samples, export->filter));
-	if (export->waits)
-		json_object_set_new(data, "ledger", ledger_json(export->samples, export->filter));
+	for (enum series_id id = 0; id < NR_SERIES; id++)
+		json_object_set_new(data, names[id], graph_json(export, id));
+	json_object_set_new(data, "first", json_string(names[export->shown]));
+	if (profile_all_have(samples->profile, KPROF_RUN_WORK))
+		json_object_set_new(data, "work", work_json(samples, export->filter));
+	if (export->series[SERIES_WAITS])
+		json_object_set_new(data, "ledger", ledger_json(samples, export->filter));
 	write_page(out, data);
 }
 
@@ -320,6 +344,7 @@ struct error *html_write_diff(FILE *out, struct labels *a, struct labels *b,
 	flame_build(&flame, a, b, &(struct query){ .conditions = filter->conditions });
 	graph = flame_json(&flame, FLAME_SIDES);
 	flame_free(&flame);
+	json_object_set_new(graph, "unit", json_string(unit_name(a->series->unit)));
 	json_object_set_new(graph, "table", table_json(rows));
 	json_object_set_new(graph, "busy", json_pack("[oo]", busy_weight(a), busy_weight(b)));
 	json_object_set_new(data, "samples", graph);

@@ -6,6 +6,7 @@
 #include "base/alloc.h"
 #include "base/text.h"
 #include "output/export.h"
+#include "output/view_report.h"
 
 /* In pixels. */
 #define WIDTH 1200
@@ -92,7 +93,7 @@ static void print_node(FILE *out, const struct export *export, const struct flam
 		print_text(out, frame->image, SIZE_MAX);
 	}
 	fprintf(out, " (%" PRIu64 " %s, %.2f%%)</title>", node->total[0].samples,
-		export->of_waits ? "microseconds" : "samples", share(export->flame, node));
+		unit_name(export->series[export->shown]->series->unit), share(export->flame, node));
 	print_box(out, x, row, width_of(export->flame, node), frame);
 	fputs("</g>\n", out);
 }
@@ -140,7 +141,9 @@ static void print_heading(FILE *out, size_t row, const char *colour, char *text)
 
 static char *describe(const struct export *export)
 {
-	char *text = xstrdup(export->of_waits ? "kprof: time off the CPU" : "kprof: CPU time");
+	static const char *const titles[NR_SERIES] = { "CPU time", "time off the CPU",
+						       "time waiting for locks" };
+	char *text = xasprintf("kprof: %s", titles[export->shown]);
 
 	vec_for_each(condition, &export->filter->conditions)
 		append(&text, ", %s%s=%s", key_name(condition->key), condition->negated ? "!" : "",
@@ -153,7 +156,7 @@ void export_svg(FILE *out, const struct export *export)
 	size_t depth = 0, row = 1, root_row, height;
 	struct audit audit;
 
-	audit_profile(&audit, export->samples->profile);
+	audit_profile(&audit, export->series[SERIES_SAMPLES]->profile);
 	vec_for_each(node, &export->flame->nodes)
 		if (width_of(export->flame, node) >= NARROWEST)
 			depth = MAX(depth, node->depth);

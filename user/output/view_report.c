@@ -5,11 +5,19 @@
 #include "analysis/audit.h"
 #include "base/alloc.h"
 #include "base/text.h"
+#include "profile/lengths.h"
 
 static void add_column(struct table *table, const char *field, const char *heading,
 		       enum column_type type)
 {
 	table_add_columns(table, &(struct column){ field, heading, type }, 1);
+}
+
+static bool has_lengths(const struct labels *labels)
+{
+	return labels->series->unit == UNIT_NANOSECONDS ||
+	       (labels->series->unit == UNIT_MICROSECONDS &&
+		profile_all_have(labels->profile, KPROF_RUN_WAKERS));
 }
 
 static void add_group_columns(struct table *table, const struct grouping *grouping, bool ambiguous)
@@ -19,6 +27,11 @@ static void add_group_columns(struct table *table, const struct grouping *groupi
 	add_column(table, "samples", "SAMPLES", COLUMN_COUNT);
 	add_column(table, "percent", "PERCENT", COLUMN_PERCENT);
 	add_column(table, "cumulative", "CUMUL", COLUMN_PERCENT);
+	if (has_lengths(grouping->labels)) {
+		add_column(table, "count", "COUNT", COLUMN_COUNT);
+		add_column(table, "p99_ns", "P99", COLUMN_NANOSECONDS);
+		add_column(table, "max_ns", "MAX", COLUMN_NANOSECONDS);
+	}
 	vec_for_each(cpu, &grouping->cpus) {
 		char field[CELL_TEXT_SIZE], heading[CELL_TEXT_SIZE];
 
@@ -97,6 +110,11 @@ void view_groups(struct table *table, const struct grouping *grouping, size_t li
 		table_add_count(table, group->amount.samples);
 		table_add_number(table, selection_share(&grouping->selection, group->amount));
 		table_add_number(table, selection_share(&grouping->selection, so_far));
+		if (has_lengths(grouping->labels)) {
+			table_add_count(table, group->lengths.count);
+			table_add_count(table, lengths_p99_ns(&group->lengths));
+			table_add_count(table, group->lengths.max_ns);
+		}
 		for (size_t cpu = 0; cpu < grouping->cpus.count; cpu++)
 			table_add_count(table, group->per_cpu[cpu]);
 		add_values(table, grouping, group);
@@ -106,6 +124,26 @@ void view_groups(struct table *table, const struct grouping *grouping, size_t li
 						       selection_share(&grouping->selection,
 								       group->amount)));
 	}
+}
+
+const char *unit_name(enum series_unit unit)
+{
+	static const char *const names[] = { [UNIT_SAMPLES] = "samples",
+					     [UNIT_NANOSECONDS] = "nanoseconds",
+					     [UNIT_MICROSECONDS] = "microseconds" };
+
+	return names[unit];
+}
+
+void name_unit(struct table *table, enum series_unit unit)
+{
+	bool nano = unit == UNIT_NANOSECONDS;
+
+	if (unit == UNIT_SAMPLES)
+		return;
+	table_rename(table, "samples", unit_name(unit));
+	table_rename(table, "self_samples", nano ? "self_nanoseconds" : "self_microseconds");
+	table_rename(table, "SAMPLES", nano ? "NANOSECONDS" : "MICROSECONDS");
 }
 
 enum relation {

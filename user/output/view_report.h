@@ -9,6 +9,11 @@
 
 void view_groups(struct table *table, const struct grouping *grouping, size_t limit);
 
+const char *unit_name(enum series_unit unit);
+
+/* Renames the columns of any of these tables that count samples. */
+void name_unit(struct table *table, enum series_unit unit);
+
 /* For each function: its own row, then one for each caller and one for each callee. */
 void view_tree(struct table *table, const struct tree *tree, size_t limit);
 

@@ -3,6 +3,7 @@
 #ifndef KPROF_OUTPUT_VIEW_WALL_H
 #define KPROF_OUTPUT_VIEW_WALL_H
 
+#include "analysis/chains.h"
 #include "analysis/ledger.h"
 #include "output/table.h"
 
@@ -11,5 +12,7 @@ void view_ledger(struct table *table, const struct ledger *ledger, size_t limit,
 
 /* How the times add up, and the machine's idle time. The caller frees it. */
 char *ledger_summary(const struct ledger *ledger);
+
+void view_chains(struct table *table, const struct chains *chains, bool has_hosts);
 
 #endif

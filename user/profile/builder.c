@@ -5,9 +5,13 @@
 #include <string.h>
 
 #include "base/macros.h"
+#include "profile/lengths.h"
 
 /* Processes can go on taking new names. Past this many senders, those are joined. */
 #define MOST_NAMED_SENDERS 32768
+#define MOST_NAMED_LATENCIES 16384
+
+#define KEY_BYTES offsetof(struct attributes, lengths)
 
 static uint64_t word_of(struct builder *builder, const char **string)
 {
@@ -30,6 +34,11 @@ struct profile builder_finish(struct builder *builder)
 	for (enum timings_id id = 0; id < NR_TIMINGS; id++)
 		intern_free(&builder->timings[id]);
 	intern_free(&builder->senders);
+	intern_free(&builder->links);
+	intern_free(&builder->latencies);
+	vec_for_each(lengths, &builder->unsaved)
+		vec_free(&lengths->buckets);
+	vec_free(&builder->unsaved);
 	index_set_free(&builder->locations);
 	index_set_free(&builder->stacks);
 	index_set_free(&builder->offsets);
@@ -113,6 +122,19 @@ bool builder_has_task(struct builder *builder, const struct task *given)
 	return intern_find(&builder->tasks, &key, sizeof(key)) != NO_INDEX;
 }
 
+uint32_t builder_link(struct builder *builder, const struct link *given)
+{
+	struct link link = *given;
+	uint32_t index;
+
+	word_of(builder, &link.lock_name);
+	word_of(builder, &link.thread);
+	index = intern_bytes(&builder->links, &link, sizeof(link));
+	if (index == builder->profile.links.count)
+		vec_push(&builder->profile.links, link);
+	return index;
+}
+
 struct wanted {
 	const struct profile *profile;
 	const void *key;
@@ -175,23 +197,42 @@ static inline bool is_entry(const void *context, uint32_t index)
 	const struct wanted *wanted = context;
 
 	return !memcmp(&wanted->profile->series[series_of(wanted->key)].items[index].attributes,
-		       wanted->key, sizeof(struct attributes));
+		       wanted->key, KEY_BYTES);
 }
 
 uint32_t builder_entry(struct builder *builder, const struct attributes *attributes)
 {
 	enum series_id id = series_of(attributes);
 	struct series *series = &builder->profile.series[id];
-	uint32_t index = index_set_get(
-		&builder->entries[id], hash_bytes(attributes, sizeof(*attributes)), is_entry,
-		&(struct wanted){ &builder->profile, attributes, 0 }, series->count);
+	uint32_t index =
+		index_set_get(&builder->entries[id], hash_bytes(attributes, KEY_BYTES), is_entry,
+			      &(struct wanted){ &builder->profile, attributes, 0 }, series->count);
 
 	if (index == series->count) {
 		vec_push(series, (struct sample){ .attributes = *attributes });
+		series->items[index].lengths = 0;
 		vec_push(&builder->changes[id].saved, 0);
 		builder->entry_frames += attributes->depth;
 	}
 	return index;
+}
+
+void builder_lengths(struct builder *builder, enum series_id id, uint32_t index,
+		     const struct lengths *more)
+{
+	struct profile *profile = &builder->profile;
+	struct sample *entry = &profile->series[id].items[index];
+
+	if (!entry->lengths) {
+		entry->lengths = vec_push(&profile->lengths, (struct lengths){}) + 1;
+		vec_push(&builder->unsaved, (struct lengths){});
+	}
+	builder->entry_frames +=
+		BUCKET_FRAMES * lengths_add(&profile->lengths.items[entry->lengths - 1], more);
+
+	/* An entry that has never been saved is written whole. */
+	if (builder->changes[id].saved.items[index])
+		lengths_add(&builder->unsaved.items[entry->lengths - 1], more);
 }
 
 static inline bool is_offset(const void *context, uint32_t index)
@@ -230,9 +271,15 @@ void builder_mark_saved(struct builder *builder)
 	for (enum series_id id = 0; id < NR_SERIES; id++) {
 		struct changes *changes = &builder->changes[id];
 
-		vec_for_each(index, &changes->grown)
-			changes->saved.items[*index] =
-				builder->profile.series[id].items[*index].count;
+		vec_for_each(index, &changes->grown) {
+			const struct sample *entry = &builder->profile.series[id].items[*index];
+
+			changes->saved.items[*index] = entry->count;
+			if (entry->lengths) {
+				vec_free(&builder->unsaved.items[entry->lengths - 1].buckets);
+				builder->unsaved.items[entry->lengths - 1] = (struct lengths){};
+			}
+		}
 		changes->grown.count = 0;
 	}
 }
@@ -272,6 +319,32 @@ void builder_sender(struct builder *builder, const struct ipi_sender *given)
 		vec_push(&builder->profile.senders, sender);
 }
 
+void builder_latency(struct builder *builder, const struct latency *given)
+{
+	struct latency latency = *given, *known;
+	uint64_t key[] = { (uint64_t)latency.run << 32 | latency.cpu,
+			   (uint64_t)latency.irq << 32 | latency.site,
+			   latency.type << 8 | latency_magnitude(&latency),
+			   word_of(builder, &latency.thread) };
+	uint32_t index;
+
+	if (*latency.thread && builder->profile.latencies.count >= MOST_NAMED_LATENCIES &&
+	    intern_find(&builder->latencies, key, sizeof(key)) == NO_INDEX) {
+		latency.thread = "[other]";
+		key[ARRAY_SIZE(key) - 1] = word_of(builder, &latency.thread);
+	}
+	index = intern_bytes(&builder->latencies, key, sizeof(key));
+	if (index == builder->profile.latencies.count) {
+		vec_push(&builder->profile.latencies, latency);
+		return;
+	}
+	known = &builder->profile.latencies.items[index];
+	latency.count = known->count += latency.count;
+	latency.total_ns = known->total_ns += latency.total_ns;
+	if (latency.max_ns > known->max_ns)
+		*known = latency;
+}
+
 void builder_extend_run(struct builder *builder, uint32_t index, const struct run *more)
 {
 	struct run *run = &builder->profile.runs.items[index];
@@ -281,6 +354,9 @@ void builder_extend_run(struct builder *builder, uint32_t index, const struct ru
 	run->duration_ns += more->duration_ns;
 	run->threads_dropped += more->threads_dropped;
 	run->waits_dropped += more->waits_dropped;
+	run->locks_dropped += more->locks_dropped;
+	run->locks_unseen |= more->locks_unseen;
+	run->locks_half_seen |= more->locks_half_seen;
 	vec_for_each(cpu, &more->cpus)
 		run_add_cpu(run, cpu);
 }

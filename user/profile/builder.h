@@ -11,13 +11,17 @@ struct changes {
 	VEC(uint32_t) grown;
 };
 
+/* A bucket of lengths weighs as much as so many frames. */
+#define BUCKET_FRAMES 8
+
 /* Each set numbers its part as the profile does. */
 struct builder {
 	struct profile profile;
-	struct intern images, functions, tasks, timings[NR_TIMINGS], senders;
+	struct intern images, functions, tasks, links, timings[NR_TIMINGS], senders, latencies;
 	struct index_set locations, stacks, entries[NR_SERIES], offsets;
 	struct changes changes[NR_SERIES], offset_changes;
-	uint64_t entry_frames; /* the sum of the depths of the entries, and of each offset's */
+	VEC(struct lengths) unsaved; /* what each of the profile's lengths has gained */
+	uint64_t entry_frames; /* as profile_entry_frames() gives, with each offset's depth */
 };
 
 /* The profile has no run yet. */
@@ -35,6 +39,8 @@ uint32_t builder_image(struct builder *builder, const struct image *image, uint6
 uint32_t builder_function(struct builder *builder, const struct function *function);
 uint32_t builder_task(struct builder *builder, const struct task *task);
 bool builder_has_task(struct builder *builder, const struct task *task);
+
+uint32_t builder_link(struct builder *builder, const struct link *link);
 
 /* In a file or in anonymous code, the function may be filled in later, and is no part of the key. */
 uint32_t builder_location(struct builder *builder, uint32_t image, uint32_t function,
@@ -57,6 +63,10 @@ static inline void builder_count(struct builder *builder, enum series_id id, uin
 	entry->count += count;
 }
 
+/* For an entry whose count has grown too. */
+void builder_lengths(struct builder *builder, enum series_id id, uint32_t index,
+		     const struct lengths *more);
+
 /* Goes with each builder_count() of an entry that is SAMPLE_BY_OFFSET. */
 void builder_count_offset(struct builder *builder, uint32_t entry, uint32_t offset, uint64_t count);
 
@@ -64,6 +74,7 @@ void builder_mark_saved(struct builder *builder);
 
 void builder_timing(struct builder *builder, enum timings_id id, const struct irq_stat *stat);
 void builder_sender(struct builder *builder, const struct ipi_sender *sender);
+void builder_latency(struct builder *builder, const struct latency *latency);
 
 /* Extends that run by another stretch of sampling. It leaves the timeline alone. */
 void builder_extend_run(struct builder *builder, uint32_t run, const struct run *more);

@@ -7,10 +7,11 @@
 
 #include "base/alloc.h"
 #include "base/macros.h"
+#include "profile/lengths.h"
 
 /* Where each table of the appended profile starts. */
 struct bases {
-	uint32_t run, image, function, location, line, task, frame;
+	uint32_t run, image, function, location, line, task, frame, link, lengths;
 };
 
 static uint32_t moved(uint32_t index, uint32_t base)
@@ -54,8 +55,29 @@ static void append_samples(struct profile *profile, struct series *to, const str
 		sample.frames += bases->frame;
 		sample.task = moved(each->task, bases->task);
 		sample.callback += each->callback ? bases->location : 0;
+		sample.link += each->link ? bases->link : 0;
+		sample.lengths += each->lengths ? bases->lengths : 0;
 		sample.syscall = profile_string(profile, each->syscall);
 		vec_push(to, sample);
+	}
+}
+
+static void append_links(struct profile *to, const struct profile *from, const struct bases *bases)
+{
+	vec_for_each(each, &from->links) {
+		struct link link = *each;
+
+		link.run += bases->run;
+		link.number += link.party == KPROF_PARTY_TIMER ? bases->location : 0;
+		link.lock_name = profile_string(to, each->lock_name);
+		link.thread = profile_string(to, each->thread);
+		vec_push(&to->links, link);
+	}
+	vec_for_each(each, &from->lengths) {
+		struct lengths copy = {};
+
+		lengths_add(&copy, each);
+		vec_push(&to->lengths, copy);
 	}
 }
 
@@ -101,6 +123,15 @@ static void append_timings(struct profile *to, const struct profile *from,
 		sender.name = profile_string(to, each->name);
 		vec_push(&to->senders, sender);
 	}
+	vec_for_each(each, &from->latencies) {
+		struct latency latency = *each;
+
+		latency.run += bases->run;
+		latency.site = moved(each->site, bases->location);
+		latency.frames += bases->frame;
+		latency.thread = profile_string(to, each->thread);
+		vec_push(&to->latencies, latency);
+	}
 }
 
 void profile_append(struct profile *to, const struct profile *from)
@@ -113,6 +144,8 @@ void profile_append(struct profile *to, const struct profile *from)
 		.line = to->lines.count,
 		.task = to->tasks.count,
 		.frame = to->frames.count,
+		.link = to->links.count,
+		.lengths = to->lengths.count,
 	};
 
 	vec_for_each(run, &from->runs)
@@ -124,6 +157,7 @@ void profile_append(struct profile *to, const struct profile *from)
 		vec_push(&to->images, image);
 	}
 	append_code(to, from, &bases);
+	append_links(to, from, &bases);
 	append_counts(to, from, &bases);
 	append_timings(to, from, &bases);
 }

@@ -10,7 +10,9 @@
 
 void profile_init(struct profile *profile, const char *origin)
 {
-	*profile = (struct profile){ .step = 1, .waits.unit = UNIT_NANOSECONDS };
+	*profile = (struct profile){ .step = 1,
+				     .waits.unit = UNIT_NANOSECONDS,
+				     .locks.unit = UNIT_NANOSECONDS };
 	profile->origin = profile_string(profile, origin);
 }
 
@@ -40,6 +42,11 @@ void profile_free(struct profile *profile)
 		vec_free(&profile->series[id]);
 	for (enum timings_id id = 0; id < NR_TIMINGS; id++)
 		vec_free(&profile->timings[id]);
+	vec_for_each(lengths, &profile->lengths)
+		vec_free(&lengths->buckets);
+	vec_free(&profile->lengths);
+	vec_free(&profile->links);
+	vec_free(&profile->latencies);
 	vec_free(&profile->senders);
 	vec_free(&profile->offsets);
 	vec_free(&profile->raw_waits);
@@ -126,6 +133,13 @@ struct image profile_copy_image(struct profile *to, const struct image *from)
 	return image;
 }
 
+const struct link *link_of(const struct profile *profile, const struct sample *entry)
+{
+	static const struct link none = { .lock_name = "", .thread = "" };
+
+	return entry->link ? &profile->links.items[entry->link - 1] : &none;
+}
+
 void profile_add_kernel(struct profile *profile, uint32_t run, uint32_t *kernel, uint32_t *unknown)
 {
 	*kernel = profile_add_image(profile, run, IMAGE_KERNEL, "vmlinux");
@@ -165,6 +179,7 @@ void cpu_audit_add(struct cpu_audit *to, const struct cpu_audit *from)
 	to->recorded += from->recorded;
 	to->irqs_dropped += from->irqs_dropped;
 	to->work_dropped += from->work_dropped;
+	to->latencies_dropped += from->latencies_dropped;
 	to->irqs_untraced += from->irqs_untraced;
 	to->steal_ns += from->steal_ns;
 	to->paused += from->paused;
@@ -290,7 +305,7 @@ struct attributes wait_part(struct profile *profile, const struct attributes *wa
 	if (part == PART_THROTTLED)
 		entry.flags |= SAMPLE_THROTTLED;
 	if (entry.wait < WAIT_RUNNABLE) {
-		entry.frames = entry.depth = entry.flags = 0;
+		entry.frames = entry.depth = entry.flags = entry.link = 0;
 		entry.syscall = profile_string(profile, "");
 	}
 	return entry;
@@ -298,17 +313,20 @@ struct attributes wait_part(struct profile *profile, const struct attributes *wa
 
 size_t profile_timed_rows(const struct profile *profile)
 {
-	return profile->irqs.count + profile->work.count + profile->senders.count;
+	return profile->irqs.count + profile->work.count + profile->senders.count +
+	       profile->latencies.count;
 }
 
 uint64_t profile_timed_bytes(const struct profile *profile)
 {
-	return vec_bytes(&profile->irqs) + vec_bytes(&profile->work) + vec_bytes(&profile->senders);
+	return vec_bytes(&profile->irqs) + vec_bytes(&profile->work) +
+	       vec_bytes(&profile->senders) + vec_bytes(&profile->latencies);
 }
 
 void profile_forget_timings(struct profile *profile)
 {
 	profile->irqs.count = profile->work.count = profile->senders.count = 0;
+	profile->latencies.count = 0;
 }
 
 static const struct {
@@ -355,10 +373,29 @@ const char *stand_in_name(enum stand_in stand_in)
 const char *wait_name(const struct attributes *wait)
 {
 	static const char *const names[] = { "",      "running",	 "stalled", "runnable",
-					     "sleep", "uninterruptible", "io" };
+					     "sleep", "uninterruptible", "io",	    "lock" };
 
 	_Static_assert(ARRAY_SIZE(names) == NR_WAIT_STATES, "a state has no name");
 	return wait->flags & SAMPLE_THROTTLED ? "throttled" : names[wait->wait];
+}
+
+const char *lock_type_name(enum kprof_lock type)
+{
+	static const char *const names[] = { "",	  "spinlock",  "rwlock",
+					     "mutex",	  "rwsem",     "rt_spinlock",
+					     "rt_mutex",  "rt_rwlock", "percpu_rwsem",
+					     "semaphore", "socket" };
+
+	_Static_assert(ARRAY_SIZE(names) == KPROF_NR_LOCK_TYPES, "a type of lock has no name");
+	return names[type];
+}
+
+const char *latency_type_name(enum kprof_latency type)
+{
+	static const char *const names[] = { "irqs-off", "hardirq", "softirq", "wakeup", "pause" };
+
+	_Static_assert(ARRAY_SIZE(names) == KPROF_NR_LATENCY_TYPES, "a latency has no name");
+	return names[type];
 }
 
 const char *kind_name(enum kprof_kind kind)

@@ -33,7 +33,7 @@ struct cpu_audit {
 	uint64_t recorded;
 	uint64_t dropped[KPROF_MAX_CAUSES];
 	uint64_t missed[KPROF_MAX_CAUSES];
-	uint64_t irqs_dropped, irqs_untraced, work_dropped;
+	uint64_t irqs_dropped, irqs_untraced, work_dropped, latencies_dropped;
 	uint64_t steal_ns, paused, stall_squares; /* as in struct kprof_cpu_record */
 	uint64_t exact_busy; /* the exact samples that are not idle, of every process */
 };
@@ -58,8 +58,8 @@ struct timeline_cell {
 #define RUN_CHECKPOINT (1U << 30) /* the recording went on after this was written */
 #define RUN_SHRUNK (1U << 29) /* see profile/shrink.h */
 
-/* With either, samples have their kernel stacks. */
-#define RUN_KERNEL_STACKS (KPROF_RUN_STACKS | KPROF_RUN_WORK)
+/* With any of these, samples have their kernel stacks. */
+#define RUN_KERNEL_STACKS (KPROF_RUN_STACKS | KPROF_RUN_WORK | KPROF_RUN_LOCKS)
 
 struct run_id {
 	uint8_t id[16];
@@ -83,6 +83,8 @@ struct run {
 	uint64_t unix_ns;
 	uint64_t duration_ns;
 	uint64_t threads_dropped, waits_dropped; /* as in struct kprof_run_record */
+	uint64_t locks_dropped; /* likewise, with the two masks */
+	uint32_t locks_unseen, locks_half_seen;
 	uint64_t hotplugs; /* likewise; only in a snapshot */
 	uint64_t bin_ns; /* 0 if there is no timeline, or only a snapshot's moments */
 	VEC(struct timeline_cell) timeline; /* in no order; a cell with no samples is left out */
@@ -165,6 +167,30 @@ struct task {
 #define SAMPLE_BY_OFFSET (1U << 9) /* see profile/offsets.h */
 #define SAMPLE_THROTTLED (1U << 10) /* of WAIT_RUNNABLE: its cgroup had used up its quota */
 
+#define SAMPLE_LOCK_SHIFT 12 /* only in analysis: the enum kprof_lock that a wait's frames show */
+
+/* As in struct kprof_link_record. It has no padding, so that the whole can be a key. */
+struct link {
+	uint64_t lock; /* 0 if there is none, or if it stands for many */
+	const char *lock_name, *thread;
+	uint32_t run;
+	uint32_t number; /* for a timer, 1 + a location */
+	uint8_t lock_type, role, party, flags;
+	uint32_t unused;
+};
+
+struct length_bucket {
+	uint64_t bucket, count;
+};
+
+/* How long the waits of an entry took, one by one. */
+struct lengths {
+	uint64_t count; /* of those that have ended */
+	uint64_t max_ns;
+	uint64_t earlier_ns; /* only while it is recorded; see profile/lengths.h */
+	VEC(struct length_bucket) buckets; /* in order; only those in use */
+};
+
 /* What an entry of profile.waits counts. From WAIT_RUNNABLE on, the thread is off the CPU. */
 enum wait_state {
 	WAIT_NONE, /* a sample */
@@ -174,6 +200,7 @@ enum wait_state {
 	WAIT_SLEEP,
 	WAIT_UNINTERRUPTIBLE,
 	WAIT_IO,
+	WAIT_LOCK, /* an entry of profile.locks, on the CPU or off it */
 	NR_WAIT_STATES
 };
 
@@ -194,7 +221,9 @@ enum wait_state {
 	uint8_t context; /* enum kprof_context */                                            \
 	uint8_t kind; /* enum kprof_kind */                                                  \
 	uint8_t wait; /* enum wait_state */                                                  \
-	uint8_t work; /* enum kprof_work */
+	uint8_t work; /* enum kprof_work */                                                  \
+	uint32_t link; /* 1 + its index, or 0 */                                             \
+	uint32_t lengths; /* likewise. It alone is no part of the key, and so comes last */
 
 struct attributes {
 	SAMPLE_ATTRIBUTES
@@ -227,12 +256,15 @@ struct series {
 enum series_id {
 	SERIES_SAMPLES,
 	SERIES_WAITS, /* each thread's time in each state */
+	SERIES_LOCKS, /* the time that it took to get contended locks */
 	NR_SERIES
 };
 
 static inline enum series_id series_of(const struct attributes *entry)
 {
-	return entry->wait ? SERIES_WAITS : SERIES_SAMPLES;
+	return !entry->wait		? SERIES_SAMPLES :
+	       entry->wait == WAIT_LOCK ? SERIES_LOCKS :
+					  SERIES_WAITS;
 }
 
 /* False if its address is only the start of a function, and not where the time went. */
@@ -293,6 +325,34 @@ struct ipi_sender {
 	uint64_t count;
 };
 
+/* As in struct kprof_latency_record. */
+struct latency {
+	uint32_t run;
+	uint32_t cpu;
+	enum kprof_latency type;
+	uint32_t irq;
+	uint32_t site; /* a location, or NO_INDEX */
+	const char *thread; /* the name of the one that was woken, or "" */
+	uint64_t count;
+	uint64_t total_ns;
+
+	/* Of the worst. */
+	uint64_t max_ns;
+	uint64_t at_ns; /* from the start of the run */
+	uint32_t frames; /* as in struct sample, with depth and flags */
+	uint16_t depth, flags;
+	uint32_t key; /* key and clock_ns are only in a snapshot */
+	uint64_t clock_ns;
+};
+
+/* Wake-ups of every length share a row. */
+static inline unsigned int latency_magnitude(const struct latency *latency)
+{
+	return latency->type == KPROF_LATENCY_WAKEUP ?
+		       0 :
+		       (63 - __builtin_clzll(latency->max_ns | 1)) / 2;
+}
+
 /* What a recorder needs of a snapshot to find mappings, and a saved profile does not keep. */
 struct raw_sample {
 	uint64_t first_ns, last_ns;
@@ -328,7 +388,7 @@ struct profile {
 	union {
 		struct series series[NR_SERIES];
 		struct {
-			struct series samples, waits;
+			struct series samples, waits, locks;
 		};
 	};
 	union {
@@ -337,7 +397,10 @@ struct profile {
 			irq_stats irqs, work;
 		};
 	};
+	VEC(struct link) links;
+	VEC(struct lengths) lengths;
 	VEC(struct ipi_sender) senders;
+	VEC(struct latency) latencies;
 	VEC(struct offset_count) offsets; /* only while it is recorded */
 
 	/* Only in a recording's snapshot: one beside each sample, wait and task. */
@@ -363,6 +426,9 @@ uint32_t profile_add_image(struct profile *profile, uint32_t run, enum image_kin
 /* Copies whose strings are the profile's own, and whose lists are new. */
 struct run profile_copy_run(struct profile *profile, const struct run *run);
 struct image profile_copy_image(struct profile *profile, const struct image *image);
+
+/* The entry's; an empty one if it has none. */
+const struct link *link_of(const struct profile *profile, const struct sample *entry);
 
 /* Adds a run's kernel and its image for unknown code, which every run has. */
 void profile_add_kernel(struct profile *profile, uint32_t run, uint32_t *kernel, uint32_t *unknown);
@@ -417,7 +483,7 @@ enum wait_part {
 struct attributes wait_part(struct profile *profile, const struct attributes *wait,
 			    enum wait_part part);
 
-/* Handlers, callbacks and senders, each on each CPU. */
+/* Handlers, callbacks, senders and latencies, each on each CPU. */
 size_t profile_timed_rows(const struct profile *profile);
 uint64_t profile_timed_bytes(const struct profile *profile);
 void profile_forget_timings(struct profile *profile);
@@ -428,6 +494,8 @@ char *work_function(const struct profile *profile, enum kprof_work work, uint32_
 const char *work_type_name(enum kprof_work work);
 const char *stand_in_name(enum stand_in stand_in);
 const char *wait_name(const struct attributes *wait);
+const char *lock_type_name(enum kprof_lock type);
+const char *latency_type_name(enum kprof_latency type);
 const char *kind_name(enum kprof_kind kind);
 const char *irq_type_name(enum kprof_irq_type type);
 const char *source_name(enum kprof_source source);

@@ -4,6 +4,7 @@
 
 #include "base/alloc.h"
 #include "base/macros.h"
+#include "profile/lengths.h"
 #include "profile/limits.h"
 #include "profile/merge.h"
 #include "profile/offsets.h"
@@ -12,6 +13,7 @@
 #define ENTRY_WEIGHT 96
 #define LOCATION_WEIGHT 48
 #define FIRST_TASK_LIMIT 4096
+#define OTHER "[other]"
 
 /* Enough to get from the scheduler to the function that waits. */
 #define SHORTEST_WAIT 10
@@ -44,6 +46,7 @@ uint64_t profile_weight(const struct profile *profile, uint64_t entry_frames)
 			  512 * profile->images.count + vec_bytes(&profile->lines) +
 			  profile_timed_bytes(profile);
 
+	weight += 128 * profile->links.count + 256 * profile->lengths.count;
 	weight += (uint64_t)(ENTRY_WEIGHT + LOCATION_WEIGHT) * profile->offsets.count;
 	for (enum series_id id = 0; id < NR_SERIES; id++)
 		weight += (uint64_t)ENTRY_WEIGHT * profile->series[id].count;
@@ -60,6 +63,8 @@ uint64_t profile_entry_frames(const struct profile *profile)
 	for (enum series_id id = 0; id < NR_SERIES; id++)
 		vec_for_each(entry, &profile->series[id])
 			frames += entry->depth;
+	vec_for_each(lengths, &profile->lengths)
+		frames += BUCKET_FRAMES * lengths->buckets.count;
 	return frames;
 }
 
@@ -76,6 +81,27 @@ static bool loses_instruction(const struct profile *profile, const struct sample
 	       profile->locations.items[profile->frames.items[entry->frames]].function != NO_INDEX;
 }
 
+/* Of threads and allocated locks there is no end. A rare entry's keep only their names. */
+static struct link link_in(const struct link *whole, enum form form)
+{
+	struct link link = *whole;
+
+	if (form >= FORM_LONG && !(link.flags & KPROF_LINK_STATIC))
+		link.lock = 0;
+	if (form >= FORM_LONG && link.party == KPROF_PARTY_THREAD)
+		link.number = 0;
+	if (form == FORM_NONE && link.party == KPROF_PARTY_THREAD && strcmp(link.thread, OTHER))
+		link.thread = OTHER;
+	return link;
+}
+
+static bool loses_link(const struct profile *profile, const struct sample *entry, enum form form)
+{
+	struct link link = link_in(link_of(profile, entry), form);
+
+	return memcmp(&link, link_of(profile, entry), sizeof(link));
+}
+
 /* The count up to which entries make up half of all that the form would change; 0 if none do. */
 static uint64_t find_rare(const struct profile *profile, const struct series *series,
 			  enum form form)
@@ -86,7 +112,8 @@ static uint64_t find_rare(const struct profile *profile, const struct series *se
 	vec_for_each(entry, series) {
 		uint64_t weight = ENTRY_WEIGHT + 4 * entry->depth;
 
-		if (depth_in(entry, form) == entry->depth && !loses_instruction(profile, entry))
+		if (depth_in(entry, form) == entry->depth && !loses_instruction(profile, entry) &&
+		    !loses_link(profile, entry, form))
 			continue;
 		weights[63 - __builtin_clzll(entry->count | 1)] += weight;
 		all += weight;
@@ -275,12 +302,22 @@ static void copy_tasks(struct pass *pass)
 					      task.flags | TASK_JOINED,
 					      task.cgroup };
 		if (to->tasks.count >= 2 * pass->task_limit && !builder_has_task(pass->to, &task))
-			task.process = task.thread = "[other]";
+			task.process = task.thread = OTHER;
 		if (to->tasks.count >= 3 * pass->task_limit && !builder_has_task(pass->to, &task))
-			task.cgroup = "[other]";
+			task.cgroup = OTHER;
 		pass->tasks[ranked[i].index] = builder_task(pass->to, &task);
 	}
 	free(ranked);
+}
+
+static uint32_t copy_link(struct pass *pass, const struct link *whole, enum form form)
+{
+	struct link link = link_in(whole, form);
+
+	link.run = pass->runs[link.run];
+	if (link.party == KPROF_PARTY_TIMER)
+		link.number = copy_location(pass, link.number - 1) + 1;
+	return builder_link(pass->to, &link);
 }
 
 static void copy_entry(struct pass *pass, enum series_id id, const struct sample *from)
@@ -288,7 +325,7 @@ static void copy_entry(struct pass *pass, enum series_id id, const struct sample
 	const uint32_t *old = pass->from->frames.items + from->frames;
 	enum form form = from->count <= pass->rare[id] ? pass->form : FORM_WHOLE;
 	struct sample entry = *from;
-	uint32_t frames[PROFILE_MAX_DEPTH];
+	uint32_t frames[PROFILE_MAX_DEPTH], index;
 	size_t copied = 0;
 
 	entry.depth = depth_in(from, form);
@@ -305,9 +342,29 @@ static void copy_entry(struct pass *pass, enum series_id id, const struct sample
 	entry.task = entry.task == NO_INDEX ? NO_INDEX : pass->tasks[entry.task];
 	entry.callback = copy_location(pass, entry.callback - 1) + 1;
 	entry.syscall = profile_string(&pass->to->profile, entry.syscall);
-	if (entry.count)
-		builder_count(pass->to, id, builder_entry(pass->to, &entry.attributes),
-			      entry.count);
+	if (entry.link)
+		entry.link = copy_link(pass, link_of(pass->from, from), form) + 1;
+	if (!entry.count)
+		return;
+	index = builder_entry(pass->to, &entry.attributes);
+	builder_count(pass->to, id, index, entry.count);
+	if (from->lengths)
+		builder_lengths(pass->to, id, index, lengths_of(pass->from, from));
+}
+
+static void copy_latency(struct pass *pass, const struct latency *from)
+{
+	struct latency latency = *from;
+	uint32_t frames[PROFILE_MAX_DEPTH];
+
+	latency.run = pass->runs[from->run];
+	latency.at_ns += pass->from->runs.items[from->run].unix_ns -
+			 pass->to->profile.runs.items[latency.run].unix_ns;
+	latency.site = copy_location(pass, from->site);
+	for (size_t i = 0; i < from->depth; i++)
+		frames[i] = copy_location(pass, pass->from->frames.items[from->frames + i]);
+	latency.frames = builder_stack(pass->to, frames, from->depth);
+	builder_latency(pass->to, &latency);
 }
 
 static void copy_timings(struct pass *pass)
@@ -329,6 +386,8 @@ static void copy_timings(struct pass *pass)
 		sender.serving = copy_location(pass, sender.serving);
 		builder_sender(pass->to, &sender);
 	}
+	vec_for_each(each, &pass->from->latencies)
+		copy_latency(pass, each);
 }
 
 static void copy_profile(struct pass *pass)
@@ -391,6 +450,7 @@ void profile_shrink(struct profile *profile, uint64_t goal, struct builder *resu
 	struct pass pass = { .from = profile, .to = result, .task_limit = FIRST_TASK_LIMIT };
 
 	profile_apply_offsets(profile);
+	profile_settle_waits(profile);
 	for (;;) {
 		copy_profile(&pass);
 		profile_free(profile);

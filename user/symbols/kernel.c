@@ -66,19 +66,24 @@ static struct error *check_map(const struct naming *naming, uint32_t index,
 	return NULL;
 }
 
+struct error *kernel_check_map(const struct symtab *map, const struct profile *profile,
+			       uint32_t image, uint64_t *shift)
+{
+	struct naming naming;
+	struct error *err;
+
+	/* A naming changes its profile only when it is applied. */
+	naming_init(&naming, (struct profile *)profile);
+	err = check_map(&naming, image, map, shift);
+	naming_free(&naming);
+	return err;
+}
+
 struct error *kernel_load_map(struct symtab *map, const char *path, const struct profile *profile,
 			      uint32_t image, uint64_t *shift)
 {
-	struct error *err = map_load(map, path);
-	struct naming naming;
-
-	if (err)
-		return err;
-	/* A naming changes its profile only when it is applied. */
-	naming_init(&naming, (struct profile *)profile);
-	err = error_prefix(check_map(&naming, image, map, shift), path);
-	naming_free(&naming);
-	return err;
+	return map_load(map, path) ?:
+				     error_prefix(kernel_check_map(map, profile, image, shift), path);
 }
 
 struct fit {

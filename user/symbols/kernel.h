@@ -20,4 +20,8 @@ struct error *name_kernel(struct naming *naming, const char *map, const char *ka
 struct error *kernel_load_map(struct symtab *map, const char *path, const struct profile *profile,
 			      uint32_t image, uint64_t *shift) MUST_CHECK;
 
+/* The same for one that is loaded. */
+struct error *kernel_check_map(const struct symtab *map, const struct profile *profile,
+			       uint32_t image, uint64_t *shift) MUST_CHECK;
+
 #endif

@@ -230,12 +230,12 @@ static struct error *check_table(const struct symtab *table)
 	return NULL;
 }
 
-struct error *map_load(struct symtab *table, const char *path)
+static struct error *load(struct symtab *table, const char *path, bool variables)
 {
 	struct input file;
 	struct error *err;
 
-	*table = (struct symtab){};
+	*table = (struct symtab){ .keeps_variables = variables };
 	err = input_read(&file, path);
 	if (err)
 		return err;
@@ -246,4 +246,14 @@ struct error *map_load(struct symtab *table, const char *path)
 		err = check_table(table);
 	}
 	return error_prefix(err, input_name(path));
+}
+
+struct error *map_load(struct symtab *table, const char *path)
+{
+	return load(table, path, false);
+}
+
+struct error *map_load_with_variables(struct symtab *table, const char *path)
+{
+	return load(table, path, true);
 }

@@ -13,5 +13,6 @@
 
 /* Gives a finished table. The caller frees it, after a failure too. */
 struct error *map_load(struct symtab *table, const char *path) MUST_CHECK;
+struct error *map_load_with_variables(struct symtab *table, const char *path) MUST_CHECK;
 
 #endif

@@ -45,6 +45,9 @@ void symtab_add(struct symtab *table, const char *name, uint64_t address, uint32
 		return;
 	if (symbol.type == SYMBOL_DATA) {
 		vec_push(&table->data, address);
+		symbol.name = table->keeps_variables ? copy_name(table, name) : NULL;
+		if (symbol.name)
+			vec_push(&table->variables, symbol);
 		return;
 	}
 	symbol.role = code_role(&name);
@@ -177,6 +180,7 @@ void symtab_free(struct symtab *table)
 	free(table->build_id);
 	vec_free(&table->symbols);
 	vec_free(&table->functions);
+	vec_free(&table->variables);
 	*table = (struct symtab){};
 }
 

@@ -39,6 +39,7 @@ struct symtab {
 	struct arena names;
 	size_t name_bytes;
 	bool borrows_names; /* they outlive the table, so it makes no copies */
+	bool keeps_variables;
 	char *build_id; /* or NULL; freed with the table */
 	bool sized; /* a function ends at its size, not at the next symbol */
 	uint64_t stext, etext; /* if has_stext, has_etext */
@@ -47,6 +48,7 @@ struct symtab {
 	VEC(struct symbol) symbols; /* of code; these three by address, once finished */
 	VEC(uint64_t) data; /* where data symbols are */
 	VEC(struct symbol *) functions; /* the best of each set of aliases; they do not overlap */
+	VEC(struct symbol) variables; /* in no order */
 };
 
 /* The table keeps its own copy of the name, unless it borrows them. */

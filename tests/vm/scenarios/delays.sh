@@ -56,3 +56,21 @@ test_shares_hold_when_two_fifths_of_the_time_is_stolen() {
 	assert_near "$(jq '.rows[0].a_cpus' diff.json)" 1 0.03 "CPUs on the calm side"
 	assert_near "$(jq '.rows[0].b_cpus' diff.json)" 1 0.03 "CPUs on the other"
 }
+
+# A third of the load has interrupts off, so about six of the pauses fall there.
+assert_pauses_are_not_listed() {
+	ask_host steal 0.06 0.05 18 >/dev/null
+	on_cpu 0 work stall 2200
+	kprof latency --json >latency.json 2>notes
+	assert_that "$(jq .meta.longest_pause_ns latency.json) > 55e6" "the longest pause"
+	assert_eq "$(jq -c '[.rows[] | select(.max_ns > 50e6) | .site]' latency.json)" '[]' "pauses with $(nproc) CPUs"
+}
+
+test_a_pause_with_interrupts_off_is_no_latency() {
+	load stall once_ms=0
+	load kprof
+	undisturbed assert_pauses_are_not_listed
+	rmmod kprof
+	load kprof cpus=0
+	undisturbed assert_pauses_are_not_listed
+}

@@ -24,6 +24,7 @@ const count = number => number.toLocaleString('en-US');
 const note = (parent, text) => add(parent, 'p', text, 'note');
 const sideName = side => 'AB'[side];
 const ofWaits = () => view.graph === data.waits;
+const ofLocks = () => view.graph === data.locks;
 
 function addLegend(parent, entries) {
 	for (const [className, text] of entries)
@@ -150,9 +151,11 @@ const change = node => shares(node)[1] - shares(node)[0];
 const size = node => sum(shares(node));
 
 function amountText(samples) {
-	if (!ofWaits())
+	const ms = samples / (view.graph.unit === 'nanoseconds' ? 1e6 : 1e3);
+
+	if (view.graph.unit === 'samples')
 		return `${count(samples)} sample${samples === 1 ? '' : 's'}`;
-	return samples < 1e6 ? `${(samples / 1e3).toFixed(3)} ms` : `${(samples / 1e6).toFixed(3)} s`;
+	return ms < 1e3 ? `${ms.toFixed(3)} ms` : `${(ms / 1e3).toFixed(3)} s`;
 }
 
 function describeNode(node) {
@@ -277,8 +280,9 @@ function searchFor(name) {
 
 function describeGraph() {
 	const total = amountText(view.nodes[0].samples[0]), hidden = view.nodes.length < view.graph.nodes.length;
-	const scale = isDiff ? 'Shares are of each side\'s non-idle samples. Width is their mean, and colour their change.' :
-		      ofWaits() ? `Shares are of ${total} of threads' time off the CPU${hidden ? ', with sleeping kernel threads left out' : ''}.` :
+	const scale = isDiff ? `Shares are of each side's ${view.graph.unit === 'samples' ? 'non-idle samples' : 'waiting'}. Width is their mean, and colour their change.` :
+		      ofLocks() ? `Shares are of ${total} of waiting for locks.` :
+		      ofWaits() ? `Shares are of ${total} of threads' time off the CPU${hidden ? ', with the sleep of idle threads left out' : ''}.` :
 				  `Shares are of ${total}${hidden ? ', with idle time left out' : ''}.`;
 
 	return `${scale} Callers are above callees. Click a frame to zoom; / searches, and Esc resets.` +
@@ -303,7 +307,8 @@ function showFunctions() {
 
 	holder.replaceChildren();
 	if (!isDiff)
-		note(holder, ofWaits() ? 'Where threads left the CPU, kernel threads included.' :
+		note(holder, ofWaits() ? 'Where threads left the CPU. What held them up comes first, and then their sleep.' :
+		     ofLocks() ? 'The functions that had to wait for each lock.' :
 		     'Samples in each function itself, as shares of the whole profile, idle time included.');
 	addTable(holder, (!$('#idle').checked && view.graph.busyTable) || view.graph.table,
 		 { empty: 'There are no rows.', searchable: true });
@@ -322,7 +327,9 @@ function setUpGraph() {
 	addLegend($('#legend'), isDiff ? [['less', 'less in B'], ['more', 'more in B'], ['alone', 'one side only']] :
 		  [['user'], ['kernel'], ['module'], ['interrupt'], ['truncated']]);
 	$('#measure').value = data.first;
-	$('#measure').hidden = !data.waits;
+	for (const option of [...$('#measure').options].filter(each => !data[each.value]))
+		option.remove();
+	$('#measure').hidden = !data.waits && !data.locks;
 	$('#measure').onchange = $('#idle').onchange = () => {
 		showGraph();
 		showFunctions();
