@@ -70,7 +70,10 @@ static const struct location *frame_of(const struct profile *profile, uint32_t f
 	return &profile->locations.items[profile->frames.items[frame]];
 }
 
-/* NULL unless it is a function of the kernel itself, and has a caller in the kernel. */
+/*
+ * NULL unless it has a caller in the kernel, and is a function of the kernel itself. Where spinlocks
+ * are inline, a module may have its own copy of one's function.
+ */
 static const char *name_at(const struct profile *profile, const struct sample *entry, uint32_t i)
 {
 	const struct location *location, *caller;
@@ -81,10 +84,12 @@ static const char *name_at(const struct profile *profile, const struct sample *e
 	location = frame_of(profile, entry->frames + i);
 	caller = frame_of(profile, entry->frames + i + 1);
 	if (location->function == NO_INDEX ||
-	    profile->images.items[location->image].kind != IMAGE_KERNEL ||
 	    profile->images.items[caller->image].kind >= IMAGE_FILE)
 		return NULL;
 	name = profile->functions.items[location->function].name;
+	if (profile->images.items[location->image].kind != IMAGE_KERNEL &&
+	    !starts_with(name, "__raw_"))
+		return NULL;
 	return name + strspn(name, "_");
 }
 

@@ -8,6 +8,7 @@
 #include "symbols/kernel.h"
 #include "symbols/locate.h"
 #include "symbols/map.h"
+#include "symbols/role.h"
 
 /* The kernel's name for one is empty, and a module's is "MODULE:". */
 static bool is_unnamed_in(const struct link *link, const struct image *image)
@@ -34,7 +35,7 @@ static int compare_addresses(const void *left, const void *right)
 	return COMPARE(a->address, b->address) ?: strcmp(a->name, b->name);
 }
 
-/* One with no size ends at the next. So the last, which in a map is _end, holds nothing. */
+/* One with no size ends at the next. So the last, which in a map is _end, holds nothing; nor does a marker. */
 static const struct symbol *variable_at(const struct symtab *table, uint64_t address)
 {
 	size_t low = 0, high = table->variables.count;
@@ -53,7 +54,9 @@ static const struct symbol *variable_at(const struct symtab *table, uint64_t add
 	symbol = &table->variables.items[low - 1];
 	if (symbol->size)
 		return address - symbol->address < symbol->size ? symbol : NULL;
-	return low < table->variables.count && address >= table->stext ? symbol : NULL;
+	if (low == table->variables.count || address < table->stext)
+		return NULL;
+	return code_role(&(const char *){ symbol->name }) == ROLE_FUNCTION ? symbol : NULL;
 }
 
 static void name_from(struct profile *profile, const struct image *image, struct symtab *table,

@@ -32,3 +32,17 @@ test_a_sender_in_the_fight_earns_a_warning() {
 	kprofread >rows 2>warnings
 	assert_has warnings 'biased.*idle CPU the nmi_sender'
 }
+
+# A fighter may hold the lock while the other is not waiting, so that is told by its function.
+test_with_locks_the_timer_shows_spinning_holding_and_unlocked_time() {
+	load fight
+	load kprof
+	undisturbed kprof record --locks -F 2003 -C 0-1 -- bash -c 'echo 1500 >/sys/module/fight/parameters/run' 2>/dev/null
+	{
+		echo "$(samples --where state=spinning --where lock=prize) spinning"
+		echo "$(samples --where 'state!=spinning' --where 'symbol=fight') holding"
+		echo "$(samples --where symbol=fight_unlocked) unlocked"
+	} >rows
+	TOLERANCE=5 assert_split rows 'spinning holding unlocked' "$(timings fight)"
+	assert_eq "$(values symbol -n 1 --where state=holding)" fight
+}

@@ -7,6 +7,11 @@ worst() {
 	jq -r ".rows[0] | [$(printf '.%s,' "$@") empty] | join(\" \")" latency.json
 }
 
+# Where instructions are counted, QEMU's arm64 stops the other CPUs while one has interrupts off.
+watched_cpus() {
+	if has_config X86; then echo "0-$(($(nproc) - 1))"; else echo 0; fi
+}
+
 assert_the_stall_is_first() {
 	local spent
 	read -ra spent <<<"$(timings stall)"
@@ -20,7 +25,7 @@ test_one_long_section_among_seconds_of_short_ones_comes_first() {
 	local source
 
 	for source in $(time_sources); do
-		load kprof "source=$source"
+		load kprof "source=$source" "cpus=$(watched_cpus)"
 		load stall
 		on_cpu 0 work stall 2000
 		kprof latency --json >latency.json 2>notes
@@ -34,7 +39,7 @@ test_one_long_section_among_seconds_of_short_ones_comes_first() {
 test_a_recording_has_the_worst_one_with_its_time_and_stack() {
 	load kprof
 	load stall
-	kprof record -g -- taskset -c 0 bash -c 'echo 3000 >/sys/module/stall/parameters/run' 2>/dev/null
+	kprof record -g -C "$(watched_cpus)" -- taskset -c 0 bash -c 'echo 3000 >/sys/module/stall/parameters/run' 2>/dev/null
 	kprof latency --json >latency.json 2>/dev/null
 	assert_the_stall_is_first "recorded"
 	assert_that "$(worst at) > 1.5 && $(worst at) < $(jq '.meta.runs[0].seconds' latency.json) - 1.5" "its time"
@@ -102,7 +107,7 @@ test_one_long_sleep_differs_from_many_short_ones() {
 test_a_packet_over_the_loopback_wakes_for_its_sender() {
 	need_config INET
 	load kprof
-	ip link set lo up
+	/busybox ip link set lo up
 	/busybox nc -l -p 7000 >/dev/null &
 	wait_for grep -qi ':1B58 ' /proc/net/tcp /proc/net/tcp6
 	kprof record --wall -- bash -c 'relay source 100 5000 >/dev/tcp/127.0.0.1/7000'
