@@ -11,12 +11,12 @@
 
 enum collector_id {
 	COLLECT_IRQS,
-	COLLECT_WAITS,
 	COLLECT_TIMELINE,
 	COLLECT_WORK, /* it reads the clocks of COLLECT_IRQS */
 	COLLECT_SENDERS, /* it asks COLLECT_WORK what a CPU is serving */
 	COLLECT_LOCKS, /* COLLECT_WAITS asks it what a thread is waiting for */
 	COLLECT_LATENCY, /* COLLECT_IRQS, COLLECT_WORK and COLLECT_WAITS report to it */
+	COLLECT_WAITS, /* last: it counts from its own start, and others are slow to start */
 	NR_COLLECTORS
 };
 

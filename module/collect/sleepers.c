@@ -63,7 +63,7 @@ int sleepers_start(const struct collect_setup *setup)
 	return 0;
 }
 
-/* The scheduler's probes may still be attached, if the run failed to start. */
+/* The scheduler's probes may still be attached. */
 void sleepers_stop(void)
 {
 	struct sleepers *all = sleepers;

@@ -214,6 +214,8 @@ int run_start(struct run *run)
 	if (err)
 		detach(run, run->collectors);
 	run->flushed_ns = ktime_get_ns();
+	if (!run->duration_ns)
+		run->store.began_ns = run->flushed_ns;
 	return err;
 }
 

@@ -35,3 +35,7 @@ test_a_checkpoint_of_version_2() {
 test_a_saved_profile_with_work_and_cgroups() {
 	assert_as_released work.data
 }
+
+test_a_saved_profile_with_locks_and_latencies() {
+	assert_as_released locks.data
+}

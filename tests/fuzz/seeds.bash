@@ -56,6 +56,7 @@ seed_saved() {
 		"$PROGRAMS/random-saved" "$seed" $((1 + seed / 5)) >"random-$seed"
 	done
 	gunzip <"$TOP/tests/fixtures/version-2.data" >checkpoint
+	gunzip <"$TOP/tests/fixtures/locks.data" >locks
 }
 
 # other_forms FILE: as editors, terminals and compressors leave it.

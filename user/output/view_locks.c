@@ -6,6 +6,7 @@
 #include "base/alloc.h"
 #include "base/text.h"
 #include "profile/lengths.h"
+#include "profile/links.h"
 
 #define MOST_HOLDERS 3
 
@@ -39,16 +40,29 @@ static struct holders *find_holders(struct labels *labels, const struct grouping
 	return all;
 }
 
-static void add_instance(struct table *table, struct labels *labels, const struct group *group)
+/* Where a lock's holders ran is known for the lock as a whole, and they may not be this row's. */
+static const struct sample *holder_sample(const struct labels *labels, const struct group *group,
+					  const struct lock_facts *facts, const char *holders)
+{
+	const struct sample *sample = facts->holder_sample;
+
+	if (!sample || sample->task == NO_INDEX ||
+	    lock_spins(link_of(labels->profile, group->first)->lock_type))
+		return sample;
+	return strstr(holders, labels->profile->tasks.items[sample->task].thread) ? sample : NULL;
+}
+
+static void add_instance(struct table *table, struct labels *labels, const struct group *group,
+			 const char *holders)
 {
 	const struct lock_facts *facts = lock_facts(&labels->locks, group->first);
+	const struct sample *holder = holder_sample(labels, group, facts, holders);
 	const char *name = link_of(labels->profile, group->first)->lock_name;
 	uint32_t value = label_sample(labels, KEY_LOCK, group->first);
-	char *stack =
-		facts->holder_sample ? label_stack(labels, facts->holder_sample) : xstrdup("");
+	char *stack = holder ? label_stack(labels, holder) : xstrdup("");
 	char *module = xasprintf("%.*s", strchr(name, ':') ? (int)strcspn(name, ":") : 0, name);
 
-	table_add_text(table, facts->holder_ran);
+	table_add_text(table, holder ? facts->holder_ran : "");
 	table_add_text(table, stack);
 	table_add_text(table, module);
 	table_add_text(table, label_value(labels, KEY_LOCK, value).which);
@@ -99,6 +113,9 @@ void view_locks(struct table *table, struct labels *labels, const struct groupin
 		const struct group *group = &grouping->groups.items[i];
 		uint32_t tuple = intern_find(&grouping->tuples, group->values,
 					     query->nr_keys * sizeof(*group->values));
+		uint32_t first = label_sample(labels, KEY_HOLDER, group->first);
+		const char *holder = holders ? holders[tuple].list ?: "unknown" :
+					       label_value(labels, KEY_HOLDER, first).text;
 
 		table_add_count(table, group->amount.samples);
 		table_add_number(table, selection_share(&grouping->selection, group->amount));
@@ -108,9 +125,9 @@ void view_locks(struct table *table, struct labels *labels, const struct groupin
 		for (size_t key = 0; key < query->nr_keys; key++)
 			table_add_text(table, group_value(grouping, group, key).text);
 		if (holders)
-			table_add_text(table, holders[tuple].list ?: "unknown");
+			table_add_text(table, holder);
 		if (query_groups_by(query, KEY_LOCK))
-			add_instance(table, labels, group);
+			add_instance(table, labels, group, holder);
 	}
 	for (size_t i = 0; holders && i < grouping->groups.count; i++)
 		free(holders[i].list);

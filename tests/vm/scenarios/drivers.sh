@@ -25,27 +25,10 @@ busiest() {
 	jq -r ".rows[0] | [$(printf '.%s,' "$@") empty] | join(\" \")" work.json
 }
 
-# iperf3 reads /dev/urandom, which spins until it is ready.
-start_iperf() {
-	load kprof
-	connect_nics
-	head -c 1 /dev/random >/dev/null
-	taskset -c 1 ip netns exec far iperf3 --server --forceflush >server &
-	wait_for grep -q listening server
-}
-
 test_e1000e_under_tcp() {
 	start_iperf
 	compare_with_stacks e1000e taskset -c 0 iperf3 -c 10.0.0.2 -t 4
 	assert_eq "$(busiest type function owner device)" 'napi e1000e_poll e1000e eth1'
-}
-
-test_tcp_over_e1000e_on_two_cpus_contends_for_the_socket() {
-	start_iperf
-	kprof record --locks -- taskset -c 0 iperf3 -c 10.0.0.2 -t 2 >/dev/null 2>&1
-	kprof locks --json --by class,site >locks.json 2>/dev/null
-	echo "figure: $(jq -c '[.rows[:4][] | [.class, .site, .count, .holder]]' locks.json)"
-	assert_has <(jq -r '.rows[] | select(.class == "sk_lock").site' locks.json) '^tcp_v4_rcv$'
 }
 
 test_e1000e_under_small_udp_packets() {

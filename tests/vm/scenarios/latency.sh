@@ -35,11 +35,11 @@ test_one_long_section_among_seconds_of_short_ones_comes_first() {
 	done
 }
 
-# The second stall is in a later drain than the first, and shorter.
+# The stall comes after the first drain. --locks is slow to start, which must not move its time.
 test_a_recording_has_the_worst_one_with_its_time_and_stack() {
 	load kprof
 	load stall
-	kprof record -g -C "$(watched_cpus)" -- taskset -c 0 bash -c 'echo 3000 >/sys/module/stall/parameters/run' 2>/dev/null
+	kprof record -g --locks -C "$(watched_cpus)" -- taskset -c 0 bash -c 'echo 3000 >/sys/module/stall/parameters/run' 2>/dev/null
 	kprof latency --json >latency.json 2>/dev/null
 	assert_the_stall_is_first "recorded"
 	assert_that "$(worst at) > 1.5 && $(worst at) < $(jq '.meta.runs[0].seconds' latency.json) - 1.5" "its time"

@@ -173,3 +173,11 @@ test_a_static_lock_of_the_kernel_has_its_name() {
 	names=$(kprof locks --json --by lock 2>/dev/null | jq -r '.rows[].lock')
 	grep -qx namespace_sem <<<"$names" || fail "the locks are $names"
 }
+
+test_slow_probes_add_nothing_to_a_lifetime() {
+	load kprof
+	relay sleeper 1 100000000 &
+	kprof record --all -d 1 2>/dev/null
+	kprof wall --json --where process=sleeper >wall.json 2>/dev/null
+	assert_near "$(jq '[.rows[].seconds] | add' wall.json)" "$(jq '.meta.runs[0].seconds' wall.json)" 0.1 "its lifetime"
+}
