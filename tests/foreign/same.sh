@@ -100,3 +100,12 @@ test_merged_runs_with_odd_names_and_counts_past_32_bits() {
 	same kprof diff 1.data 2.data --vs 3.data 4.data
 	same kprof diff --html - 1.data 2.data --vs 3.data 4.data
 }
+
+test_locks_wakers_and_latencies_read_the_same() {
+	local file=$FIXTURES/locks.data
+
+	same_recording "$file"
+	same kprof locks --json "$file"
+	same kprof latency --json "$file"
+	same kprof wall --wakers "$file"
+}
