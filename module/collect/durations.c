@@ -39,10 +39,15 @@ struct durations *durations_find(struct bank *bank, unsigned int collector, unsi
 	return value;
 }
 
-void durations_count_long(struct durations *value, u64 ns)
+void durations_count_rare(struct durations *value, unsigned int runs, u64 ns)
 {
 	const struct timed_key *key = durations_key(value);
 
+	value->buckets[min(bucket_of(ns), KPROF_IRQ_BUCKETS - 1U)] += runs;
+
+	/* Well before a 32-bit bucket could wrap. */
+	if (value->totals.count > S32_MAX)
+		sample_request_flush(this_bank());
 	value->totals.max_ns = max(value->totals.max_ns, ns);
 	value->usual_ns = min_t(u64, value->totals.max_ns, KPROF_LEAST_LATENCY_NS - 1);
 	if (ns < KPROF_LEAST_LATENCY_NS)

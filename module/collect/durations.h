@@ -8,9 +8,6 @@
 
 #define TIMED_NAME_SIZE sizeof_field(struct kprof_irq_record, name)
 
-/* Well before a 32-bit bucket could wrap. */
-#define FLUSH_AT_COUNT (1U << 30)
-
 /* What is timed. The fields are as in struct kprof_irq_record. */
 struct timed_key {
 	u32 irq;
@@ -41,18 +38,16 @@ static __always_inline const struct timed_key *durations_key(const struct durati
 }
 
 /* The slow half of durations_count(). */
-void durations_count_long(struct durations *value, u64 ns);
+void durations_count_rare(struct durations *value, unsigned int runs, u64 ns);
 
 /* So many runs have ended, and each took that long. The caller adds them to the total. */
-static __always_inline void durations_count(struct bank *bank, struct durations *value,
-					    unsigned int runs, u64 ns)
+static __always_inline void durations_count(struct durations *value, unsigned int runs, u64 ns)
 {
-	value->buckets[bucket_of(ns, KPROF_IRQ_BUCKETS)] += runs;
 	value->totals.count += runs;
 	if (unlikely(ns > value->usual_ns))
-		durations_count_long(value, ns);
-	if (unlikely(value->totals.count >= FLUSH_AT_COUNT))
-		sample_request_flush(bank);
+		durations_count_rare(value, runs, ns);
+	else if (unlikely((s32)(value->buckets[bucket_of(ns)] += runs) < 0))
+		durations_count_rare(value, 0, ns);
 }
 
 /* In that collector's table, with interrupts off. NULL if it is full. The name may be NULL. */

@@ -2,7 +2,8 @@
 /*
  * x86 has tracepoints for each vector, and most others a pair for all IPIs. No tracepoint names an
  * irq_work, and before Linux 6.5 none names an IPI's callback, so kprobes do. All of the probes run
- * with interrupts off.
+ * with interrupts off. On x86 a kprobe that is a breakpoint enters as an NMI, so the kprobes
+ * read the NMI-safe clock.
  */
 #include <linux/irq_work.h>
 #include <linux/kprobes.h>
@@ -21,7 +22,7 @@
 
 static struct irq_work trial_work __maybe_unused;
 
-static bool times_irq_work;
+static bool trial_seen __maybe_unused;
 
 /* If not, one that another CPU queued may run unseen after an IPI's last callback. */
 static bool times_remote_irq_work __read_mostly;
@@ -157,12 +158,6 @@ static struct probe call_probes[] = {
 
 /* Link-time optimisation could inline either function, and leave the kprobe with other callers. */
 #if defined(CONFIG_KPROBES) && defined(CONFIG_HAVE_FUNCTION_ARG_ACCESS_API) && !defined(CONFIG_LTO)
-/* On x86, a kprobe that is still a breakpoint enters as an NMI does. */
-static __always_inline u64 kprobe_clock(void)
-{
-	return unlikely(in_nmi()) ? ktime_get_mono_fast_ns() : ktime_get_ns();
-}
-
 /*
  * work is about to run, or with NULL some that cannot be named. On PREEMPT_RT and in the tick, it
  * also runs outside any IPI. It then has no end that can be seen.
@@ -174,12 +169,12 @@ static __always_inline void irq_work_runs(const struct irq_work *work)
 
 	if (unlikely(!hardirq_count() || !this_bank())) {
 		if (work == &trial_work)
-			WRITE_ONCE(times_irq_work, true);
+			WRITE_ONCE(trial_seen, true);
 		return;
 	}
 	state = this_cpu_ptr(kprof_serving);
 	state->call_ended = false;
-	now = kprobe_clock();
+	now = ktime_get_mono_fast_ns();
 	if (unlikely(state->top->object == OPEN_ENDED))
 		end_open_frame(state, now);
 	if (work && (state->top->type == KPROF_WORK_IRQ_WORK_IPI ||
@@ -250,10 +245,10 @@ static noinline void look_at_calls(struct serving *state, const struct llist_nod
 		return;
 	if (wake_ups)
 		begin_hard(state, KPROF_WORK_WAKE_UPS, OPEN_ENDED, state->top->function,
-			   kprobe_clock());
+			   ktime_get_mono_fast_ns());
 	else if (is_plain_call(other))
 		begin_hard(state, KPROF_WORK_IPI, OPEN_ENDED, function_of_call(other),
-			   kprobe_clock());
+			   ktime_get_mono_fast_ns());
 }
 
 /* Such an IPI starts by reversing its list of calls. A lone call then has the rest of it to itself. */
@@ -267,13 +262,13 @@ static int calls_begin(struct kprobe *probe, struct pt_regs *regs)
 	state->expects_calls = false;
 	if (first && !first->next && is_plain_call(first))
 		begin_hard(state, KPROF_WORK_IPI, OPEN_ENDED, function_of_call(first),
-			   kprobe_clock());
+			   ktime_get_mono_fast_ns());
 	else
 		look_at_calls(state, first);
 	return 0;
 }
 
-static struct kprobe irq_work_kprobe, calls_kprobe;
+static struct kprobe one_work_kprobe, work_list_kprobe, calls_kprobe;
 
 /* A kprobe that has been used keeps its address, so each start makes a new one. */
 static bool plant(struct kprobe *probe, const char *function, kprobe_pre_handler_t handler)
@@ -309,25 +304,33 @@ static void do_nothing(struct irq_work *work)
 }
 
 /* A function that has a symbol may still be inline where it matters, so try it. No CPU has a bank. */
-static bool plant_for_irq_work(const char *function, kprobe_pre_handler_t handler)
+static bool sees_irq_work(void)
 {
 	unsigned int tries;
 
-	if (!plant(&irq_work_kprobe, function, handler))
-		return false;
-
 	/* Another's may share the list. */
-	for (tries = 0; tries < 3 && !READ_ONCE(times_irq_work); tries++) {
+	WRITE_ONCE(trial_seen, false);
+	for (tries = 0; tries < 3 && !READ_ONCE(trial_seen); tries++) {
 		compat_init_hard_irq_work(&trial_work, do_nothing);
 		irq_work_queue(&trial_work);
 		irq_work_sync(&trial_work);
 	}
-	if (!times_irq_work)
-		lift(&irq_work_kprobe);
-	return times_irq_work;
+	return READ_ONCE(trial_seen);
+}
+
+/* Work that another CPU has queued is run from another file, and so never inline. */
+static bool plant_for_irq_work(void)
+{
+	bool planted = plant(&one_work_kprobe, "irq_work_single", one_work_runs);
+
+	if (!sees_irq_work() &&
+	    !(plant(&work_list_kprobe, "irq_work_run_list", work_list_runs) && sees_irq_work()))
+		return false;
+	times_remote_irq_work = planted;
+	return true;
 }
 #else
-#define plant_for_irq_work(function, handler) false
+#define plant_for_irq_work() false
 #define plant_for_calls() false
 #define lift(probe)
 #endif
@@ -345,9 +348,8 @@ int ipis_start(u32 *run_flags)
 		missing = 0;
 	if (missing && plant_for_calls())
 		missing = KPROF_RUN_FEW_IPI_CALLBACKS;
-	times_irq_work = false;
-	times_remote_irq_work = plant_for_irq_work("irq_work_single", one_work_runs);
-	if (!times_remote_irq_work && !plant_for_irq_work("irq_work_run_list", work_list_runs))
+	times_remote_irq_work = false;
+	if (!plant_for_irq_work())
 		missing |= KPROF_RUN_NO_IRQ_WORK;
 	if (ARRAY_SIZE(vector_probes))
 		err = probes_offer(vector_probes, ARRAY_SIZE(vector_probes), &missing,
@@ -361,7 +363,8 @@ int ipis_start(u32 *run_flags)
 
 void ipis_stop(void)
 {
-	lift(&irq_work_kprobe);
+	lift(&one_work_kprobe);
+	lift(&work_list_kprobe);
 	lift(&calls_kprobe);
 	probes_detach(any_ipi_probes, ARRAY_SIZE(any_ipi_probes));
 	probes_detach(vector_probes, ARRAY_SIZE(vector_probes));

@@ -62,7 +62,7 @@ static __always_inline void count_runs(struct bank *bank, struct durations *valu
 				       unsigned int runs, u64 ns)
 {
 	if (likely(value))
-		durations_count(bank, value, runs, ns);
+		durations_count(value, runs, ns);
 	else
 		bank->tally.irqs_dropped += runs;
 }

@@ -45,36 +45,47 @@ static __always_inline void name_sender(union sender_key *key, const struct serv
 		memcpy(key->name, "[interrupt]", sizeof("[interrupt]"));
 }
 
-static __maybe_unused noinline u64 *find_count(struct bank *bank, const union sender_key *key)
+static __maybe_unused noinline u64 *find_count(struct serving *state, struct bank *bank,
+					       enum kprof_work type, unsigned long callback)
 {
 	struct histogram *table = &bank->parts[COLLECT_SENDERS].table;
-	u64 *value = histogram_get(table, key->words, ARRAY_SIZE(key->words));
+	union sender_key key = { { .type = type, .callback = callback } };
 
+	name_sender(&key, state);
+	state->recent.sender = histogram_get(table, key.words, ARRAY_SIZE(key.words));
 	if (histogram_half_full(table))
 		sample_request_flush(bank);
-	return value;
+	return state->recent.sender ?: &bank->tally.work_dropped;
+}
+
+/* A storm of IPIs mostly comes from one process, which is serving nothing. */
+static __always_inline bool is_last_sender(const struct serving *state, enum kprof_work type,
+					   unsigned long callback)
+{
+	const union sender_key *last;
+
+	if (!state->recent.sender || !in_task() || state->top->type || state->thread.frame.type)
+		return false;
+	last = (const union sender_key *)state->recent.sender - 1;
+	return last->type == type && last->callback == callback && !last->serving &&
+	       same_name(last->name, leader_of(current)->comm);
 }
 
 /* An NMI could find the table half written, so what one sends is left out. */
-static __always_inline void count_sent(enum kprof_work type, void *callback, unsigned int count)
+static __always_inline void count_sent(enum kprof_work type, void *function, unsigned int count)
 {
-	unsigned long flags;
+	unsigned long flags, callback = function ? function_address(function) : 0;
 	struct bank *bank;
 
 	local_irq_save(flags);
 	bank = this_bank();
-	if (likely(bank && count && !in_nmi())) {
-		union sender_key key = {
-			{ .type = type, .callback = callback ? function_address(callback) : 0 }
-		};
+	if (likely(bank)) {
 		struct serving *state = this_cpu_ptr(kprof_serving);
-		u64 *value = state->recent.sender;
 
-		name_sender(&key, state);
-		if (unlikely(!value || !histogram_same(value - ARRAY_SIZE(key.words), key.words,
-						       ARRAY_SIZE(key.words))))
-			value = state->recent.sender = find_count(bank, &key);
-		*(value ?: &bank->tally.work_dropped) += count;
+		if (likely(is_last_sender(state, type, callback)))
+			*state->recent.sender += count;
+		else if (count && !in_nmi())
+			*find_count(state, bank, type, callback) += count;
 	}
 	local_irq_restore(flags);
 }

@@ -137,7 +137,7 @@ static __always_inline void count_work(struct serving *state, struct bank *bank,
 		return;
 	}
 	value->totals.total_ns += ns - counted_ns;
-	durations_count(bank, value, 1, ns);
+	durations_count(value, 1, ns);
 }
 
 static __always_inline u64 hard_clock(const struct serving *state, u64 now)

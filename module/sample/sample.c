@@ -110,7 +110,7 @@ static void log_task(struct bank *bank)
 	if (paths_half_full(bank->paths))
 		sample_request_flush(bank);
 	bank->log.task = &entry->task;
-	bank->log.end += LOGGED_TASK_BYTES;
+	bank->log.end = (u8 *)entry + LOGGED_TASK_BYTES;
 	__this_cpu_write(kprof_sampler.logged_tid, current->pid);
 }
 
@@ -283,17 +283,24 @@ static unsigned long caller_of(struct bank *bank, struct pt_regs *regs)
 	return bank->scratch[1];
 }
 
+/* For a late tick in a lock function. It stays there if the holder cannot be known. */
+static unsigned long holder_of(struct pt_regs *regs, union key_head *head)
+{
+	unsigned long caller = caller_of(this_bank(), regs);
+
+	return (caller ? find_holder(caller, head) : 0) ?: instruction_pointer(regs);
+}
+
 unsigned long sample_masker(struct pt_regs *regs)
 {
-	unsigned long address = instruction_pointer(regs);
-	unsigned long caller = compat_in_lock_functions(address) ? caller_of(this_bank(), regs) : 0;
-
-	return (caller ? find_holder(caller, &(union key_head){}) : 0) ?: address;
+	if (compat_in_lock_functions(instruction_pointer(regs)))
+		return holder_of(regs, &(union key_head){});
+	return instruction_pointer(regs);
 }
 
 static void take_holder(struct pt_regs *regs, enum kprof_context context, u64 count, u64 now)
 {
-	unsigned long address = instruction_pointer(regs), caller;
+	unsigned long address = instruction_pointer(regs);
 	struct bank *bank = this_bank();
 	struct log_entry *entry;
 	union key_head head = {
@@ -305,8 +312,7 @@ static void take_holder(struct pt_regs *regs, enum kprof_context context, u64 co
 
 	bank->tally.taken += count;
 	if (!bank->limits.kernel_depth) {
-		caller = caller_of(bank, regs);
-		address = (caller ? find_holder(caller, &head) : 0) ?: address;
+		address = holder_of(regs, &head);
 		take_address(bank, head, address, NULL, count, now);
 		return;
 	}

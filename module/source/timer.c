@@ -194,7 +194,18 @@ static void note_steal(struct ticker *ticker, u64 now)
 					   now, stolen });
 }
 
-static noinline void eventful_tick(struct ticker *ticker, u64 *due, u64 *delay, u64 now)
+static __always_inline void watch_load(struct ticker *ticker, u64 due, u64 delay, u64 now)
+{
+	if (unlikely(delay >= ticker->pace.period_ns / 2 && due)) {
+		note_delayed_tick(ticker, now);
+	} else {
+		if (unlikely(ticker->overload))
+			ticker->overload--;
+		ticker->last_ns = now;
+	}
+}
+
+static noinline void eventful_tick(struct ticker *ticker, u64 due, u64 delay, u64 now)
 {
 	enum kprof_kind kind = KPROF_KIND_EXACT;
 
@@ -202,13 +213,13 @@ static noinline void eventful_tick(struct ticker *ticker, u64 *due, u64 *delay, 
 		sample_miss(KPROF_MISS_RESTED, ticker->backoff);
 	ticker->unsent += ticker->backoff;
 	if (ticker->overdue) {
-		*due += ticker->overdue;
-		*delay = now - ticker->overdue_ns;
+		due += ticker->overdue;
+		delay = now - ticker->overdue_ns;
 	}
-	if (*due)
-		kind = take(ticker, *due, *delay, now);
-	if (ticker->relay && *due + ticker->unsent)
-		ticker->relay(ticker->unsent ? KPROF_KIND_LATE : kind, *due + ticker->unsent);
+	if (due)
+		kind = take(ticker, due, delay, now);
+	if (ticker->relay && due + ticker->unsent)
+		ticker->relay(ticker->unsent ? KPROF_KIND_LATE : kind, due + ticker->unsent);
 	if (ticker->spun_ns)
 		note_spun_section(ticker, now);
 	if (ticker->steal_ns)
@@ -216,6 +227,7 @@ static noinline void eventful_tick(struct ticker *ticker, u64 *due, u64 *delay, 
 	ticker->backoff = ticker->overdue = ticker->unsent = 0;
 	ticker->spun_ns = ticker->unmasked_ns = 0;
 	ticker->eventful = ticker->relay || ticker->steal_ns;
+	watch_load(ticker, due, delay, now);
 }
 
 static enum hrtimer_restart timer_tick(struct hrtimer *timer)
@@ -226,20 +238,11 @@ static enum hrtimer_restart timer_tick(struct hrtimer *timer)
 	u64 due = pace_advance(&ticker->pace, now);
 
 	if (unlikely(ticker->eventful)) {
-		u64 all_due = due, longest = delay;
-
-		eventful_tick(ticker, &all_due, &longest, now);
-		due = all_due;
-		delay = longest;
-	} else if (likely(due)) {
-		take(ticker, due, delay, now);
-	}
-	if (unlikely(delay >= ticker->pace.period_ns / 2 && due)) {
-		note_delayed_tick(ticker, now);
+		eventful_tick(ticker, due, delay, now);
 	} else {
-		if (unlikely(ticker->overload))
-			ticker->overload--;
-		ticker->last_ns = now;
+		if (likely(due))
+			take(ticker, due, delay, now);
+		watch_load(ticker, due, delay, now);
 	}
 	__this_cpu_write(kprof_sampler.due_ns, ticker->pace.due_ns);
 	hrtimer_set_expires(timer, ticker->pace.due_ns);

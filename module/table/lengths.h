@@ -13,14 +13,12 @@ struct stored_as {
 	u64 key;
 };
 
-/* As struct kprof_irq_record numbers them, among that many. */
-static __always_inline unsigned int bucket_of(u64 ns, unsigned int buckets)
+/* As struct kprof_irq_record numbers them, but with no last one. */
+static __always_inline unsigned int bucket_of(u64 ns)
 {
-	unsigned int bits = fls64(ns);
+	unsigned int shift = fls64(ns | 256) - 4;
 
-	if (bits <= 8)
-		return ns >> 5;
-	return min_t(unsigned int, (bits - 9) * 8 + (ns >> (bits - 4)), buckets - 1);
+	return (shift - 5) * 8 + (ns >> shift);
 }
 
 /* With interrupts off. Returns the bucket's count, which is 1 if it is new and 0 if there is no room. */
@@ -28,7 +26,7 @@ static __always_inline u64 lengths_count(struct bank_part *part, const struct st
 					 enum kprof_length of, u64 ns)
 {
 	const u64 key = (u64)((const u64 *)value - part->table.words) << 16 | of << 8 |
-			bucket_of(ns, KPROF_LENGTH_BUCKETS);
+			min(bucket_of(ns), KPROF_LENGTH_BUCKETS - 1U);
 	struct length_counts *counts = histogram_get(&part->lengths, &key, 1);
 
 	if (unlikely(!counts))

@@ -44,8 +44,8 @@ test_the_text_of_waits_leads_with_delays_and_json_keeps_all() {
 }
 
 test_a_wait_in_a_lock_keeps_its_frames_and_is_named_for_its_site() {
-	kprof export --waits --format folded -o - "$FILE" >folded 2>/dev/null
-	assert_has folded '^victim;\[uninterruptible\];contend_mutex;.*;contend:contend_victim;__mutex_lock'
+	kprof export --waits --format folded -o stacks "$FILE" 2>/dev/null
+	assert_has stacks '^victim;\[uninterruptible\];contend_mutex;.*;contend:contend_victim;__mutex_lock'
 	assert_eq "$(kprof report --waits --json --where lock=contend_mutex --where process=victim "$FILE" 2>/dev/null |
 		jq -r '[.rows[].symbol] | join(" ")')" contend_victim
 }

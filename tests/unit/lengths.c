@@ -15,9 +15,10 @@ static struct lengths lengths_of_waits(uint64_t short_ones, uint64_t long_ones)
 					     1000 * MS,
 					     0,
 					     { &(struct length_bucket){ 182, long_ones }, 1, 1 } });
-	lengths_add(&all,
-		    &(struct lengths){
-			    short_ones, MS, 0, { &(struct length_bucket){ 103, short_ones }, 1, 1 } });
+	lengths_add(
+		&all,
+		&(struct lengths){
+			short_ones, MS, 0, { &(struct length_bucket){ 103, short_ones }, 1, 1 } });
 	return all;
 }
 

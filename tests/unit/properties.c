@@ -103,7 +103,8 @@ static char *show(const struct profile *profile)
 	view_ledger(&table, &ledger, SIZE_MAX, false);
 	print_table(out, &table);
 	flame_build(&flame, &labels, NULL, &all);
-	export_html(out, &(struct export){ .series = { &labels }, .filter = &all, .flame = &flame });
+	export_html(out,
+		    &(struct export){ .series = { &labels }, .filter = &all, .flame = &flame });
 
 	flame_free(&flame);
 	ledger_free(&ledger);
@@ -164,7 +165,8 @@ static char *fold(struct labels *labels, const struct query *query, const struct
 	char *text;
 	FILE *out = open_memstream(&text, &size);
 
-	export_folded(out, &(struct export){ .series = { labels }, .filter = query, .flame = flame });
+	export_folded(out,
+		      &(struct export){ .series = { labels }, .filter = query, .flame = flame });
 	fclose(out);
 	return text;
 }

@@ -198,13 +198,15 @@ static void print_tree(struct report *report)
 
 static void print_once(struct report *report, const struct profile *profile, enum series_id id)
 {
-	struct series waits = id == SERIES_SAMPLES ? (struct series){} : waiting_time(profile, id);
+	struct series waits = {};
 	uint64_t idle_us = 0;
 
 	report->shown = id;
 	labels_init(&report->labels, profile, &report->rules);
-	if (id != SERIES_SAMPLES)
+	if (id != SERIES_SAMPLES) {
+		waits = waiting_time(profile, id);
 		report->labels.series = &waits;
+	}
 	if (id == SERIES_WAITS && is_for_people(report->options))
 		idle_us = leave_out_idle_sleep(&waits, &report->labels, &report->query);
 	if (idle_us)

@@ -65,8 +65,8 @@ test_a_mutex_has_its_holder_and_where_that_ran() {
 	[[ $(victims holder_stack) == *';contend:contend_hog;contend:hog_works' ]] ||
 		fail "the holder's stack is '$(victims holder_stack)'"
 
-	kprof export --symbols /modules --locks --format folded -o - >folded 2>/dev/null
-	assert_has folded '^victim;contend_mutex;.*kthread;contend:contend;contend:contend_victim;[a-z_]*mutex_lock'
+	kprof export --symbols /modules --locks --format folded -o stacks 2>/dev/null
+	assert_has stacks '^victim;contend_mutex;.*kthread;contend:contend;contend:contend_victim;[a-z_]*mutex_lock'
 }
 
 test_rwlocks_and_rwsems_are_timed_with_their_spinning() {
