@@ -13,12 +13,13 @@
 #include "base/macros.h"
 
 /* A stretch is kept if pauses would give so many with less than this chance. */
-#define CHANCE_OF_PAUSES 0.01
+#define CHANCE_OF_PAUSES 0.001
 #define NR_MAGNITUDES 32
 
 /* One CPU of one run. */
 struct pauses {
 	double at_least[NR_MAGNITUDES]; /* of each magnitude or more */
+	double ns;
 };
 
 /* One site on such a CPU. */
@@ -149,6 +150,7 @@ static void survey_latency(struct survey *survey, struct latency_table *table,
 		for (unsigned int i = 0; i <= MIN(magnitude + 1, NR_MAGNITUDES - 1); i++)
 			pauses_on(survey, latency)->at_least[i] +=
 				i <= magnitude || 2 * latency->max_ns >> 2 * i ? latency->count : 0;
+		pauses_on(survey, latency)->ns += latency->total_ns;
 		table->longest_pause_ns = MAX(table->longest_pause_ns, latency->max_ns);
 	} else if (!table->unwitnessed.worst ||
 		   latency->max_ns > table->unwitnessed.worst->max_ns) {
@@ -156,16 +158,19 @@ static void survey_latency(struct survey *survey, struct latency_table *table,
 	}
 }
 
-/* Of a Poisson variable with that mean. */
-static double chance_of_at_least(uint64_t count, double mean)
+/* That of so many pauses in all, at least that many fall at a site with that share of the time. */
+static double chance_of_at_least(double count, double all, double share)
 {
-	double term = exp(-mean), below = 0;
+	double sum = 0;
 
-	if (mean > 100 || count > 1000)
-		return erfc((count - 0.5 - mean) / sqrt(2 * mean + 1e-9)) / 2;
-	for (uint64_t i = 0; i < count; term *= mean / ++i)
-		below += term;
-	return 1 - below;
+	if (share <= 0)
+		return 0;
+	if (all > 1000)
+		return erfc((count - 0.5 - all * share) / sqrt(2 * all * share * (1 - share))) / 2;
+	for (unsigned int i = count; i <= all; i++)
+		sum += exp(lgamma(all + 1) - lgamma(i + 1) - lgamma(all - i + 1) + i * log(share) +
+			   (all - i) * log1p(-share));
+	return sum;
 }
 
 static bool pauses_explain(struct survey *survey, const struct latency *latency)
@@ -174,15 +179,17 @@ static bool pauses_explain(struct survey *survey, const struct latency *latency)
 		run_find_cpu(&survey->labels->profile->runs.items[latency->run], latency->cpu);
 	const struct place *place = place_of(survey, latency, false);
 	unsigned int magnitude = latency_magnitude(latency);
-	double usual_ns = place->all_ns, share;
+	const struct pauses *pauses = pauses_on(survey, latency);
+	double long_ns = 0, running_ns;
 
-	if (latency->type == KPROF_LATENCY_WAKEUP || !cpu || !cpu->active_ns)
+	if (latency->type == KPROF_LATENCY_WAKEUP || !cpu || !pauses->at_least[magnitude])
 		return false;
 	for (unsigned int i = magnitude; i < NR_MAGNITUDES; i++)
-		usual_ns -= place->long_ns[i];
-	share = fmin(fmax(usual_ns, 0) / cpu->active_ns, 0.9);
-	return chance_of_at_least(latency->count, pauses_on(survey, latency)->at_least[magnitude] *
-							  share / (1 - share)) >= CHANCE_OF_PAUSES;
+		long_ns += place->long_ns[i];
+	running_ns = fmax(cpu->active_ns - pauses->ns - long_ns, 1);
+	return chance_of_at_least(latency->count, latency->count + pauses->at_least[magnitude],
+				  fmin((place->all_ns - long_ns) / running_ns, 0.9)) >=
+	       CHANCE_OF_PAUSES;
 }
 
 /* Each bound misses the start of its section, and most short sections have no tick at all. */

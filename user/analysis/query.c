@@ -254,8 +254,8 @@ uint64_t leave_out_idle_sleep(struct series *waits, struct labels *labels,
 		else
 			waits->items[kept++] = waits->items[i];
 	}
-	waits->count = kept;
+	waits->count = kept ?: waits->count;
 	selection_free(&selection);
 	free(idle);
-	return left_out;
+	return kept ? left_out : 0;
 }

@@ -65,7 +65,10 @@ void selection_build(struct selection *selection, struct labels *labels, const s
 		     unsigned int keys);
 void selection_free(struct selection *selection);
 
-/* Takes idle sleep that no condition asks for out of a series of waits. Returns how much that was. */
+/*
+ * Takes idle sleep that no condition asks for out of a series of waits, unless it has nothing else.
+ * Returns how much that was.
+ */
 uint64_t leave_out_idle_sleep(struct series *waits, struct labels *labels,
 			      const struct query *query);
 

@@ -63,7 +63,7 @@ assert_pauses_are_not_listed() {
 	on_cpu 0 work stall 2200
 	kprof latency --json >latency.json 2>notes
 	assert_that "$(jq .meta.longest_pause_ns latency.json) > 55e6" "the longest pause"
-	assert_eq "$(jq -c '[.rows[] | select(.max_ns > 50e6) | .site]' latency.json)" '[]' "pauses with $(nproc) CPUs"
+	assert_eq "$(jq -c '[.rows[] | select(.max_ns > 50e6) | .site]' latency.json)" '[]' "pauses on CPUs $(</sys/module/kprof/parameters/cpus)"
 }
 
 test_a_pause_with_interrupts_off_is_no_latency() {

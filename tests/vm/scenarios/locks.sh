@@ -161,17 +161,11 @@ test_with_kprobes_off_it_says_what_it_misses() {
 	assert_has warnings 'types of lock: [^;]*rwsem'
 }
 
-# New mount namespaces are made under one rwsem.
 test_a_static_lock_of_the_kernel_has_its_name() {
-	local names
-
 	need_config KALLSYMS_ALL
-	need_cpus 2
-	load kprof
-	kprof record --locks -- bash -c 'for _ in 1 2 3 4; do
-		for _ in 1 2 3 4 5 6; do /busybox unshare -m /busybox true; done & done; wait' 2>/dev/null
-	names=$(kprof locks --json --by lock 2>/dev/null | jq -r '.rows[].lock')
-	grep -qx namespace_sem <<<"$names" || fail "the locks are $names"
+	need_config NET
+	contend rtnl
+	assert_eq "$(jq -r '.rows[0] | "\(.lock) \(.module)"' locks.json)" 'rtnl_mutex '
 }
 
 test_slow_probes_add_nothing_to_a_lifetime() {

@@ -5,6 +5,7 @@
  */
 #include <linux/delay.h>
 #include <linux/kthread.h>
+#include <linux/rtnetlink.h>
 #include <linux/semaphore.h>
 #include <linux/slab.h>
 
@@ -26,10 +27,11 @@ enum type {
 	MUTEX,
 	RWSEM,
 	SEMAPHORE,
+	RTNL,
 };
 
 static const char *const types[] = { "spinlock", "irqsave", "allocated", "rwlock",
-				     "mutex",	 "rwsem",   "semaphore" };
+				     "mutex",	 "rwsem",   "semaphore", "rtnl" };
 
 static DEFINE_SPINLOCK(contend_spinlock);
 static DEFINE_RWLOCK(contend_rwlock);
@@ -64,6 +66,8 @@ static __always_inline void take(enum type which, bool hog, unsigned long *flags
 		mutex_lock(&contend_mutex);
 	else if (which == RWSEM)
 		down_write(&contend_rwsem);
+	else if (IS_ENABLED(CONFIG_NET) && which == RTNL)
+		rtnl_lock();
 	else
 		down(&contend_device.semaphore);
 }
@@ -82,6 +86,8 @@ static __always_inline void give(enum type which, bool hog, unsigned long flags)
 		mutex_unlock(&contend_mutex);
 	else if (which == RWSEM)
 		up_write(&contend_rwsem);
+	else if (IS_ENABLED(CONFIG_NET) && which == RTNL)
+		rtnl_unlock();
 	else
 		up(&contend_device.semaphore);
 }
