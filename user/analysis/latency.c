@@ -175,8 +175,8 @@ static double chance_of_at_least(double count, double all, double share)
 
 static bool pauses_explain(struct survey *survey, const struct latency *latency)
 {
-	const struct cpu_audit *cpu =
-		run_find_cpu(&survey->labels->profile->runs.items[latency->run], latency->cpu);
+	const struct run *run = &survey->labels->profile->runs.items[latency->run];
+	const struct cpu_audit *cpu = run_find_cpu(run, latency->cpu);
 	const struct place *place = place_of(survey, latency, false);
 	unsigned int magnitude = latency_magnitude(latency);
 	const struct pauses *pauses = pauses_on(survey, latency);
@@ -186,6 +186,10 @@ static bool pauses_explain(struct survey *survey, const struct latency *latency)
 		return false;
 	for (unsigned int i = magnitude; i < NR_MAGNITUDES; i++)
 		long_ns += place->long_ns[i];
+
+	/* Their samples may stand for up to two periods more than their bounds. */
+	if (latency->type == KPROF_LATENCY_IRQS_OFF)
+		long_ns += 2.0 * latency->count * run->period_ns;
 	running_ns = fmax(cpu->active_ns - pauses->ns - long_ns, 1);
 	return chance_of_at_least(latency->count, latency->count + pauses->at_least[magnitude],
 				  fmin((place->all_ns - long_ns) / running_ns, 0.9)) >=
