@@ -15,7 +15,7 @@ void waker_now(struct link *link);
 #else
 #define wakers_start(namespace) 0
 #define wakers_stop()
-#define waker_now(link)
+#define waker_now(link) ((void)0)
 #endif
 
 #endif

@@ -7,7 +7,7 @@ test_bad_parameters_are_refused_with_a_reason() {
 
 	for parameter in hz=0 hz=20001 source=sundial cpus=99 cpus=x table_kb=0 store_mb=0; do
 		assert_fails 1 'Invalid' load kprof "$parameter"
-		dmesg | tail -n 1 >reason
+		dmesg | grep kprof: | tail -n 1 >reason
 		assert_has reason "kprof: $parameter "
 		[ ! -e /dev/kprof ]
 	done
