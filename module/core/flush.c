@@ -39,7 +39,9 @@ void flush(struct run *run, bool text_changes)
 		if (!bank)
 			continue;
 		flush_samples(&run->store, cpu, bank);
+		run->store.collecting = true;
 		call_collectors(run->collectors, flush, &run->store, cpu, bank);
+		run->store.collecting = false;
 		tally_add(&run->cpus[cpu].tally, &bank->tally);
 		bank_clear(bank);
 	}
@@ -48,5 +50,7 @@ void flush(struct run *run, bool text_changes)
 void flush_unfinished(struct run *run)
 {
 	store_begin_flush(&run->store);
+	run->store.collecting = true;
 	call_collectors(run->collectors, catch_up, &run->store, &run->tally);
+	run->store.collecting = false;
 }

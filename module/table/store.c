@@ -79,11 +79,19 @@ void store_clear(struct store *store, bool drained)
 	}
 }
 
+/* A recording may have far more waits than samples, so the last quarter is for samples alone. */
+static size_t usable_room(const struct store *store)
+{
+	if (!store->collecting || store->mode == STORE_LOAD_TIME)
+		return store->room;
+	return store->room - min(store->room, store->cap / 4);
+}
+
 /* Near the cap a block takes half of what is left, so that it does not starve the others. */
 static void *larger_block(struct store *store, size_t *bytes)
 {
 	size_t more = min(max_t(size_t, *bytes, FIRST_BYTES),
-			  round_down(store->room / 2, (size_t)FIRST_BYTES));
+			  round_down(usable_room(store) / 2, (size_t)FIRST_BYTES));
 	void *memory = NULL;
 
 	assert_locked();

@@ -70,6 +70,7 @@ struct store {
 
 	size_t cap;
 	size_t room; /* bytes that it may still grow by */
+	bool collecting; /* what is being added is no sample */
 	bool short_of_memory; /* so do not try again in this flush */
 	bool refused; /* something, since the last clear */
 
@@ -138,9 +139,11 @@ static __always_inline void *store_find(const struct store *store, enum store_ta
 /* Adds the key if it is new. 0 if there is no room. */
 u32 store_number(struct store *store, enum store_table which, const void *key, size_t key_bytes);
 
-/* Whether the outbox can take so many more bytes. */
+/* Whether the outbox can take so many more bytes. A full store grows only for the samples. */
 static inline bool store_reserve(struct store *store, size_t bytes)
 {
+	if (unlikely(store->refused) && store->collecting)
+		return false;
 	return bytes <= store->outbox_capacity - store->outbox.size ||
 	       store_grow_outbox(store, bytes);
 }
