@@ -7,6 +7,7 @@
 
 static const char *const primitives[] = {
 	"traceiter_",
+	"trace_sched_switch", /* the compiler need not inline a tracepoint */
 	"switch_to",
 	"schedule",
 	"io_schedule",
@@ -30,6 +31,8 @@ static const struct {
 	const char *prefix;
 	enum kprof_lock type; /* that a thread which sleeps there waits for */
 } lock_functions[] = {
+	{ "traceiter_contention_", KPROF_LOCK_NONE },
+	{ "trace_contention_", KPROF_LOCK_NONE },
 	{ "raw_spin_lock", KPROF_LOCK_NONE },
 	{ "raw_spin_rq_lock", KPROF_LOCK_NONE },
 	{ "raw_read_lock", KPROF_LOCK_NONE },

@@ -47,6 +47,7 @@ test_a_recording_has_the_worst_one_with_its_time_and_stack() {
 }
 
 test_a_long_handler_has_its_length() {
+	! has_config PREEMPT_RT || skip "on PREEMPT_RT this handler is a thread"
 	load kprof
 	load edu
 	pin_edu_to 0
@@ -68,11 +69,12 @@ test_stolen_time_is_no_section() {
 	assert_has notes 'stopped a CPU for up to 30\.[0-9] ms'
 }
 
+# On PREEMPT_RT, only the timer of a real-time thread wakes it straight from the interrupt.
 test_a_wake_up_behind_a_real_time_thread_is_a_latency() {
 	load kprof
 	load split
-	kprof record --wall -- taskset -c 0 bash -c 'relay napper 20 10000 >/dev/null & sleep 0.1
-		chrt -f 1 bash -c "echo 200 >/sys/module/split/parameters/run"; wait' 2>/dev/null
+	kprof record --wall -- taskset -c 0 bash -c 'chrt -f 1 relay napper 20 10000 >/dev/null & sleep 0.1
+		chrt -f 2 bash -c "echo 200 >/sys/module/split/parameters/run"; wait' 2>/dev/null
 	kprof latency --json 2>/dev/null | jq '.rows |= map(select(.site == "napper"))' >latency.json
 	assert_eq "$(worst type cpu)" 'wakeup 0'
 	assert_that "$(worst max_ns) > 180e6 && $(worst max_ns) < 300e6" "the delay"
@@ -97,7 +99,7 @@ test_a_pipeline_has_its_wakers_and_their_chain() {
 # The long sleep spans the first drain.
 test_one_long_sleep_differs_from_many_short_ones() {
 	load kprof
-	kprof record --wall -- bash -c 'relay once 1 1500000 & relay often 1000 1000; wait' >/dev/null 2>&1
+	kprof record --wall -- chrt -f 1 bash -c 'relay once 1 1500000 & relay often 1000 1000; wait' >/dev/null 2>&1
 	kprof report --waits --json --by process --where 'symbol=*nanosleep' --where state=sleep >waits.json 2>/dev/null
 	assert_eq "$(jq -c '[.rows[] | [.process, .count, (.p99_ns / 1e6 | round)]]' waits.json)" \
 		'[["once",1,1500],["often",1000,1]]'

@@ -66,7 +66,7 @@ test_a_mutex_has_its_holder_and_where_that_ran() {
 		fail "the holder's stack is '$(victims holder_stack)'"
 
 	kprof export --symbols /modules --locks --format folded -o stacks 2>/dev/null
-	assert_has stacks '^victim;contend_mutex;.*kthread;contend:contend;contend:contend_victim;[a-z_]*mutex_lock'
+	assert_has stacks '^victim;contend_mutex;.*kthread;contend:contend;contend:contend_victim;[a-z_]*mutex_(slow)?lock'
 }
 
 test_rwlocks_and_rwsems_are_timed_with_their_spinning() {
@@ -158,7 +158,7 @@ test_with_kprobes_off_it_says_what_it_misses() {
 	kprof record --locks -d 0.1 2>warnings || :
 	echo 1 >/sys/kernel/debug/kprobes/enabled
 	assert_has warnings 'types of lock: [^;]*spinlock'
-	assert_has warnings 'types of lock: [^;]*rwsem'
+	has_config PREEMPT_RT || assert_has warnings 'types of lock: [^;]*rwsem'
 }
 
 test_a_static_lock_of_the_kernel_has_its_name() {
