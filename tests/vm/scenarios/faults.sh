@@ -6,11 +6,14 @@ knobs=/sys/kernel/debug
 echo 0 | tee $knobs/fail{slab,_page_alloc}/ignore-gfp-wait $knobs/fail_page_alloc/{ignore-gfp-highmem,min-order} \
 	$knobs/fail{slab,_page_alloc,_usercopy}/verbose >/dev/null
 
-# The module loader, sysfs and the workqueues log their own failures. None may be kprof's.
+# The module loader, sysfs, kprobes and the workqueues log their own failures. None may be kprof's.
 fail_in_turn() {
 	expecting_log . faults "$@"
 	sed -i '/NMI handler .* took too long/d' log
-	assert_lacks log '\[kprof\]|WARNING|BUG|UBSAN'
+	assert_lacks log 'WARNING|BUG|UBSAN'
+	awk '/<TASK>/ { printf "%s", trace; trace = "" } { trace = trace $0 "\n" }
+		/<\/TASK>/ && trace ~ /> register_kretprobe\+/ { trace = "" } END { printf "%s", trace }' log >others
+	assert_lacks others '\[kprof\]'
 }
 
 test_every_allocation_may_fail_under_the_timer() {
