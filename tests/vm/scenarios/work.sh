@@ -53,7 +53,7 @@ test_each_callback_is_timed_and_all_are_their_modules() {
 	assert_near "$(share_of --where owner=deferred)" "$(percent "$all" "$whole")" 3 "the module's share"
 	assert_eq "$(jq -c '[.rows[] | select(.function | startswith("deferred_")) | [.owner, .device]] | unique' work.json)" \
 		'[["deferred",""],["deferred","deferred0"]]'
-	assert_near "$(jq '[.rows[] | select(.function == "deferred_item").p99_ns] | max' work.json)" 4750000 750000 \
+	assert_near "$(jq '[.rows[] | select(.function == "deferred_item").p99_ns] | max' work.json)" 4300000 400000 \
 		"the p99 of a work item that works for 4 ms and sleeps for 2"
 	assert_eq "$(work_sum count 'hrtimer:timer_tick')" 0 "rows for kprof's own tick"
 	assert_that "$(work_sum count 'hrtimer:tick_.*') > 100" "rows for the kernel's tick"
@@ -141,6 +141,8 @@ test_a_holder_gets_its_critical_section() {
 	kprofread >rows 2>/dev/null
 	assert_split rows 'holder:holder_calls holder:holder_jumps holder:holder_unlocked' "${spent[*]}"
 	assert_that "$(ticks rows 'holder:holder_(calls|jumps)') * 1e9 / 997 > 0.95 * (${spent[0]} + ${spent[1]})" "the holders' samples"
+	assert_that "$(ticks rows holder:holder_calls) * 1e9 / 997 > 0.95 * ${spent[0]}" "the holder's samples"
+	assert_that "$(ticks rows '_raw_spin_unlock.*|holder:set_run') < 30" "the helper's and the caller's samples"
 	echo "figure: the holders have $(percent "$(ticks rows 'holder:holder_(calls|jumps)') * 1e9 / 997" "${spent[0]} + ${spent[1]}")% of their time"
 	for stacks in '' -g; do
 		kprof record $stacks -- sh -c 'echo 300 >/sys/module/holder/parameters/run' 2>/dev/null
