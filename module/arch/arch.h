@@ -20,6 +20,7 @@
  * arch_untraced_irqs(): this CPU's wrapping count of device interrupts that pass no tracepoint.
  * arch_unmasked(regs): an enum unmasked, from the code before the interrupted address.
  * arch_unmasked_at(regs, copy): for a late tick, the registers in the function that unmasked.
+ * arch_unmasked_in_callee(regs): for those, whether it has returned to them and left no frame.
  */
 #include "arch/unmasked.h"
 #if defined(CONFIG_X86)

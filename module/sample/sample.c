@@ -150,6 +150,25 @@ static void put_holder_first(struct site *site)
 		site->frames[0] = holder;
 }
 
+/* For a holder that has returned. The outermost kernel frame makes way if it must. */
+static void put_callee_first(struct site *site, unsigned int most)
+{
+	unsigned long caller = site->frames[0] - 1, holder = find_holder(caller, &site->head);
+	u64 *rest = site->frames + site->head.kernel_depth;
+
+	if (!holder || holder == caller + 1)
+		return;
+	if (site->head.kernel_depth < most) {
+		memmove(rest + 1, rest, (u8 *)site + site_bytes(site) - (u8 *)rest);
+		site->head.kernel_depth++;
+	} else {
+		site->head.flags |= KPROF_SAMPLE_TRUNCATED;
+	}
+	site->frames[0] = caller;
+	memmove(site->frames + 1, site->frames, (site->head.kernel_depth - 1) * sizeof(u64));
+	site->frames[0] = holder;
+}
+
 static noinline void log_lock(struct bank *bank, struct log_entry *entry, struct pt_regs *regs)
 {
 	u64 due_ns = entry->site.head.kind == KPROF_KIND_EXACT || in_nmi() ?
@@ -283,17 +302,29 @@ static unsigned long caller_of(struct bank *bank, struct pt_regs *regs)
 	return bank->scratch[1];
 }
 
-/* For a late tick in a lock function. It stays there if the holder cannot be known. */
+static bool in_lock_function(struct pt_regs *regs)
+{
+	return compat_in_lock_functions(instruction_pointer(regs));
+}
+
+/* For a late tick. */
+static bool is_outside_holder(struct pt_regs *regs)
+{
+	return in_lock_function(regs) || arch_unmasked_in_callee(regs);
+}
+
+/* For a tick outside the holder. It stays where it is if the holder cannot be known. */
 static unsigned long holder_of(struct pt_regs *regs, union key_head *head)
 {
-	unsigned long caller = caller_of(this_bank(), regs);
+	unsigned long address = instruction_pointer(regs);
+	unsigned long caller = in_lock_function(regs) ? caller_of(this_bank(), regs) : address - 1;
 
-	return (caller ? find_holder(caller, head) : 0) ?: instruction_pointer(regs);
+	return (caller ? find_holder(caller, head) : 0) ?: address;
 }
 
 unsigned long sample_masker(struct pt_regs *regs)
 {
-	if (compat_in_lock_functions(instruction_pointer(regs)))
+	if (is_outside_holder(regs))
 		return holder_of(regs, &(union key_head){});
 	return instruction_pointer(regs);
 }
@@ -317,17 +348,20 @@ static void take_holder(struct pt_regs *regs, enum kprof_context context, u64 co
 		return;
 	}
 	entry = log_slowly(bank, head, address, regs, count, now);
-	if (entry && entry->site.head.kernel_depth > 1) {
+	if (!entry)
+		return;
+	if (!in_lock_function(regs))
+		put_callee_first(&entry->site, bank->limits.kernel_depth);
+	else if (entry->site.head.kernel_depth > 1)
 		put_holder_first(&entry->site);
-		bank->log.end = log_next(entry);
-	}
+	bank->log.end = log_next(entry);
 }
 
 void sample_take_late(struct pt_regs *regs, enum kprof_context context, u64 count, u64 due_ns,
 		      u64 now)
 {
 	__this_cpu_write(kprof_sampler.held_off_ns, due_ns);
-	if (compat_in_lock_functions(instruction_pointer(regs)))
+	if (is_outside_holder(regs))
 		take_holder(regs, context, count, now);
 	else
 		sample_take(regs, context, KPROF_KIND_LATE, count, now);

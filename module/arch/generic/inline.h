@@ -40,4 +40,9 @@ static inline struct pt_regs *arch_unmasked_at(struct pt_regs *regs, struct pt_r
 	return regs;
 }
 
+static inline bool arch_unmasked_in_callee(const struct pt_regs *regs)
+{
+	return false;
+}
+
 #endif

@@ -34,6 +34,7 @@ static inline unsigned int arch_untraced_irqs(void)
 
 enum unmasked x86_unmasked_slowly(struct pt_regs *regs);
 struct pt_regs *x86_back_to_call(struct pt_regs *regs, struct pt_regs *copy);
+bool x86_follows_call(const struct pt_regs *regs);
 
 /* The page that was being executed can be read with no care for faults. */
 static __always_inline enum unmasked arch_unmasked(struct pt_regs *regs)
@@ -46,6 +47,11 @@ static __always_inline enum unmasked arch_unmasked(struct pt_regs *regs)
 static inline struct pt_regs *arch_unmasked_at(struct pt_regs *regs, struct pt_regs *copy)
 {
 	return HAVE_INLINE_STI ? x86_back_to_call(regs, copy) : regs;
+}
+
+static inline bool arch_unmasked_in_callee(const struct pt_regs *regs)
+{
+	return HAVE_INLINE_STI && x86_follows_call(regs);
 }
 
 #endif

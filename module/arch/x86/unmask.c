@@ -45,6 +45,15 @@ struct pt_regs *x86_back_to_call(struct pt_regs *regs, struct pt_regs *copy)
 	return copy;
 }
 
+/* With no sti of its own before it. x86_back_to_call() leaves one as the last byte. */
+bool x86_follows_call(const struct pt_regs *regs)
+{
+	u8 code[STI_WINDOW + STI_OVERRUN] = {};
+
+	return !copy_from_kernel_nofault(code, (void *)(regs->ip - STI_WINDOW), STI_WINDOW) &&
+	       decode_inline_sti(code) == UNMASKED_MAYBE && !is_sti(code + STI_WINDOW - 1);
+}
+
 enum unmasked x86_unmasked_slowly(struct pt_regs *regs)
 {
 	u8 code[STI_WINDOW + STI_OVERRUN] __aligned(8) = {};
