@@ -53,8 +53,8 @@ test_each_callback_is_timed_and_all_are_their_modules() {
 	assert_near "$(share_of --where owner=deferred)" "$(percent "$all" "$whole")" 3 "the module's share"
 	assert_eq "$(jq -c '[.rows[] | select(.function | startswith("deferred_")) | [.owner, .device]] | unique' work.json)" \
 		'[["deferred",""],["deferred","deferred0"]]'
-	assert_near "$(jq '[.rows[] | select(.function == "deferred_item").p99_ns] | max' work.json)" 4300000 400000 \
-		"the p99 of a work item that works for 4 ms and sleeps for 2"
+	assert_near "$(jq '[.rows[] | select(.function == "deferred_item").p99_ns] | max' work.json)" \
+		"$(</sys/module/deferred/parameters/longest_item_ns)" 400000 "the p99 of a work item that works for 4 ms and sleeps for 2"
 	assert_eq "$(work_sum count 'hrtimer:timer_tick')" 0 "rows for kprof's own tick"
 	assert_that "$(work_sum count 'hrtimer:tick_.*') > 100" "rows for the kernel's tick"
 	assert_eq "$(kprof irq --json 2>/dev/null | jq -c '[.rows[].type] | unique - ["hardirq", "thread"]')" '["softirq"]'
@@ -156,8 +156,10 @@ test_a_context_switch_and_a_softirqs_entry_are_named() {
 	! has_config PREEMPT_RT || skip "softirqs run in threads here"
 	load kprof
 	load edu handler_us=0 tasklet_us=1 gap_us=0
-	until_sampled 10 '.softirq_entry.' work edu 300
-	until_sampled 10 '.context_switch.' pingpong 5000 >/dev/null
+	work edu 900
+	pingpong 15000 >/dev/null
+	kprofread >rows 2>/dev/null
+	assert_that "$(ticks rows '.context_switch.') > 10 && $(ticks rows '.softirq_entry.') > 10" "$(grep -F [ rows)"
 	load deferred each_us=0 kinds=$((1 << 4))
 	work deferred 300
 	assert_eq "$(samples /dev/kprof --where context=idle --where 'symbol=finish_task_switch*')" 0 "switches into the idle task"

@@ -25,11 +25,12 @@ enum kind {
 	NR_KINDS
 };
 
-static unsigned int each_us = 500, kinds = BIT(NR_KINDS) - 1, rounds;
+static unsigned int each_us = 500, kinds = BIT(NR_KINDS) - 1, rounds, longest_item_ns;
 static bool threaded;
 module_param(each_us, uint, 0644);
 module_param(kinds, uint, 0644); /* a mask */
 module_param(rounds, uint, 0444);
+module_param(longest_item_ns, uint, 0444);
 module_param(threaded, bool, 0); /* the poll has a thread */
 
 static u64 spent[NR_KINDS];
@@ -62,9 +63,12 @@ static __always_inline void finish(enum kind kind)
 
 static workload_function void deferred_item(struct work_struct *work)
 {
+	u64 before = spent[ITEM];
+
 	toil(ITEM, each_us);
 	usleep_range(each_us, each_us);
 	finish(ITEM);
+	longest_item_ns = max_t(u64, longest_item_ns, spent[ITEM] - before);
 }
 
 static workload_function void deferred_tasklet(struct tasklet_struct *unused)
