@@ -149,7 +149,7 @@ static struct latency_value *hold(struct bank *bank, struct latency_key *key,
 		       NULL;
 }
 
-/* The site takes the place of the innermost frames of an unlock function, or goes above a probe's. */
+/* The site takes the place of an unlock function's frames, or goes above its caller's. */
 static void take_stack(struct bank *bank, struct task_site *worst, const struct stack_top *top,
 		       unsigned long site)
 {
@@ -160,7 +160,8 @@ static void take_stack(struct bank *bank, struct task_site *worst, const struct 
 	if (top->regs && site != frames[0] && shape.kernel_depth > 1 && site == frames[1] + 1) {
 		frames++;
 		shape.kernel_depth--;
-	} else if (!top->regs && site) {
+	} else if (top->regs ? site != frames[0] && !compat_in_lock_functions(frames[0]) : site) {
+		frames[0] -= !!top->regs; /* a return address now */
 		frames--;
 		shape.kernel_depth++;
 	}

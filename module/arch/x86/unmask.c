@@ -1,9 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reads the code before an interrupted address, where that could fault. */
+#include <linux/hash.h>
+#include <linux/kallsyms.h>
 #include <linux/pgtable.h>
 #include <linux/uaccess.h>
 
 #include "arch/arch.h"
+
+#define ENTRY_BITS 5
+
+static DEFINE_PER_CPU(unsigned long[1 << ENTRY_BITS], kprof_entries);
 
 #ifdef CONFIG_X86_64
 /* Any other address could be a device's, which must not be read. */
@@ -45,13 +51,30 @@ struct pt_regs *x86_back_to_call(struct pt_regs *regs, struct pt_regs *copy)
 	return copy;
 }
 
-/* With no sti of its own before it. x86_back_to_call() leaves one as the last byte. */
+/* A look-up is slow, so the last answers are kept. Without kallsyms, nothing is known to. */
+static bool starts_function(unsigned long address)
+{
+	unsigned long *known = this_cpu_ptr(&kprof_entries[hash_long(address, ENTRY_BITS)]);
+	char name[KSYM_SYMBOL_LEN];
+
+	if (address == CALLEE_INDIRECT)
+		return false;
+	if (*known != address && sprint_symbol(name, address) && strstr(name, "+0x0/"))
+		*known = address;
+	return *known == address;
+}
+
+/*
+ * With no sti of its own before it; x86_back_to_call() leaves one as the last byte. What looks like
+ * a call may be the middle of another instruction, and then it leads to no function's start.
+ */
 bool x86_follows_call(const struct pt_regs *regs)
 {
 	u8 code[STI_WINDOW + STI_OVERRUN] = {};
 
 	return !copy_from_kernel_nofault(code, (void *)(regs->ip - STI_WINDOW), STI_WINDOW) &&
-	       decode_inline_sti(code) == UNMASKED_MAYBE && !is_sti(code + STI_WINDOW - 1);
+	       decode_inline_sti(code) == UNMASKED_MAYBE && !is_sti(code + STI_WINDOW - 1) &&
+	       starts_function(arch_callee(regs->ip));
 }
 
 enum unmasked x86_unmasked_slowly(struct pt_regs *regs)

@@ -150,6 +150,8 @@ test_a_holder_gets_its_critical_section() {
 	done
 	assert_eq "$(kprof annotate --json --symbols /modules holder_calls 2>/dev/null | jq -c '[.rows[] | select(.late > 0).type] | unique')" '["instruction"]'
 	assert_eq "$(values symbol --where stack=holder:set_run --where kind=late -n 2)" 'holder_calls holder_jumps'
+	stacks=$(kprof latency --json 2>/dev/null | jq -r '.rows[] | select(.site == "holder_jumps").stack')
+	[[ $stacks == *';holder:set_run;holder:holder_jumps' ]] || fail "the longest section's stack is $stacks"
 }
 
 test_a_context_switch_and_a_softirqs_entry_are_named() {
