@@ -191,7 +191,7 @@ pin_edu_to() {
 load_nvme() {
 	need_config BLK_DEV_NVME
 	modprobe nvme
-	until [ -e /dev/nvme0n1 ]; do sleep 0.1; done
+	until [ -e /dev/nvme0n1 ] && [ -e /dev/nvme0n2 ]; do sleep 0.1; done
 }
 
 # In a guest with -n: eth0 is 10.0.0.1, and eth1 is 10.0.0.2 in the network namespace "far".

@@ -29,10 +29,11 @@ test_the_nvme_handler_shows_in_a_plain_kprofread() {
 		$(($(proc_interrupts nvme) - before)) "interrupts"
 }
 
+# On a busy host, the quick disk can answer before its reader has gone to sleep.
 test_a_chain_of_wakers_leads_back_to_the_disk() {
 	load_nvme
 	load kprof
-	kprof record --wall -- bash -c 'relay worker 200 /dev/nvme0n1 | relay server | relay client >/dev/null' 2>/dev/null
+	kprof record --wall -- bash -c 'relay worker 100 /dev/nvme0n2 | relay server | relay client >/dev/null' 2>/dev/null
 	kprof wall --wakers --where process=client >chains 2>/dev/null
 	assert_has chains ' irq:[0-9]+:nvme0q[0-9]+ -> (irq/[^ ]* -> )?worker/[0-9]+ -> server/[0-9]+ -> client/[0-9]+$'
 }
