@@ -132,4 +132,18 @@ test_a_real_profile() {
 	assert_eq "$(awk 'NR <= 2 { print $2 }' out | xargs)" 'total native_safe_halt'
 	assert_has out '^ +8128 total'
 	assert_has out '^ +518 \*unknown\*'
+	assert_fails 1 'another kernel' kprofread -m "$DATA/other-build.System.map.gz" -p "$DATA/profile.gz"
+}
+
+test_a_profile_that_was_copied_as_text_is_refused() {
+	local counts
+
+	small_map '104 T _etext' | grep -v 100\ T >map
+	for counts in 2=10 '2=10 3=10 4=266 5=10'; do
+		# shellcheck disable=SC2086
+		classic 16 16 $counts | LC_ALL=C sed -z 's/\n/\r\n/g' >profile
+		assert_fails 1 'as a binary file' kprofread -m map -p profile
+	done
+	classic 16 16 2=2573 >profile
+	assert_rows '2573 alpha' -m map -p profile
 }

@@ -27,7 +27,8 @@ test_aliases_give_one_row() {
 test_labels_are_never_functions() {
 	# shellcheck disable=SC2016
 	rows_with "$PLAIN" '30 t $x' '30 t $d.12' '30 t $a' '30 t __efistub_$x' '30 t $xrv64i2p1' \
-		'30 t .Ltmp1' '30 U undefined' '30 a absolute' '30 ? odd' '30 A ABSOLUTE'
+		'30 t .Ltmp1' '30 U undefined' '30 a absolute' '30 ? odd' '30 A ABSOLUTE' \
+		$'30 t .L1\0021' $'30 t L0\001' $'30 t __kvm_nvhe_.L2\0021' '30 t __kvm_nvhe_.Lloop'
 }
 
 test_names_that_only_look_like_labels_are_functions() {
@@ -64,7 +65,116 @@ test_the_longest_name_is_kept() {
 }
 
 test_module_and_bpf_lines_give_no_names() {
-	rows_with "$PLAIN" $'30 t handler\t[nvme]' $'70 t bpf_prog_1\t[bpf]'
+	rows_with "$PLAIN" $'130 t handler\t[nvme]' $'170 t bpf_prog_1\t[bpf]'
+	kprofread -a -m map -p profile >out
+	assert_lacks out 'handler|bpf'
+}
+
+test_a_built_in_module_s_functions_are_the_kernel_s() {
+	rows_with '1 alpha,2 probe,4 beta,8 shared,16 gamma' $'30 t probe\t[drv]' '70 t shared [one] [two]'
+}
+
+test_a_start_marker_names_code_and_an_end_marker_does_not() {
+	rows_with '1 alpha,2 __stubs_start,12 beta,16 gamma' '30 T __stubs_start' '30 T __z_text_end'
+	rows_with '1 alpha,2 __a_start,12 beta,16 gamma' '30 T __a_start' '30 T __z_text_start' '30 T __z_text_end'
+	rows_with '1 alpha,12 beta,16 gamma,2 *unknown*' '30 T __lock_text_end'
+	assert_has err '2 of 31 ticks .* after __lock_text_end, so it may be the map of another build'
+	rows_with '1 alpha,2 __kernel_fpu_end,12 beta,16 gamma' '30 T __kernel_fpu_end'
+}
+
+test_ticks_in_padding_show_the_map_of_another_build() {
+	rows_with "$PLAIN"
+	assert_has err 'cannot prove that the map'
+	small_map '70 T __kprobes_text_start' '70 T __kprobes_text_end' >other
+	assert_fails 1 'another kernel: 8 of 31 ticks' kprofread -m other -p profile
+	# This counter also covers the start of gamma.
+	small_map '70 T __kprobes_text_start' '70 T __kprobes_text_end' '78 t early' >other
+	assert_rows '3 alpha,4 beta,16 gamma,8 *unknown*' -m other -p profile
+}
+
+test_an_alias_for_early_boot_gives_way() {
+	rows_with '1 alpha,2 __copy,4 beta,8 __pi_alone,16 gamma' '30 T __pi_copy' '30 t __copy' '70 T __pi_alone'
+}
+
+test_a_map_with_sizes_reads_the_same() {
+	rows_with "$PLAIN"
+	build_vmlinux vmlinux
+	nm -S vmlinux >sized
+	assert_rows "$PLAIN" -m sized -p profile
+}
+
+test_a_demangled_name_may_have_blanks() {
+	rows_with '1 alpha,2 <A\x20as\x20B>::f,4 beta,8 g(int,\x20long),16 gamma' '30 t <A as B>::f' '70 T g(int, long)'
+	sed '3{N;s/\n//}' map >joined
+	assert_fails 1 'line 3 ' kprofread -m joined -p profile
+}
+
+test_a_large_map_of_globals_gets_a_warning() {
+	rows_with "$PLAIN"
+	seq 8192 9191 | awk '{ printf "ffffffff8100%04x T f%d\n", $1, $1 }' >>map
+	assert_rows "$PLAIN" -m map -p profile
+	assert_has err 'no static functions'
+	map_lines '3000 t one' >>map
+	assert_rows "$PLAIN" -m map -p profile
+	assert_lacks err static
+}
+
+test_a_damaged_line_at_either_end_is_an_error() {
+	rows_with "$PLAIN"
+	{ cat map && echo 'ffffffff81000030 t'; } >edited
+	assert_fails 1 'line 6 ' kprofread -m edited -p profile
+	{ echo 'ffffffff81000030 t two words' && cat map; } >edited
+	assert_fails 1 'line 1 ' kprofread -m edited -p profile
+	{ echo '20240101 my notes' && cat map; } >edited
+	assert_rows "$PLAIN" -m edited -p profile
+}
+
+test_zeros_after_a_compressed_map_are_padding() {
+	local packer
+
+	rows_with "$PLAIN"
+	for packer in gzip xz zstd; do
+		{ $packer <map && head -c 509 /dev/zero; } >packed
+		assert_rows "$PLAIN" -m packed -p profile
+		echo more >>packed
+		assert_fails 1 damaged kprofread -m packed -p profile
+	done
+}
+
+test_a_boot_image_is_called_that() {
+	classic 16 16 >profile
+	{ printf 'MZ@\372' && padded 52 '' && printf 'ARMd\n0 T x\nmore\n1 T y\n'; } | gzip >Image.gz
+	assert_fails 1 'boot image .* has no symbols' kprofread -m Image.gz -p profile
+}
+
+test_a_ppc64_descriptor_names_its_code() {
+	local flags
+
+	command -v powerpc64-linux-gnu-ld >/dev/null || skip "needs binutils-powerpc64-linux-gnu"
+	rows_with "$PLAIN"
+	cat >kernel.s <<-'EOF'
+		.macro function name, size
+		.section .opd, "aw"
+		\name: .quad .L.\name, .TOC.@tocbase, 0
+		.text
+		.type \name, @function
+		.L.\name: .skip \size
+		.size \name, \size
+		.endm
+		.abiversion 1
+		.globl _stext, beta, gamma, _etext
+		_stext: .skip 0x20
+		function alpha, 0x20
+		function beta, 0x40
+		function gamma, 0x80
+		_etext:
+	EOF
+	powerpc64-linux-gnu-as -a64 kernel.s -o kernel.o
+	for flags in -static '-pie --no-dynamic-linker'; do
+		# shellcheck disable=SC2086
+		powerpc64-linux-gnu-ld $flags -e 0 -Ttext=0xc000000000010000 kernel.o -o vmlinux
+		assert_rows "$PLAIN" -m vmlinux -p profile
+	done
 }
 
 test_text_edges_may_have_any_type() {
@@ -151,6 +261,8 @@ test_a_vmlinux_reads_as_its_map() {
 		$packer <vmlinux >packed
 		kprofread -m packed -p profile | cmp - out
 	done
+	eu-elfcompress -q --force -t zlib -n .symtab -n .strtab vmlinux
+	kprofread -m vmlinux -p profile | cmp - out
 }
 
 test_a_32_bit_vmlinux_reads_as_its_map() {
@@ -194,5 +306,5 @@ real_map() {
 test_real_maps() {
 	real_map x86_64-6.18 x86_verw_sel __SCT__sha256_blocks_x86
 	real_map mips-2.6.22 kernel_entry br2684_push
-	real_map arm64-4.19 do_undefinstr __entry_tramp_text_end
+	real_map arm64-4.19 do_undefinstr tramp_exit_compat
 }

@@ -5,12 +5,14 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <linux/audit.h>
 #include <stdio.h>
 #include <sys/auxv.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
 #include "cli/names.h"
+#include "profile/syscalls.h"
 #include "symbols/lines.h"
 #include "symbols/symtab.h"
 
@@ -364,6 +366,47 @@ TEST(names_are_demangled_and_public_aliases_win)
 		assert_name(names[i][0], names[i][1]);
 }
 
+TEST(a_stripped_go_program_has_its_names)
+{
+	static const char *const flags[] = { "", "-buildmode=pie",
+					     "-buildmode=pie -ldflags=-linkmode=external" };
+
+	need("go version", "golang-go");
+	write_file("a.go", "package main\n//go:noinline\nfunc work() { println() }\n"
+			   "func main() { work() }\n");
+	for (size_t i = 0; i < ARRAY_SIZE(flags); i++) {
+		shell("GOCACHE=/tmp/kprof-go-$(id -u) go build %s -o full a.go && strip full -o stripped",
+		      flags[i]);
+		open_object("stripped");
+		assert_name("main.work", "main.work");
+		assert_name("runtime.mallocgc", "runtime.mallocgc");
+	}
+}
+
+TEST(a_ppc64_library_is_named_by_its_descriptors)
+{
+	need("clang --version && powerpc64-linux-gnu-ld --version", "binutils-powerpc64-linux-gnu");
+	build("clang --target=powerpc64-linux-gnu -mabi=elfv1 -O1 -fPIC", "-c");
+	shell("mv full a.o && powerpc64-linux-gnu-ld -shared --build-id a.o -o full && mkdir away && "
+	      "powerpc64-linux-gnu-objcopy --only-keep-debug full away/debug && "
+	      "powerpc64-linux-gnu-strip full -o stripped");
+	open_object("full");
+	ck_assert_str_eq(name_at(offset_of("full", "spot")), "hidden");
+	paths[search.nr_paths++] = "away";
+	open_object("stripped");
+	ck_assert_str_eq(name_at(offset_of("full", "spot")), "hidden");
+}
+
+TEST(a_compressed_symbol_table_is_read)
+{
+	need("eu-elfcompress --version", "elfutils");
+	build_split("");
+	shell("eu-elfcompress -q --force -t zlib -n .symtab -n .strtab away/debug");
+	paths[search.nr_paths++] = "away";
+	open_object("stripped");
+	assert_name("hidden", "hidden");
+}
+
 TEST(a_function_that_starts_before_its_file_gives_no_name)
 {
 	write_file("a.s", ".text\nspot: nop\n.type early, %function\n"
@@ -491,6 +534,92 @@ TEST(a_saved_profile_is_renamed_only_from_given_files_of_its_build)
 	paths[search.nr_paths++] = "away/debug";
 	add_source_lines(&profile, NULL, &search);
 	assert_lines_of_spot(0);
+}
+
+/* prelink moves a library and keeps its build ID. */
+TEST(a_debug_file_follows_code_that_was_moved)
+{
+	build_split("-Wl,--build-id=0xaaaaaaaa");
+	build("cc " LIBRARY, "-Wl,--build-id=0xaaaaaaaa,--section-start=.text=0x1070");
+	shell("strip full -o stripped");
+	ck_assert_uint_ne(address_of("full", "hidden"), address_of("away/debug", "hidden"));
+	paths[search.nr_paths++] = "away";
+	record("stripped");
+	assert_name("hidden", "hidden");
+	assert_name("other", "other");
+	object_add_lines(object, &profile, 0);
+	assert_lines_of_spot(0);
+
+	build("cc " LIBRARY, "-Wl,--build-id=0xaaaaaaaa -falign-functions=64 -O2");
+	shell("strip full -o stripped");
+	open_object("stripped");
+	assert_unnamed("other");
+	assert_contains(object_note(object), "another size");
+}
+
+TEST(a_dwz_file_is_found_in_an_unpacked_package)
+{
+	need("dwz --version", "dwz");
+	build("cc", LIBRARY);
+	shell("mkdir package && cc " LIBRARY " -Dother=another a.c -o twin && "
+	      "dwz -m package/common -M /nowhere/common full twin");
+	record("full");
+	object_add_lines(object, &profile, 0);
+	assert_contains(logged(), "/nowhere/common");
+	paths[search.nr_paths++] = "package";
+	record("full");
+	object_add_lines(object, &profile, 1);
+	assert_lines_of_spot(1);
+}
+
+TEST(zstd_debug_sections_give_lines_or_the_cause)
+{
+	build("cc", LIBRARY);
+	need("objcopy --compress-debug-sections=zstd full", "an objcopy with zstd");
+	record("full");
+	object_add_lines(object, &profile, 0);
+	if (profile.locations.items[0].nr_lines)
+		assert_lines_of_spot(0);
+	else
+		assert_contains(logged(), "zstd");
+}
+
+TEST(a_module_s_debug_file_is_found_by_its_build_id)
+{
+	struct image *image;
+
+	build("cc -O1 -g -ffunction-sections", "-c");
+	shell("mkdir -p lib/.build-id/aa && ld -r --build-id=0xaaaaaaaa full -o a.ko && "
+	      "objcopy --only-keep-debug a.ko lib/.build-id/aa/aaaaaa.debug");
+	image = add_image(IMAGE_MODULE, KERNEL + 1, "aaaaaaaa");
+	image->start = KERNEL;
+	image->size = 0x1000;
+	vec_push(&image->sections, (struct named_address){ ".text.other", KERNEL });
+	options.search = (struct debug_search){ (const char *[]){ "lib" }, 1 };
+	assert_ok(name_profile(&profile, &options));
+	ck_assert_str_eq(saved_name(0), "other");
+}
+
+TEST(a_system_call_that_is_newer_than_libseccomp_has_its_name)
+{
+	static const struct {
+		uint32_t arch, number;
+		const char *name;
+	} calls[] = {
+		{ AUDIT_ARCH_X86_64, 457, "statmount" },
+		{ AUDIT_ARCH_AARCH64, 462, "mseal" },
+		{ AUDIT_ARCH_I386, 424, "pidfd_send_signal" },
+		{ AUDIT_ARCH_X86_64, 335, "uretprobe" },
+		{ AUDIT_ARCH_I386, 335, "rt_tgsigqueueinfo" },
+		{ AUDIT_ARCH_X86_64, 999, "syscall_999" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(calls); i++) {
+		char *name = syscall_name(calls[i].arch, calls[i].number);
+
+		ck_assert_str_eq(name, calls[i].name);
+		free(name);
+	}
 }
 
 TEST(user_functions_are_not_held_to_kernel_conventions)

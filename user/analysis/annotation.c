@@ -2,17 +2,27 @@
 /* Sums a function's samples by offset, and then matches the offsets with instructions. */
 #include "analysis/annotation.h"
 
+#include "base/demangle.h"
 #include "base/text.h"
 
 /* A C++ name has colons of its own, so the name is never split. */
+static bool is_spelled(const char *image, const char *function, const char *name)
+{
+	size_t length = strlen(image);
+
+	return !strcmp(function, name) || (starts_with(name, image) && name[length] == ':' &&
+					   !strcmp(function, name + length + 1));
+}
+
 static bool is_called(const struct profile *profile, const struct function *function,
 		      const char *name)
 {
 	const char *image = profile->images.items[function->image].name;
-	size_t length = strlen(image);
+	char *plain = demangle(function->name);
+	bool same = is_spelled(image, function->name, name) || is_spelled(image, plain, name);
 
-	return !strcmp(function->name, name) || (starts_with(name, image) && name[length] == ':' &&
-						 !strcmp(function->name, name + length + 1));
+	free(plain);
+	return same;
 }
 
 /* Only a build ID shows that two runs had the same instructions. */

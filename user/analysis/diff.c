@@ -6,8 +6,9 @@
 #include <string.h>
 
 #include "analysis/diff_stats.h"
-#include "base/text.h"
+#include "base/alloc.h"
 #include "profile/lengths.h"
+#include "profile/unnamed.h"
 
 #define ERROR_CHANCE 0.05
 
@@ -69,11 +70,15 @@ static uint32_t find_row(struct diff *diff, struct labels *labels, const struct 
 	for (size_t i = 0; i < query->nr_keys; i++) {
 		enum key key = query->keys[i];
 		const char *text = label_value(labels, key, label_sample(labels, key, sample)).text;
+		const char *unnamed;
+		char *cut;
 
 		/* An offset means other code in another build. */
-		if (key == KEY_SYMBOL && starts_with(text, "unknown+"))
-			text = "unknown";
-		texts[i] = intern_string(&diff->strings, text);
+		unnamed =
+			key == KEY_SYMBOL || key == KEY_SITE ? strstr(text, UNNAMED_PREFIX) : NULL;
+		cut = unnamed ? xasprintf("%.*sunknown", (int)(unnamed - text), text) : NULL;
+		texts[i] = intern_string(&diff->strings, cut ?: text);
+		free(cut);
 	}
 	index = intern_bytes(&diff->tuples, texts, query->nr_keys * sizeof(*texts));
 	if (index == diff->rows.count)

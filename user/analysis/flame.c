@@ -116,6 +116,12 @@ static const char *text_of(struct builder *builder, enum key key, uint32_t frame
 	return label_value(builder->labels, key, value).text;
 }
 
+/* A site has its image in its name, if it has no other. */
+static enum key key_of_name(struct builder *builder, uint32_t frame)
+{
+	return starts_with(text_of(builder, KEY_SYMBOL, frame), "unknown") ? KEY_SITE : KEY_SYMBOL;
+}
+
 static void enter_function(struct builder *builder, enum frame_kind kind, uint32_t frame)
 {
 	size_t symbol = label_frame(builder->labels, KEY_SYMBOL, builder->sample, frame);
@@ -126,7 +132,7 @@ static void enter_function(struct builder *builder, enum frame_kind kind, uint32
 	if (!builder->known.items[slot])
 		builder->known.items[slot] =
 			1 + find_frame(builder, kind, text_of(builder, KEY_IMAGE, frame),
-				       text_of(builder, KEY_SYMBOL, frame));
+				       text_of(builder, key_of_name(builder, frame), frame));
 	enter_frame(builder, builder->known.items[slot] - 1);
 }
 

@@ -283,6 +283,15 @@ static void draft_symbol(struct labels *labels, struct subject of, struct draft 
 		draft->note = why_unnamed(image);
 }
 
+static void draft_site(struct labels *labels, struct subject of, struct draft *draft)
+{
+	draft_symbol(labels, of, draft);
+	if (of.location == NO_INDEX)
+		return;
+	free(draft->text);
+	draft->text = location_name(labels->profile, of.location);
+}
+
 static void draft_line(struct labels *labels, struct subject of, struct draft *draft)
 {
 	const struct profile *profile = labels->profile;
@@ -466,7 +475,7 @@ static const struct key_type {
 	[KEY_LOCK] = { "lock", "LOCK", FROM_LINK, draft_lock },
 	[KEY_CLASS] = { "class", "CLASS", FROM_LINK, draft_class },
 	[KEY_TYPE] = { "type", "TYPE", FROM_LINK, draft_type },
-	[KEY_SITE] = { "site", "SITE", FROM_LOCATION, draft_symbol },
+	[KEY_SITE] = { "site", "SITE", FROM_LOCATION, draft_site },
 	[KEY_HOLDER] = { "holder", "HOLDER", FROM_LINK, draft_holder },
 	[KEY_STACK] = { "stack", "STACK", FROM_LOCATION, draft_frame },
 };

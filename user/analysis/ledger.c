@@ -180,7 +180,7 @@ static void add_wait(struct bookkeeper *keeper, const struct sample *wait)
 		entry.state = LEDGER_BLOCKED;
 		entry.what = wait->syscall;
 		entry.wait = wait_name(&wait->attributes);
-		entry.function = wait->depth ? label(keeper, KEY_SYMBOL, &waiter) : "";
+		entry.function = wait->depth ? label(keeper, KEY_SITE, &waiter) : "";
 		entry.lock = label(keeper, KEY_CLASS, &waiter);
 	}
 	book(keeper, account, entry);

@@ -66,7 +66,7 @@ static const char *function_at(struct lock_index *index, const struct sample *en
 
 	if (frame >= entry->depth)
 		return intern_string(&index->strings, "unknown");
-	return keep(index, location_symbol(profile, profile->frames.items[entry->frames + frame]));
+	return keep(index, location_name(profile, profile->frames.items[entry->frames + frame]));
 }
 
 static void vote(struct poll *poll, const struct sample *entry, enum topic topic, const char *name,

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/demangle.h"
 #include "base/recode.h"
 #include "base/text.h"
 
@@ -147,7 +148,7 @@ static bool matches(const struct rule *rule, const char *module, const char *fun
 const struct rule *rules_match(const struct rules *rules, const char *module, const char *function,
 			       bool *entry)
 {
-	char *bare = xstrdup(function + strspn(function, "_"));
+	char *plain = demangle(function), *bare = plain + strspn(plain, "_");
 	const struct rule *first = NULL;
 
 	*strchrnul(bare, '.') = '\0';
@@ -158,6 +159,6 @@ const struct rule *rules_match(const struct rules *rules, const char *module, co
 		first = first ?: rule;
 		*entry |= rule->type == RULE_ENTRY;
 	}
-	free(bare);
+	free(plain);
 	return first;
 }

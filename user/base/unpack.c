@@ -26,6 +26,13 @@ static struct error *too_demanding(const char *format, const char *command)
 		format, DECODER_MIB, command);
 }
 
+/* A flash partition, a tape block or dd conv=sync leaves zeros after the last stream. */
+static bool is_padding(const void *bytes, size_t size)
+{
+	return !size ||
+	       (!*(const char *)bytes && !memcmp(bytes, (const char *)bytes + 1, size - 1));
+}
+
 static struct error *unpack_gzip(const struct input *in, struct input *out)
 {
 	z_stream stream = { .next_in = (Bytef *)in->data, .avail_in = in->size };
@@ -44,7 +51,7 @@ static struct error *unpack_gzip(const struct input *in, struct input *out)
 		stream.avail_out = room;
 		status = inflate(&stream, Z_NO_FLUSH);
 		out->size += room - stream.avail_out;
-		if (status == Z_STREAM_END && stream.avail_in) {
+		if (status == Z_STREAM_END && !is_padding(stream.next_in, stream.avail_in)) {
 			whole = out->size;
 			status = inflateReset(&stream);
 		}
@@ -71,7 +78,9 @@ static struct error *unpack_xz(const struct input *in, struct input *out)
 	if (lzma_stream_decoder(&stream, DECODER_MIB << 20, LZMA_CONCATENATED) != LZMA_OK)
 		out_of_memory();
 	stream.next_in = (const uint8_t *)in->data;
-	stream.avail_in = in->size;
+	/* A stream ends with "YZ", and liblzma takes padding only in whole words. */
+	for (stream.avail_in = in->size; !in->data[stream.avail_in - 1];)
+		stream.avail_in--;
 	while (status == LZMA_OK && !(err = input_make_room(out, &room))) {
 		stream.next_out = (uint8_t *)out->data + out->size;
 		stream.avail_out = room;
@@ -99,7 +108,7 @@ static struct error *unpack_zstd(const struct input *in, struct input *out)
 		bool drained = source.pos == source.size;
 
 		out->size += target.pos;
-		if (drained && !wanted)
+		if (!wanted && is_padding(in->data + source.pos, source.size - source.pos))
 			break;
 		if (ZSTD_getErrorCode(wanted) == ZSTD_error_frameParameter_windowTooLarge) {
 			err = too_demanding("zstd", "zstd -d --long=31");

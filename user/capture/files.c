@@ -184,6 +184,7 @@ static void read_build_id(struct files *files, struct mapped_file *file, const c
 
 	if (object)
 		set_text(&file->build_id, object_build_id(object));
+	file->is_elf = object;
 	object_close(object);
 }
 
@@ -331,8 +332,18 @@ static struct mapped_file *note_file(struct files *files, const struct event *ma
 	return file;
 }
 
+/* A JIT may write its code through one mapping of a file, and run it through another. */
+static bool holds_generated_code(const struct mapped_file *file)
+{
+	return !file->is_elf &&
+	       (file->unusable || starts_with(file->path, "/memfd:") ||
+		starts_with(file->path, "/SYSV") || starts_with(file->path, "/dev/shm/"));
+}
+
 struct mapped_file *files_note(struct files *files, const struct event *map)
 {
+	struct mapped_file *file;
+
 	if (map->name[0] == '[' && !strcmp(map->name, "[vdso]")) {
 		struct event vdso = *map;
 
@@ -342,7 +353,8 @@ struct mapped_file *files_note(struct files *files, const struct event *map)
 	if (!map->inode || map->name[0] != '/' || starts_with(map->name, "/dev/zero") ||
 	    starts_with(map->name, "/anon_hugepage"))
 		return NULL;
-	return note_file(files, map, false);
+	file = note_file(files, map, false);
+	return holds_generated_code(file) ? NULL : file;
 }
 
 static struct shared_object *symbols_of_a_copy(const struct files *files,

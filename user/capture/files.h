@@ -38,6 +38,7 @@ struct mapped_file {
 	uint32_t source; /* a guess at its place in user_code.sources */
 	bool unmapped; /* no mapping was left when files_find_unmapped() looked */
 	bool own; /* the recorder itself maps it, so there is no need to look */
+	bool is_elf; /* it was seen to be */
 	bool unusable; /* it is not worth opening again */
 	bool in_use; /* for files_sweep() */
 };
@@ -67,7 +68,7 @@ static inline void files_begin_batch(struct files *files)
 	files->batch++;
 }
 
-/* What that event mapped, or NULL for memory with no file. */
+/* What that event mapped, or NULL for memory with no ELF file. */
 struct mapped_file *files_note(struct files *files, const struct event *map);
 
 /* Reads the symbols if need be; NULL if they cannot be. place is where a sample was in the file. */

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
-#include "capture/syscalls.h"
+#include "profile/syscalls.h"
 #include "capture/sysfs.h"
 #include "profile/shrink.h"
 

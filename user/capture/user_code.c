@@ -118,7 +118,7 @@ static struct code_source *anonymous_source(struct user_code *code, uint32_t pid
 {
 	const struct image image =
 		new_image(IMAGE_ANONYMOUS, "[anonymous]",
-			  "it is in no file; have the JIT write /tmp/perf-PID.map");
+			  "it is in no ELF file; have the JIT write /tmp/perf-PID.map");
 	uint64_t identity = (raw->start_ns + raw->exec_id) ^ (uint64_t)pid << 40;
 	struct code_source *source =
 		source_of(code, builder_image(code->builder, &image, identity, &(bool){ false }));

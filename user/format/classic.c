@@ -64,6 +64,20 @@ static struct error *read_counters(struct profile *profile, const char *counters
 	return NULL;
 }
 
+/*
+ * A counter of 2573 looks like CRLF too. But it leaves whole words, and the damage does that only
+ * if it struck four times or more.
+ */
+static bool has_lf_as_crlf(const char *data, size_t size)
+{
+	size_t count = 0;
+
+	for (const char *at = data; (at = memchr(at, '\n', data + size - at)); at++, count++)
+		if (at == data || at[-1] != '\r')
+			return false;
+	return size % 4 ? count : count >= 4;
+}
+
 struct error *classic_read(struct profile *profile, const char *data, size_t size,
 			   enum byte_order order)
 {
@@ -74,6 +88,9 @@ struct error *classic_read(struct profile *profile, const char *data, size_t siz
 	if (size >= 4 && (!step || step & (step - 1)))
 		return error_new(
 			"not a profile; give /dev/kprof, /proc/profile or a copy of either");
+	if (has_lf_as_crlf(data, size))
+		return error_new(
+			"each LF byte of the profile became CRLF, as a terminal or a text transfer does; copy it again as a binary file, or through base64");
 	if (size < 8 || size % 4)
 		return error_new("the profile is cut short, at %zu bytes; copy it again", size);
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Encodes a saved profile's functions and locations. */
+#include "base/demangle.h"
 #include "format/encoder.h"
 #include "format/field_numbers.h"
 
@@ -7,11 +8,14 @@
 static void put_function(struct encoder *encoder, uint32_t id, uint32_t name, uint32_t file,
 			 const struct function *symbol)
 {
-	uint8_t *body = wire_open(bytes_room(&encoder->body, 7), FIELD_PROFILE_FUNCTION),
+	uint32_t system_name = symbol ? encoder_text(encoder, symbol->name) : name;
+	uint8_t *body = wire_open(bytes_room(&encoder->body, 8), FIELD_PROFILE_FUNCTION),
 		*at = body;
 
 	at = wire_number(at, FIELD_FUNCTION_ID, id);
 	at = wire_number(at, FIELD_FUNCTION_NAME, name);
+	if (system_name != name)
+		at = wire_number(at, FIELD_FUNCTION_SYSTEM_NAME, system_name);
 	at = wire_number(at, FIELD_FUNCTION_FILENAME, file);
 	if (symbol) {
 		at = wire_number(at, FIELD_FUNCTION_MAPPING, symbol->image + 1);
@@ -26,9 +30,13 @@ void put_functions(struct encoder *encoder)
 	for (; encoder->functions < encoder->profile->functions.count; encoder->functions++) {
 		const struct function *function =
 			&encoder->profile->functions.items[encoder->functions];
+		char *plain = demangle(function->name);
+		char *name = frame_name(&encoder->profile->images.items[function->image], plain);
 
-		put_function(encoder, encoder->functions + 1, encoder_text(encoder, function->name),
-			     0, function);
+		put_function(encoder, encoder->functions + 1, encoder_text(encoder, name), 0,
+			     function);
+		free(name);
+		free(plain);
 	}
 }
 

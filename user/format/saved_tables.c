@@ -6,7 +6,9 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/text.h"
 #include "format/decoder.h"
+#include "profile/syscalls.h"
 
 /* What an offset takes once it is applied, apart from its stack. */
 #define OFFSET_BYTES                                                                     \
@@ -243,7 +245,7 @@ static void read_function(struct reader *reader, const void *entry)
 	const Pb__Function *in = entry;
 	struct function function = {
 		.image = optional(reader, in->mapping, profile->images.count),
-		.name = text(reader, in->name),
+		.name = text(reader, in->system_name ?: in->name),
 		.start = in->start,
 		.size = in->size,
 	};
@@ -438,6 +440,18 @@ static void read_link(struct reader *reader, const void *entry)
 	vec_push(&reader->profile->links, link);
 }
 
+/* The recorder may have been older than the system call. */
+static const char *syscall_text(struct reader *reader, uint32_t index)
+{
+	const char *name = text(reader, index);
+	const char *known =
+		starts_with(name, NUMBERED_SYSCALL) ?
+			common_syscall(strtoul(name + strlen(NUMBERED_SYSCALL), NULL, 10)) :
+			NULL;
+
+	return known ? profile_string(reader->profile, known) : name;
+}
+
 static void read_sample(struct reader *reader, const void *entry)
 {
 	struct profile *profile = reader->profile;
@@ -447,7 +461,7 @@ static void read_sample(struct reader *reader, const void *entry)
 		.run = required(reader, in->run, profile->runs.count),
 		.cpu = cpu_number(reader, in->cpu),
 		.task = optional(reader, in->task, profile->tasks.count),
-		.syscall = text(reader, in->syscall),
+		.syscall = syscall_text(reader, in->syscall),
 		.irq = in->irq,
 		.flags = below(reader, in->flags, UINT16_MAX + 1, "unknown flags"),
 		.context = below(reader, in->context, KPROF_NR_CONTEXTS, "an unknown context"),

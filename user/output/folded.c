@@ -30,7 +30,7 @@ static void print_name(FILE *out, const char *name)
 
 static void print_frame(FILE *out, const struct flame_frame *frame)
 {
-	if (frame->kind == FRAME_MODULE && *frame->image) {
+	if (frame->kind == FRAME_MODULE && *frame->image && !strstr(frame->name, ":unknown")) {
 		print_name(out, frame->image);
 		putc(':', out);
 	}

@@ -29,7 +29,7 @@ char *link_party(const struct profile *profile, const struct link *link)
 	case KPROF_PARTY_SOFTIRQ:
 		return xasprintf("softirq:%u", link->number);
 	case KPROF_PARTY_TIMER:
-		function = location_symbol(profile, link->number - 1);
+		function = location_name(profile, link->number - 1);
 		text = xasprintf("timer:%s", function);
 		free(function);
 		return text;

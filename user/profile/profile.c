@@ -6,7 +6,10 @@
 #include <stdio.h>
 
 #include "base/alloc.h"
+#include "base/demangle.h"
 #include "base/macros.h"
+#include "base/text.h"
+#include "profile/unnamed.h"
 
 void profile_init(struct profile *profile, const char *origin)
 {
@@ -253,22 +256,39 @@ char *location_symbol(const struct profile *profile, uint32_t index)
 	const struct image *image = &profile->images.items[location->image];
 
 	if (location->function != NO_INDEX)
-		return xstrdup(profile->functions.items[location->function].name);
+		return demangle(profile->functions.items[location->function].name);
 	if (image->kind == IMAGE_MODULE)
 		return xasprintf("unknown+%#" PRIx64, location->address - image->start);
 	return xstrdup("unknown");
 }
 
-char *location_label(const struct profile *profile, uint32_t index)
+char *frame_name(const struct image *image, const char *symbol)
+{
+	if (image->kind != IMAGE_UNKNOWN && (is_unnamed(symbol) || !strcmp(symbol, "unknown")))
+		return xasprintf("%s:%s", image->name, symbol);
+	return xstrdup(symbol);
+}
+
+static char *qualified_symbol(const struct profile *profile, uint32_t index, bool with_module)
 {
 	const struct image *image = &profile->images.items[profile->locations.items[index].image];
-	char *symbol = location_symbol(profile, index), *label;
+	char *symbol = location_symbol(profile, index);
+	char *name = with_module && image->kind == IMAGE_MODULE ?
+			     xasprintf("%s:%s", image->name, symbol) :
+			     frame_name(image, symbol);
 
-	if (image->kind != IMAGE_MODULE)
-		return symbol;
-	label = xasprintf("%s:%s", image->name, symbol);
 	free(symbol);
-	return label;
+	return name;
+}
+
+char *location_name(const struct profile *profile, uint32_t index)
+{
+	return qualified_symbol(profile, index, false);
+}
+
+char *location_label(const struct profile *profile, uint32_t index)
+{
+	return qualified_symbol(profile, index, true);
 }
 
 const char *run_event_name(const struct run *run, char buffer[EVENT_NAME_SIZE])

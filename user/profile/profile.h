@@ -458,7 +458,11 @@ const struct cpu_audit *run_find_cpu(const struct run *run, uint32_t cpu);
 /* The function's name, or "unknown" and where that is. The caller frees these two. */
 char *location_symbol(const struct profile *profile, uint32_t location);
 
-/* The same, after "MODULE:" for a module's. */
+/* For an output with no column of images: the symbol, after "IMAGE:" if it is no real name. */
+char *frame_name(const struct image *image, const char *symbol);
+char *location_name(const struct profile *profile, uint32_t location);
+
+/* The same, and after "MODULE:" for any function of a module. */
 char *location_label(const struct profile *profile, uint32_t location);
 
 #define EVENT_NAME_SIZE sizeof("r0123456789abcdef")

@@ -196,8 +196,33 @@ bool binary_has_dwarf(const struct binary *binary)
 size_t binary_nr_symbols(const struct binary *binary)
 {
 	const struct binary_section *symtab = binary_section(binary, ".symtab");
+	GElf_Chdr packing;
 
-	return symtab && symtab->header.sh_entsize ?
-		       symtab->header.sh_size / symtab->header.sh_entsize :
-		       0;
+	if (!symtab || !symtab->header.sh_entsize)
+		return 0;
+	return (gelf_getchdr(symtab->scn, &packing) ? packing.ch_size : symtab->header.sh_size) /
+	       symtab->header.sh_entsize;
+}
+
+static const GElf_Shdr *text_header(const struct binary *binary)
+{
+	vec_for_each(section, &binary->sections)
+		if (!strcmp(section->name, ".text"))
+			return &section->header;
+	return NULL;
+}
+
+bool binary_shift(const struct binary *file, const struct binary *debug, uint64_t *shift)
+{
+	const GElf_Shdr *text = text_header(file), *was = text_header(debug);
+	GElf_Phdr segment;
+
+	*shift = text && was ? text->sh_addr - was->sh_addr : 0;
+	if (text || !was)
+		return !was || text->sh_size == was->sh_size;
+	/* With no section headers to compare, the code must at least be where the debug file says. */
+	for (int i = 0; gelf_getphdr(file->elf, i, &segment); i++)
+		if (segment.p_type == PT_LOAD && was->sh_addr - segment.p_vaddr < segment.p_memsz)
+			return true;
+	return false;
 }

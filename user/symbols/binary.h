@@ -59,6 +59,9 @@ bool binary_has_dwarf(const struct binary *binary);
 /* The number of entries in .symtab. */
 size_t binary_nr_symbols(const struct binary *binary);
 
+/* How far a file's code has moved since its debug file was made, as by prelink. False if it changed. */
+bool binary_shift(const struct binary *file, const struct binary *debug, uint64_t *shift);
+
 bool is_packed_name(const char *path);
 
 #endif

@@ -5,8 +5,8 @@
 #include <dwarf.h>
 #include <string.h>
 
-#include "symbols/demangle.h"
-#include "symbols/unnamed.h"
+#include "base/demangle.h"
+#include "profile/unnamed.h"
 
 /* Damaged DWARF must not overflow the stack. */
 #define MAX_NESTING 128

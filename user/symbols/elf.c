@@ -6,6 +6,7 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
+#include "symbols/opd.h"
 
 struct section {
 	const char *name;
@@ -19,6 +20,7 @@ struct elf_file {
 	Elf *elf;
 	GElf_Ehdr header;
 	VEC(struct section) sections;
+	struct opd opd;
 };
 
 static struct error *damaged(void)
@@ -29,6 +31,7 @@ static struct error *damaged(void)
 static void close_file(struct elf_file *file)
 {
 	vec_free(&file->sections);
+	opd_free(&file->opd);
 	elf_end(file->elf);
 }
 
@@ -55,7 +58,18 @@ static struct error *open_file(struct elf_file *file, const struct input *input)
 		section.name = elf_strptr(file->elf, names, section.header.sh_name) ?: "";
 		vec_push(&file->sections, section);
 	}
+	opd_read(&file->opd, file->elf);
 	return NULL;
+}
+
+Elf_Data *elf_unpacked_data(Elf_Scn *scn)
+{
+	GElf_Chdr packing;
+
+	if (gelf_getchdr(scn, &packing) &&
+	    (packing.ch_size > INPUT_MAX_MIB * MIB || elf_compress(scn, 0, 0) < 0))
+		return NULL;
+	return elf_getdata(scn, NULL);
 }
 
 char *elf_build_id_in(Elf_Data *notes)
@@ -133,20 +147,25 @@ static struct error *add_symbols(struct symtab *table, const struct elf_file *fi
 	if (!symtab)
 		return error_new(
 			"the file is stripped of its symbols; use the one in the build tree or the debug package");
-	symbols = elf_getdata(symtab->scn, NULL);
+	symbols = elf_unpacked_data(symtab->scn);
 	indices = extension ? elf_getdata(extension->scn, NULL) : NULL;
+	if (!symbols && symtab->header.sh_flags & SHF_COMPRESSED)
+		return error_new(
+			"its symbol table is compressed in a way that libelf cannot undo; " UNPACK_SECTIONS);
 	if (!symbols)
 		return damaged();
 
 	for (int i = 1; gelf_getsymshndx(symbols, indices, i, &symbol, &index); i++) {
 		const char *name = elf_strptr(file->elf, symtab->header.sh_link, symbol.st_name);
+		size_t section = index;
 		struct error *err;
 
 		if (!name)
 			return damaged();
 		if (symbol.st_shndx != SHN_XINDEX)
-			index = symbol.st_shndx < SHN_LORESERVE ? symbol.st_shndx : SHN_UNDEF;
-		add_symbol(table, file, &symbol, index, name);
+			section = symbol.st_shndx < SHN_LORESERVE ? symbol.st_shndx : SHN_UNDEF;
+		opd_follow(&file->opd, &symbol, &section);
+		add_symbol(table, file, &symbol, section, name);
 		err = symtab_check_limits(table);
 		if (err)
 			return err;
@@ -158,7 +177,7 @@ static struct error *add_symbols(struct symtab *table, const struct elf_file *fi
 static bool has_static_functions(const struct elf_file *file)
 {
 	const struct section *symtab = find_section(file, SHT_SYMTAB);
-	Elf_Data *symbols = symtab ? elf_getdata(symtab->scn, NULL) : NULL;
+	Elf_Data *symbols = symtab ? elf_unpacked_data(symtab->scn) : NULL;
 	GElf_Sym symbol;
 
 	for (int i = 1; gelf_getsym(symbols, i, &symbol); i++)

@@ -19,6 +19,12 @@ struct error *elf_add_module(struct symtab *table, const struct input *input,
 /* The name in a module's .modinfo, which the caller frees, or NULL. */
 char *elf_module_name(const struct input *input);
 
+#define UNPACK_SECTIONS \
+	"unpack it with a newer 'eu-elfcompress -t none' or 'objcopy --decompress-debug-sections'"
+
+/* A section's content, unpacked if it is compressed. NULL if it cannot be. */
+Elf_Data *elf_unpacked_data(Elf_Scn *scn);
+
 /* The build ID among those notes, which may be NULL: hex that the caller frees, or NULL. */
 char *elf_build_id_in(Elf_Data *notes);
 

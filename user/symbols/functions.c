@@ -5,6 +5,8 @@
 #include "base/alloc.h"
 #include "base/text.h"
 #include "base/unpack.h"
+#include "symbols/elf.h"
+#include "symbols/opd.h"
 
 static bool is_function(const struct binary *binary, const GElf_Sym *symbol)
 {
@@ -19,30 +21,55 @@ static bool is_function(const struct binary *binary, const GElf_Sym *symbol)
 	       binary->sections.items[symbol->st_shndx].header.sh_flags & SHF_EXECINSTR;
 }
 
-static void read_table(struct ranges *symbols, const struct binary *binary,
-		       const struct binary_section *table)
+/* Where the symbols of a file, or of its debug file, are in the file itself. */
+struct placing {
+	struct opd opd;
+	uint64_t shift;
+};
+
+static bool find_code(const struct placing *placing, const struct binary *binary, GElf_Sym *symbol)
+{
+	size_t section = placing->opd.section;
+
+	symbol->st_value += placing->shift;
+	if (is_function(binary, symbol))
+		return true;
+	opd_follow(&placing->opd, symbol, &section);
+	return section != placing->opd.section;
+}
+
+static bool read_table(struct ranges *symbols, const struct binary *binary,
+		       const struct binary_section *table, const struct placing *placing)
 {
 	uint64_t thumb_bit = binary->header.e_machine == EM_ARM;
-	Elf_Data *data = section_data(table);
+	Elf_Data *data = elf_unpacked_data(table->scn);
 	GElf_Sym symbol;
 
 	for (int i = 1; gelf_getsym(data, i, &symbol); i++) {
 		const char *name;
 
-		if (!is_function(binary, &symbol))
+		if (!find_code(placing, binary, &symbol))
 			continue;
 		name = elf_strptr(binary->elf, table->header.sh_link, symbol.st_name);
 		if (name && *name && *name != '@')
 			ranges_add(symbols, symbol.st_value & ~thumb_bit, symbol.st_size, name,
 				   GELF_ST_BIND(symbol.st_info) != STB_LOCAL);
 	}
+	return data || !(table->header.sh_flags & SHF_COMPRESSED);
 }
 
-void functions_read(struct ranges *symbols, const struct binary *binary)
+bool functions_read(struct ranges *symbols, const struct binary *binary, const struct binary *file,
+		    uint64_t shift)
 {
+	struct placing placing = { .shift = shift };
+	bool whole = true;
+
+	opd_read(&placing.opd, file->elf);
 	vec_for_each(section, &binary->sections)
 		if (section->header.sh_type == SHT_SYMTAB || section->header.sh_type == SHT_DYNSYM)
-			read_table(symbols, binary, section);
+			whole &= read_table(symbols, binary, section, &placing);
+	opd_free(&placing.opd);
+	return whole;
 }
 
 /* Exported, then read before __read, then free before cfree. Binding says little in libc. */

@@ -6,8 +6,12 @@
 #include "symbols/binary.h"
 #include "symbols/ranges.h"
 
-/* Adds those of .symtab and .dynsym. The names are mangled, and belong to the binary. */
-void functions_read(struct ranges *symbols, const struct binary *binary);
+/*
+ * Adds those of .symtab and .dynsym in binary, which is file or its debug file, moved by shift. The
+ * names are mangled, and belong to binary. False if a table could not be unpacked.
+ */
+bool functions_read(struct ranges *symbols, const struct binary *binary, const struct binary *file,
+		    uint64_t shift);
 
 /* After this, a lookup finds the public name among aliases. */
 void functions_finish(struct ranges *symbols);

@@ -2,14 +2,20 @@
 /* Proves that a map is of the profiled kernel, and finds how far KASLR moved that kernel. */
 #include "symbols/kernel.h"
 
+#include <inttypes.h>
+
 #include "base/input.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "format/read.h"
 #include "symbols/map.h"
+#include "symbols/role.h"
 
 /* Every architecture moves its kernel by whole pages. */
 #define SMALLEST_PAGE 4096
+
+/* After the end of a section, a linker may put stubs and fix-ups, but not this many. */
+#define MOST_UNNAMED_CODE (128 * 1024)
 
 static struct error *wrong_map(const struct run *run, const char *name, const char *fault)
 {
@@ -171,6 +177,62 @@ static struct error *check_against_kallsyms(const struct run *run, const struct 
 	return err;
 }
 
+/* The ticks whose counters lie wholly where the map has no code. */
+struct strays {
+	uint64_t all, in_gaps, in_padding;
+	const char *marker; /* before the first of them */
+};
+
+/* Both are in order of address. */
+static struct strays count_strays(const struct profile *profile, const struct symtab *map)
+{
+	struct strays strays = {};
+	size_t next = 0;
+
+	vec_for_each(sample, &profile->samples) {
+		const struct location *at =
+			&profile->locations.items[profile->frames.items[sample->frames]];
+		const struct symbol *gap = NULL;
+
+		if (profile->images.items[at->image].kind != IMAGE_KERNEL)
+			continue;
+		strays.all += sample->count;
+		for (; next < map->gaps.count; next++) {
+			gap = map->gaps.items[next];
+			if (gap->address + gap->size >= at->address + profile->step)
+				break;
+		}
+		if (next == map->gaps.count || at->address < gap->address)
+			continue;
+		strays.marker = strays.marker ?: gap->name;
+		strays.in_gaps += sample->count;
+		if (gap->role == ROLE_EMPTY_SECTION || gap->size > MOST_UNNAMED_CODE)
+			strays.in_padding += sample->count;
+	}
+	return strays;
+}
+
+/* Builds of one release often have text of one length, since its sections are aligned. */
+static struct error *check_against_ticks(const struct profile *profile, const struct symtab *map,
+					 const char *name)
+{
+	struct strays strays = count_strays(profile, map);
+
+	if (strays.in_padding > strays.all / 10)
+		return error_new(
+			"this is the map of another kernel: %" PRIu64 " of %" PRIu64
+			" ticks lie where it has only padding; give the map of the build that was profiled",
+			strays.in_padding, strays.all);
+	if (strays.in_gaps)
+		log_warning(
+			"%" PRIu64 " of %" PRIu64
+			" ticks lie where %s has no function, as after %s, so it may be the map of another build",
+			strays.in_gaps, strays.all, name, strays.marker);
+	log_note(
+		"a copied classic profile cannot prove that the map is its kernel's; with another build's, the names are wrong");
+	return NULL;
+}
+
 static struct error *fit_classic(struct profile *profile, const struct symtab *map,
 				 const char *kallsyms)
 {
@@ -194,7 +256,10 @@ struct error *name_kernel(struct naming *naming, const char *path, const char *k
 	struct error *err = map_load(&map, path);
 
 	if (!err && profile->format == FORMAT_CLASSIC) {
-		err = error_prefix(fit_classic(profile, &map, kallsyms), input_name(path));
+		err = fit_classic(profile, &map, kallsyms);
+		if (!err && !profile->live)
+			err = check_against_ticks(profile, &map, input_name(path));
+		err = error_prefix(err, input_name(path));
 		if (!err)
 			naming_choose(naming, profile_kernel(profile, 0), &map, 0);
 	} else if (!err) {

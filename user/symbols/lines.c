@@ -5,6 +5,7 @@
 #include <elfutils/libdwfl.h>
 
 #include "base/alloc.h"
+#include "symbols/dwarf_files.h"
 #include "symbols/dwarf_lines.h"
 #include "symbols/kernel.h"
 #include "symbols/locate.h"
@@ -80,6 +81,7 @@ static void lay_out_kernel(struct ranges *layout, struct profile *profile, uint3
 static void add_kernel_lines(const struct source *source, uint32_t index)
 {
 	const struct image *image = &source->profile->images.items[index];
+	struct dwarf_supplement supplement = {};
 	struct ranges layout = {};
 	Dwfl *session = NULL;
 	struct binary file;
@@ -87,7 +89,7 @@ static void add_kernel_lines(const struct source *source, uint32_t index)
 
 	locate_image(&file, source->profile, index, NEED_DWARF, source->map, source->search);
 	dwarf = binary_has_dwarf(&file) ? open_dwarf(&session, file.path) : NULL;
-	if (dwarf) {
+	if (binary_has_dwarf(&file) && dwarf_complete(&supplement, dwarf, &file, source->search)) {
 		if (image->kind == IMAGE_MODULE)
 			lay_out_module(&layout, dwarf_getelf(dwarf), image);
 		else
@@ -97,6 +99,7 @@ static void add_kernel_lines(const struct source *source, uint32_t index)
 	}
 	ranges_free(&layout);
 	dwfl_end(session);
+	dwarf_supplement_close(&supplement);
 	binary_close(&file);
 }
 

@@ -65,6 +65,8 @@ static bool satisfies(const struct query *query, const struct binary *binary)
 {
 	if (!is_same_build(query, binary))
 		return false;
+	if (query->need == NEED_ANYTHING)
+		return true;
 	if (query->need == NEED_SYMBOLS)
 		return binary_nr_symbols(binary) > query->known_symbols;
 	return query->need == NEED_CODE ? binary_has_code(binary) : binary_has_dwarf(binary);
@@ -215,6 +217,21 @@ bool locate_debug_file(struct binary *found, const struct binary *of, enum need 
 		return true;
 	/* A download is not worth it for a file that has a symbol table. */
 	return (need != NEED_SYMBOLS || !query.known_symbols) && try_debuginfod(&query);
+}
+
+bool locate_supplement(struct binary *found, const struct binary *of, const char *link,
+		       const char *build_id, const struct debug_search *search)
+{
+	struct query query = { .found = found, .need = NEED_ANYTHING, .build_id = build_id };
+	char *real = realpath(of->path, NULL);
+	int folder = real && *link != '/' ? basename(real) - real : 0;
+	bool linked;
+
+	*found = (struct binary){};
+	linked = try_path(&query, "%.*s%s", folder, real ?: "", link);
+	free(real);
+	return linked || try_search(&query, search) || try_build_id_folder(&query) ||
+	       try_debuginfod(&query);
 }
 
 bool locate_given(struct binary *found, const char *build_id, enum need need,

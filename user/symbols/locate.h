@@ -12,6 +12,7 @@ enum need {
 	NEED_CODE,
 	NEED_SYMBOLS,
 	NEED_DWARF,
+	NEED_ANYTHING,
 };
 
 /*
@@ -25,6 +26,10 @@ bool locate_image(struct binary *found, const struct profile *profile, uint32_t 
 /* A file that has symbols or DWARF which this one lacks. Follows its debug link too. */
 bool locate_debug_file(struct binary *found, const struct binary *of, enum need need,
 		       const struct debug_search *search);
+
+/* The dwz file that a debug file links to, by a path that may be relative to its own. */
+bool locate_supplement(struct binary *found, const struct binary *of, const char *link,
+		       const char *build_id, const struct debug_search *search);
 
 /* Looks in the search paths alone. */
 bool locate_given(struct binary *found, const char *build_id, enum need need,

@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Parses "ADDRESS TYPE NAME" lines. Other text may come before or after them,
- * but not between: skipping a damaged line would give its samples to the
- * function before it.
+ * Parses "ADDRESS [SIZE] TYPE NAME" lines. Other text may come before or after them,
+ * but not between, and not with an address: skipping a damaged line would give
+ * its samples to the function before it.
  */
 #include "symbols/map.h"
 
 #include "base/input.h"
+#include "base/log.h"
 #include "base/recode.h"
 #include "base/scan.h"
 #include "base/text.h"
@@ -15,10 +16,19 @@
 /* A guess at the bytes in a line, on the low side, to size the table once. */
 #define SHORT_LINE 28
 
+#define MOST_DIGITS 16
+
+/* No real kernel has this many functions, and none of them static. */
+#define LARGE_MAP 1000
+
+/* A boot image has a NUL this early. */
+#define HEADER_BYTES 64
+
 enum line_kind {
 	LINE_FOREIGN,
 	LINE_BLANK, /* or a comment */
 	LINE_UNUSED, /* a symbol that can name nothing */
+	LINE_TAGGED, /* with a [module], which may be built in */
 	LINE_SYMBOL,
 };
 
@@ -35,7 +45,9 @@ struct parser {
 	size_t number; /* of the current line */
 	size_t foreign; /* of the first foreign line after a symbol, or 0 */
 	size_t digits; /* in the last address that was not absolute, or 0 */
+	size_t damaged[MOST_DIGITS + 1]; /* the first foreign line with an address of each width */
 	bool started;
+	VEC(struct line) tagged;
 	VEC(char) name; /* with a NUL; to write one in the file would copy its page */
 };
 
@@ -103,6 +115,61 @@ static bool is_undefined(const char *at, const char *end)
 	       skip_blanks(scan_word(skip_blanks(at + 1), end)) == end;
 }
 
+/* Whether the rest is one or more words in brackets. */
+static bool is_tags(const char *at, const char *end)
+{
+	do {
+		if (*at != '[')
+			return false;
+		at = skip_blanks(scan_word(at, end));
+	} while (at != end);
+	return true;
+}
+
+/* nm -C leaves blanks in a name. A second address in it shows that two lines were joined. */
+static bool take_demangled_name(struct line *line, const char *end)
+{
+	size_t first = line->name_end - line->name;
+	uint64_t value;
+
+	if (!memmem(line->name, first, "::", 2) && !memchr(line->name, '<', first) &&
+	    !memchr(line->name, '(', first))
+		return false;
+	while (is_blank(end[-1]))
+		end--;
+	for (const char *at = line->name; at < end;) {
+		const char *next = scan_hex(at, end, &value);
+
+		if (*at < ' ' || *at > '~' || (next - at >= 8 && next < end && is_blank(*next)))
+			return false;
+		at = MAX(next, at + 1);
+	}
+	line->name_end = end;
+	return true;
+}
+
+/* What follows the first word of a name. */
+static enum line_kind parse_rest(const char *at, const char *end, struct line *line)
+{
+	/* gas puts a control byte in the names of its own labels. */
+	if ((*at == '\1' || *at == '\2') && at == line->name_end &&
+	    memchr(line->name, 'L', at - line->name) &&
+	    scan_word(at + 1, end) + (end[-1] == '\r') == end)
+		return LINE_UNUSED;
+	if (is_tags(at, end))
+		return LINE_TAGGED;
+	return take_demangled_name(line, end) ? LINE_SYMBOL : LINE_FOREIGN;
+}
+
+/* nm -S gives a size that is as wide as the address. */
+static const char *skip_size(const char *at, const char *limit, size_t digits)
+{
+	uint64_t size;
+	const char *end = scan_hex(at, limit, &size);
+
+	return (size_t)(end - at) == digits && is_blank(*end) ? skip_blanks(end) : at;
+}
+
 /* The line stops at end, and the file at limit. */
 static enum line_kind parse_line(const char *at, const char *end, const char *limit,
 				 struct line *line)
@@ -114,9 +181,13 @@ static enum line_kind parse_line(const char *at, const char *end, const char *li
 		return LINE_UNUSED;
 
 	at = parse_address(at, limit, line);
-	if (!line->digits || line->digits > 16 || !is_blank(*at))
+	if (line->digits > MOST_DIGITS || (at != end && !is_blank(*at)))
+		line->digits = 0;
+	if (!line->digits)
 		return LINE_FOREIGN;
 	at = skip_blanks(at);
+	if (at != end && !is_blank(at[1]))
+		at = skip_size(at, limit, line->digits);
 	if (!is_type(*at) || !is_blank(at[1]))
 		return LINE_FOREIGN;
 	line->type = type_of(*at);
@@ -126,13 +197,7 @@ static enum line_kind parse_line(const char *at, const char *end, const char *li
 		return LINE_FOREIGN;
 
 	at = skip_blanks(line->name_end);
-	if (at == end || is_comment(at))
-		return LINE_SYMBOL;
-	/* The label that gas makes for "." */
-	if (starts_with(line->name, "L0\1"))
-		return LINE_UNUSED;
-	/* kallsyms gives no sizes, and without them a [module] or [bpf] name may be wrong. */
-	return *at == '[' && skip_blanks(scan_word(at, end)) == end ? LINE_UNUSED : LINE_FOREIGN;
+	return at == end || is_comment(at) ? LINE_SYMBOL : parse_rest(at, end, line);
 }
 
 /* Tools pad all addresses to one width, so another width means that digits were lost. */
@@ -156,6 +221,13 @@ static void add_symbol(struct parser *parser, const struct line *line)
 	symtab_add(parser->table, parser->name.items, line->address, 0, line->type);
 }
 
+static struct error *damaged_line(size_t number)
+{
+	return error_new(
+		"line %zu is not 'ADDRESS TYPE NAME', and skipping it could give wrong names; mend it, or copy the map again",
+		number);
+}
+
 static struct error *take_line(struct parser *parser, char *start, char *end)
 {
 	struct line line;
@@ -168,15 +240,17 @@ static struct error *take_line(struct parser *parser, char *start, char *end)
 	}
 	if (kind == LINE_FOREIGN && parser->started && !parser->foreign)
 		parser->foreign = parser->number;
+	if (kind == LINE_FOREIGN && line.digits >= 8 && !parser->damaged[line.digits])
+		parser->damaged[line.digits] = parser->number;
 	if (kind == LINE_FOREIGN || kind == LINE_BLANK)
 		return NULL;
 
 	if (parser->foreign)
-		return error_new(
-			"line %zu is not 'ADDRESS TYPE NAME', and skipping it could give wrong names; mend it, or copy the map again",
-			parser->foreign);
+		return damaged_line(parser->foreign);
 	parser->started = true;
-	if (kind == LINE_UNUSED)
+	if (kind == LINE_TAGGED && parser->tagged.count < SYMBOLS_MAX_COUNT)
+		vec_push(&parser->tagged, line);
+	if (kind != LINE_SYMBOL)
 		return NULL;
 	if (!has_usual_width(parser, &line))
 		return error_new(
@@ -186,16 +260,35 @@ static struct error *take_line(struct parser *parser, char *start, char *end)
 	return symtab_check_limits(parser->table);
 }
 
-static struct error *parse_text(struct symtab *table, struct input *file)
+static void add_tagged_between(struct parser *parser, uint64_t start, uint64_t end)
 {
-	struct parser parser = { .table = table };
+	vec_for_each(line, &parser->tagged)
+		if (line->address >= start && line->address < end)
+			add_symbol(parser, line);
+}
 
+/* Only those in the kernel's own text: with no sizes, a module's or BPF name may be wrong. */
+static void add_built_in(struct parser *parser)
+{
+	const struct symtab *table = parser->table;
+	const struct symbol *start = symtab_find(table, "_sinittext");
+	const struct symbol *end = symtab_find(table, "_einittext");
+	bool has_text = table->has_stext && table->has_etext;
+
+	if (start && end &&
+	    !(has_text && start->address - table->stext < table->etext - table->stext))
+		add_tagged_between(parser, start->address, end->address);
+	if (has_text)
+		add_tagged_between(parser, table->stext, table->etext);
+}
+
+static struct error *parse_lines(struct symtab *table, struct input *file)
+{
+	char *limit = file->data + file->size;
+	struct parser parser = { .table = table, .limit = limit };
 	struct error *err = NULL;
-	char *limit;
 
-	recode_text(file);
 	vec_reserve(&table->symbols, MIN(file->size / SHORT_LINE, SYMBOLS_MAX_COUNT));
-	parser.limit = limit = file->data + file->size;
 	for (char *at = file->data; at < limit && !err;) {
 		char *end = memchr(at, '\n', limit - at) ?: limit;
 
@@ -203,7 +296,30 @@ static struct error *parse_text(struct symtab *table, struct input *file)
 		err = take_line(&parser, at, end);
 		at = end + 1;
 	}
+	if (!err && parser.damaged[parser.digits])
+		err = damaged_line(parser.damaged[parser.digits]);
+	if (!err && parser.tagged.count) {
+		add_built_in(&parser);
+		err = symtab_check_limits(table);
+	}
+	vec_free(&parser.tagged);
 	vec_free(&parser.name);
+	return err;
+}
+
+static struct error *parse_text(struct symtab *table, struct input *file)
+{
+	struct error *err;
+	bool is_binary;
+
+	recode_text(file);
+	is_binary = memchr(file->data, '\0', MIN(file->size, HEADER_BYTES));
+	err = parse_lines(table, file);
+	if (is_binary && (err || !table->symbols.count)) {
+		error_free(err);
+		return error_new(
+			"this is neither text nor an ELF file, and a boot image such as vmlinuz has no symbols; give a System.map, a copy of /proc/kallsyms or a vmlinux");
+	}
 	if (err || table->symbols.count || table->data.count)
 		return err;
 
@@ -213,6 +329,14 @@ static struct error *parse_text(struct symtab *table, struct input *file)
 			"this is Debian's stub, not a map; install the kernel's linux-image-*-dbg package and use the map in /usr/lib/debug/boot");
 	return error_new(
 		"no 'ADDRESS TYPE NAME' lines; give a System.map, a copy of /proc/kallsyms or a vmlinux");
+}
+
+static bool lacks_statics(const struct symtab *table)
+{
+	vec_for_each(symbol, &table->symbols)
+		if (symbol->type == SYMBOL_LOCAL)
+			return false;
+	return !table->sized && table->symbols.count >= LARGE_MAP;
 }
 
 static struct error *check_table(const struct symtab *table)
@@ -245,6 +369,10 @@ static struct error *load(struct symtab *table, const char *path, bool variables
 		symtab_finish(table);
 		err = check_table(table);
 	}
+	if (!err && !variables && lacks_statics(table))
+		log_warning(
+			"%s has no static functions, as after nm -g, so their samples go to the function before; give the whole System.map",
+			input_name(path));
 	return error_prefix(err, input_name(path));
 }
 

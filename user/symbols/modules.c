@@ -19,6 +19,7 @@ struct module_file {
 
 struct search {
 	struct naming *naming;
+	const struct debug_search *given;
 	VEC(struct module_file) files;
 	struct intern warnings; /* already given; a module may have been loaded many times */
 };
@@ -145,6 +146,26 @@ static void warn_once(struct search *search, const char *module, const struct er
 		log_warning("no names for %s are taken from %s", module, err->message);
 }
 
+static bool has_unnamed_code(const struct naming *naming, uint32_t image)
+{
+	vec_for_each(location, &naming->profile->locations)
+		if (location->image == image && location->function == NO_INDEX)
+			return true;
+	return false;
+}
+
+/* A debug file may be called anything, as under .build-id/. */
+static void add_by_build_id(struct search *search, const struct image *image)
+{
+	for (size_t i = 0; i < search->given->nr_paths; i++)
+		vec_for_each(file, &catalog_of(search->given->paths[i])->files)
+			if (file->build_id && !strcmp(file->build_id, image->build_id) &&
+			    !strstr(basename(file->path), ".ko"))
+				vec_push(&search->files,
+					 (struct module_file){ xstrdup(image->name),
+							       xstrdup(file->path) });
+}
+
 /* A stripped file and its debug file share a build ID, so the fuller table wins. */
 static void name_module(struct search *search, uint32_t index)
 {
@@ -152,6 +173,8 @@ static void name_module(struct search *search, uint32_t index)
 	struct error *first_error = NULL;
 	struct symtab best = {};
 
+	if (has_unnamed_code(search->naming, index))
+		add_by_build_id(search, &search->naming->profile->images.items[index]);
 	vec_for_each(file, &search->files) {
 		struct symtab table = {};
 		struct error *err;
@@ -216,7 +239,7 @@ static void warn_if_useless(const struct profile *profile, const char *path)
 
 struct error *name_modules(struct naming *naming, const struct debug_search *given)
 {
-	struct search search = { .naming = naming };
+	struct search search = { .naming = naming, .given = given };
 	struct error *err = NULL;
 
 	for (size_t i = 0; i < given->nr_paths && !err; i++) {

@@ -3,12 +3,25 @@
 #include "symbols/naming.h"
 
 #include "base/alloc.h"
+#include "base/text.h"
+#include "symbols/role.h"
 
 static bool is_user_image(const struct profile *profile, uint32_t image)
 {
 	enum image_kind kind = profile->images.items[image].kind;
 
 	return kind == IMAGE_FILE || kind == IMAGE_ANONYMOUS || kind == IMAGE_UNMAPPED;
+}
+
+/* Of a function's aliases, arm64's and RISC-V's kallsyms may give only the one for early boot. */
+static const char *usual_name(const struct profile *profile, const struct function *function)
+{
+	const struct image *image = &profile->images.items[function->image];
+
+	if (image->kind == IMAGE_KERNEL && starts_with(function->name, EARLY_PREFIX) &&
+	    !starts_with(profile->runs.items[image->run].arch, "x86"))
+		return function->name + strlen(EARLY_PREFIX);
+	return function->name;
 }
 
 void naming_init(struct naming *naming, struct profile *profile)
@@ -21,8 +34,9 @@ void naming_init(struct naming *naming, struct profile *profile)
 		naming->images[i].table = (struct symtab){ .sized = true, .borrows_names = true };
 	vec_for_each(function, &profile->functions)
 		if (!is_user_image(profile, function->image))
-			symtab_add(&naming->images[function->image].table, function->name,
-				   function->start, function->size, SYMBOL_GLOBAL);
+			symtab_add(&naming->images[function->image].table,
+				   usual_name(profile, function), function->start, function->size,
+				   SYMBOL_GLOBAL);
 	for (size_t i = 0; i < profile->images.count; i++)
 		symtab_finish(&naming->images[i].table);
 }

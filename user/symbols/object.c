@@ -7,10 +7,13 @@
 #include <sys/auxv.h>
 
 #include "base/alloc.h"
-#include "symbols/demangle.h"
+#include "base/demangle.h"
+#include "symbols/dwarf_files.h"
 #include "symbols/dwarf_lines.h"
 #include "symbols/eh_frame.h"
+#include "symbols/elf.h"
 #include "symbols/functions.h"
+#include "symbols/go.h"
 #include "symbols/jit_map.h"
 #include "symbols/locate.h"
 #include "symbols/plt.h"
@@ -32,6 +35,7 @@ struct object {
 	bool ambiguous; /* because a JIT reused the address */
 	bool unplaced; /* because the offset is in no known segment */
 	bool has_symtab;
+	const char *fault; /* why a symbol table was not used, or NULL */
 };
 
 static struct object *new_object(struct binary *file, const struct debug_search *search)
@@ -103,6 +107,18 @@ const char *object_build_id(const struct object *object)
 	return object->file.build_id ?: "";
 }
 
+static void read_symbols(struct object *object, const struct binary *from)
+{
+	uint64_t shift;
+
+	if (!binary_shift(&object->file, from, &shift))
+		object->fault =
+			"its debug file has code of another size, so it was changed after the two were split; give the debug file of what ran with --symbols";
+	else if (!functions_read(&object->symbols, from, &object->file, shift))
+		object->fault =
+			"its symbol table is compressed in a way that libelf cannot undo; " UNPACK_SECTIONS;
+}
+
 static void load_functions(struct object *object)
 {
 	const struct binary *file = &object->file;
@@ -114,8 +130,10 @@ static void load_functions(struct object *object)
 		object->has_symtab = binary_nr_symbols(file);
 		open_mini_debug_info(&object->debug, file);
 	}
-	functions_read(&object->symbols, file);
-	functions_read(&object->symbols, &object->debug);
+	read_symbols(object, file);
+	read_symbols(object, &object->debug);
+	if (!object->has_symtab)
+		go_read(&object->symbols, file);
 	functions_finish(&object->symbols);
 	plt_read(&object->stubs, file, &object->symbols);
 	ranges_finish(&object->stubs, NULL);
@@ -154,7 +172,7 @@ static void show_name(struct object *object, struct range *range, const char *sy
 		return;
 	bare = xasprintf("%.*s", (int)strcspn(symbol, "@"), symbol);
 	plain = demangle(bare);
-	name = xasprintf("%s%s", plain ?: bare, suffix);
+	name = xasprintf("%s%s", plain, suffix);
 	range->name = intern_string(&object->names, name);
 	range->value = SHOWN;
 	free(name);
@@ -254,6 +272,8 @@ const char *object_note(const struct object *object)
 		return "the file was rewritten while it was in use; give a copy of the build that ran with --symbols";
 	if (object->unplaced && !binary_has_code(&object->file))
 		return "the debug file does not say where the code was; give the stripped file too with --symbols";
+	if (object->fault)
+		return object->fault;
 	if (object->has_symtab)
 		return "some of its code has no symbol with a size; link it without -x, and give assembly functions a .size";
 	if (!strcmp(object->file.path, VDSO_NAME))
@@ -263,23 +283,37 @@ const char *object_note(const struct object *object)
 	return "the file is stripped; install its debug package (-dbgsym, -dbg or -debuginfo), set DEBUGINFOD_URLS, or give its debug file with --symbols";
 }
 
+static void add_lines_from(const struct object *object, const struct binary *source,
+			   struct profile *profile, uint32_t image)
+{
+	/* This reads every section that libdw will use. */
+	Dwarf *dwarf = dwarf_begin_elf(source->elf, DWARF_C_READ, NULL);
+	struct dwarf_supplement supplement;
+	struct ranges layout = {};
+	uint64_t shift;
+
+	if (dwarf_complete(&supplement, dwarf, source, object->search) &&
+	    binary_shift(&object->file, source, &shift) && !binary_changed(source)) {
+		vec_for_each(segment, &object->segments.all)
+			ranges_add(&layout, segment->start, segment->size, NULL,
+				   segment->value - shift);
+		ranges_finish(&layout, NULL);
+		dwarf_add_lines(dwarf, &layout, profile, image);
+	}
+	ranges_free(&layout);
+	dwarf_end(dwarf);
+	dwarf_supplement_close(&supplement);
+}
+
 void object_add_lines(struct object *object, struct profile *profile, uint32_t image)
 {
-	const struct binary *source = &object->file;
 	struct binary debug = {};
-	Dwarf *dwarf;
 
-	if (!source->elf || object->changed)
+	if (!object->file.elf || object->changed)
 		return;
-	if (!binary_has_dwarf(source)) {
-		if (!locate_debug_file(&debug, source, NEED_DWARF, object->search))
-			return;
-		source = &debug;
-	}
-	/* This reads every section that libdw will use. */
-	dwarf = dwarf_begin_elf(source->elf, DWARF_C_READ, NULL);
-	if (dwarf && !binary_changed(source))
-		dwarf_add_lines(dwarf, &object->segments, profile, image);
-	dwarf_end(dwarf);
+	if (binary_has_dwarf(&object->file))
+		add_lines_from(object, &object->file, profile, image);
+	else if (locate_debug_file(&debug, &object->file, NEED_DWARF, object->search))
+		add_lines_from(object, &debug, profile, image);
 	binary_close(&debug);
 }

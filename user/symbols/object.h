@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "profile/profile.h"
 #include "symbols/search.h"
-#include "symbols/unnamed.h"
+#include "profile/unnamed.h"
 
 struct binary;
 struct object;

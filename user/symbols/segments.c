@@ -3,7 +3,7 @@
 #include "symbols/segments.h"
 
 #include "base/text.h"
-#include "symbols/unnamed.h"
+#include "profile/unnamed.h"
 
 static bool is_code(const GElf_Phdr *segment)
 {
@@ -33,8 +33,10 @@ static bool address_of(const struct function *function, const struct ranges *sym
 	const struct range *found = NULL;
 
 	if (is_unnamed(function->name)) {
+		/* prelink may have moved the file that gave the name. */
 		*address = strtoull(function->name + strlen(UNNAMED_PREFIX), NULL, 16);
-		return true;
+		found = ranges_at(symbols, *address);
+		return found && found->size == function->size;
 	}
 	vec_for_each(symbol, &symbols->all) {
 		if (symbol->size != function->size || strcmp(symbol->name, function->name))

@@ -7,6 +7,8 @@
 #include "base/macros.h"
 #include "symbols/role.h"
 
+#define MOST_MARKERS 32
+
 /* Linker scripts give these two any type, so they are known by name alone. */
 static bool note_text_edge(struct symtab *table, const char *name, uint64_t address)
 {
@@ -102,13 +104,28 @@ static bool is_better_alias(const struct symbol *a, const struct symbol *b)
 						    compare_alias_names(a->name, b->name)) > 0;
 }
 
+/* A section that ends where it starts names nothing. A real map has a few markers at one address. */
+static void note_if_empty(const struct symtab *table, struct symbol *marker)
+{
+	const struct symbol *first = table->symbols.items;
+	size_t at = marker - first, end = MIN(at + MOST_MARKERS, table->symbols.count);
+
+	for (size_t i = at - MIN(at, MOST_MARKERS); i < end; i++)
+		if (first[i].address == marker->address && is_end_of(first[i].name, marker->name))
+			marker->role = ROLE_EMPTY_SECTION;
+}
+
 /* Gives the best of the aliases at *index, with the largest size, and steps over them. */
 static struct symbol *merge_aliases(struct symtab *table, size_t *index)
 {
 	struct symbol *symbols = table->symbols.items, *best = &symbols[*index];
 	uint32_t size = best->size;
 
+	if (best->role == ROLE_MARKER)
+		note_if_empty(table, best);
 	while (++*index < table->symbols.count && symbols[*index].address == best->address) {
+		if (symbols[*index].role == ROLE_MARKER)
+			note_if_empty(table, &symbols[*index]);
 		size = MAX(size, symbols[*index].size);
 		if (is_better_alias(&symbols[*index], best))
 			best = &symbols[*index];
@@ -132,7 +149,7 @@ static uint32_t extent_of(const struct symtab *table, const struct symbol *symbo
 
 	while (next->data < table->data.count && table->data.items[next->data] <= symbol->address)
 		is_data = table->data.items[next->data++] == symbol->address;
-	if (symbol->role == ROLE_TEXT_END || (symbol->role == ROLE_MARKER && is_data))
+	if (symbol->role == ROLE_TEXT_END || (symbol->role <= ROLE_MARKER && is_data))
 		return 0;
 
 	if (next->symbol < table->symbols.count)
@@ -167,6 +184,10 @@ void symtab_finish(struct symtab *table)
 		function->size = extent_of(table, function, &next);
 		if (!function->size)
 			continue;
+		if (function->role < ROLE_MARKER) {
+			vec_push(&table->gaps, function);
+			continue;
+		}
 		if (table->functions.count)
 			absorb_padding(table, function);
 		vec_push(&table->functions, function);
@@ -180,6 +201,7 @@ void symtab_free(struct symtab *table)
 	free(table->build_id);
 	vec_free(&table->symbols);
 	vec_free(&table->functions);
+	vec_free(&table->gaps);
 	vec_free(&table->variables);
 	*table = (struct symtab){};
 }

@@ -48,6 +48,7 @@ struct symtab {
 	VEC(struct symbol) symbols; /* of code; these three by address, once finished */
 	VEC(uint64_t) data; /* where data symbols are */
 	VEC(struct symbol *) functions; /* the best of each set of aliases; they do not overlap */
+	VEC(struct symbol *) gaps; /* the ends of sections, with the size of what follows unnamed */
 	VEC(struct symbol) variables; /* in no order */
 };
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Functions whose bounds are known, but not their names. */
-#ifndef KPROF_SYMBOLS_UNNAMED_H
-#define KPROF_SYMBOLS_UNNAMED_H
+#ifndef KPROF_PROFILE_UNNAMED_H
+#define KPROF_PROFILE_UNNAMED_H
 
 #include "base/text.h"
 
