@@ -184,6 +184,39 @@ static inline unsigned int compat_task_state(const struct task_struct *task)
 #endif
 }
 
+#ifdef HAVE_VM_FLAGS_SET
+#define compat_vm_flags_set vm_flags_set
+#else
+#define compat_vm_flags_set(vma, flags) ((vma)->vm_flags |= (flags))
+#endif
+
+#ifndef HAVE_SYSTEM_DFL_WQ
+#define system_dfl_wq system_unbound_wq
+#endif
+
+#ifndef TASK_SIZE_MAX
+#define TASK_SIZE_MAX TASK_SIZE
+#endif
+
+#if defined(FOLL_NOFAULT) || defined(HAVE_FOLL_NOFAULT_ENUM)
+#define COMPAT_FOLL_PRESENT FOLL_NOFAULT
+#else
+#define COMPAT_FOLL_PRESENT FOLL_NOWAIT /* it may start to read the page in */
+#endif
+
+/* Under mmap_lock. NULL unless the page is in memory; else the caller puts it. */
+static inline struct page *compat_get_present_page(struct mm_struct *mm, unsigned long address)
+{
+	struct page *page;
+
+#ifdef HAVE_GUP_WITHOUT_VMAS
+	long count = get_user_pages_remote(mm, address, 1, COMPAT_FOLL_PRESENT, &page, NULL);
+#else
+	long count = get_user_pages_remote(mm, address, 1, COMPAT_FOLL_PRESENT, &page, NULL, NULL);
+#endif
+	return count == 1 ? page : NULL;
+}
+
 static inline bool compat_task_on_cpu(const struct task_struct *task)
 {
 #ifdef CONFIG_SMP

@@ -15,6 +15,10 @@ kprof-probes := \
 	$(call kprof-has,NAPI_STATE_THREADED,linux/netdevice.h,NAPI_THREAD) \
 	$(call kprof-has,rt_mutex_base,linux/rtmutex.h,RT_MUTEX_BASE) \
 	$(call kprof-has,contention_begin,trace/events/lock.h,CONTENTION_EVENTS) \
+	$(call kprof-has,vm_flags_set,linux/mm.h,VM_FLAGS_SET) \
+	$(call kprof-has,get_user_page_vma_remote,linux/mm.h,GUP_WITHOUT_VMAS) \
+	$(call kprof-has,FOLL_NOFAULT,linux/mm_types.h,FOLL_NOFAULT_ENUM) \
+	$(call kprof-has,system_dfl_wq,linux/workqueue.h,SYSTEM_DFL_WQ) \
 	$(call kprof-has,get_kretprobe,linux/kprobes.h,GET_KRETPROBE) \
 	$(call kprof-has,IRQ_COUNT_NMI,../arch/x86/include/asm/hardirq.h,IRQ_COUNTS)
 ccflags-y += $(kprof-probes)

@@ -75,6 +75,50 @@ struct user_frame {
 unsigned long arch_user_frame_pointer(struct pt_regs *regs);
 bool arch_read_user_frame(struct user_frame *frame, unsigned long address, struct pt_regs *regs);
 
+/* What is the return address, if the current task is in a function that has made no frame; or 0. */
+unsigned long arch_user_link(struct pt_regs *regs);
+
+#if defined(CONFIG_X86_64) || defined(CONFIG_ARM64)
+#define ARCH_COPIES_STACKS true
+#define ARCH_RED_ZONE \
+	(IS_ENABLED(CONFIG_X86) ? 128 : 16) /* in use below the stack pointer; on arm64, by Go */
+
+/* False for a 32-bit task. */
+bool arch_can_copy(struct pt_regs *regs);
+
+/* Sets the machine, the address mask and the registers. */
+void arch_copy_registers(struct kprof_copy *copy, struct pt_regs *regs);
+
+/* From the current task, with no page faults. Returns how many bytes it could not read. */
+size_t arch_copy_user(void *to, unsigned long from, size_t bytes);
+
+/* As it was when the task last left a CPU. */
+unsigned long arch_thread_pointer(const struct task_struct *task);
+#else
+#define ARCH_COPIES_STACKS false
+#define ARCH_RED_ZONE 0
+#define arch_can_copy(regs) false
+#define arch_copy_registers(copy, regs) ((void)0)
+#define arch_copy_user(to, from, bytes) (bytes)
+#define arch_thread_pointer(task) 0UL
+#endif
+
+/*
+ * Where to try for a kprobe that sees a function's arguments. At the very entry x86 would use ftrace,
+ * which is slow to start and stop. So go past the call to that, with or without an ENDBR before it.
+ */
+#if defined(CONFIG_X86_64) && defined(CONFIG_KPROBES_ON_FTRACE)
+#define ARCH_ENTRY_PROBE_OFFSETS \
+	{                        \
+		5, 9             \
+	}
+#else
+#define ARCH_ENTRY_PROBE_OFFSETS \
+	{                        \
+		0                \
+	}
+#endif
+
 /* regs are the kernel's. delayed: the tick came clearly later than is usual on this machine. */
 static __always_inline bool was_held_off(struct pt_regs *regs, bool delayed)
 {

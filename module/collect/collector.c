@@ -18,7 +18,8 @@ const struct collector *const collectors[NR_COLLECTORS] = {
 	[COLLECT_IRQS] = &irqs_collector,	  [COLLECT_WAITS] = &waits_collector,
 	[COLLECT_TIMELINE] = &timeline_collector, [COLLECT_WORK] = &work_collector,
 	[COLLECT_SENDERS] = &senders_collector,	  [COLLECT_LOCKS] = &locks_collector,
-	[COLLECT_LATENCY] = &latency_collector,
+	[COLLECT_LATENCY] = &latency_collector,	  [COLLECT_COPIES] = &copies_collector,
+	[COLLECT_MOVES] = &moves_collector,
 };
 
 static_assert(NR_COLLECTORS <= MAX_COLLECTORS);

@@ -16,6 +16,8 @@ enum collector_id {
 	COLLECT_SENDERS, /* it asks COLLECT_WORK what a CPU is serving */
 	COLLECT_LOCKS, /* COLLECT_WAITS asks it what a thread is waiting for */
 	COLLECT_LATENCY, /* COLLECT_IRQS, COLLECT_WORK and COLLECT_WAITS report to it */
+	COLLECT_COPIES, /* samples, and the collectors that take stacks, ask it for them */
+	COLLECT_MOVES,
 	COLLECT_WAITS, /* last: it counts from its own start, and others are slow to start */
 	NR_COLLECTORS
 };
@@ -25,6 +27,7 @@ struct collect_setup {
 	u32 config_flags;
 	struct pid_namespace *namespace; /* NULL in the load-time run */
 	u64 root_cgroup; /* as in struct bank_layout */
+	struct rings *rings; /* the recorder's, or NULL */
 	size_t table_bytes; /* the table_kb parameter */
 	unsigned int max_threads;
 	u32 period_ns; /* 0 for the PMU */
@@ -62,7 +65,7 @@ struct collector {
 };
 
 extern const struct collector irqs_collector, waits_collector, timeline_collector, work_collector,
-	senders_collector, locks_collector, latency_collector;
+	senders_collector, locks_collector, latency_collector, copies_collector, moves_collector;
 extern const struct collector *const collectors[NR_COLLECTORS];
 
 /* A mask of the ids of those that are on. */

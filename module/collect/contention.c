@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Counts waits for locks by task, stack, lock and holder. */
 #include "collect/contention.h"
+#include "collect/copies.h"
 #include "symbols/locks.h"
 #include "table/ids.h"
 #include "table/lengths.h"
@@ -107,6 +108,8 @@ void contention_count(struct bank *bank, struct lock_wait *wait, u64 since_ns, u
 
 	now = max(now, since_ns);
 	key->task.cgroup = cgroup_note_path(part->paths, current);
+	if (key->site.head.user_depth)
+		copies_end_wait(key, current, now - wait->began_ns);
 	value = histogram_get(&part->table, wait->key, WORDS(task_site_bytes(key)));
 	if (likely(value)) {
 		counts_add(&value->common, &(struct counts){ 1, now, now });

@@ -11,6 +11,7 @@
 
 #include "collect/collector.h"
 #include "collect/latency.h"
+#include "sample/sample.h"
 #include "table/ids.h"
 #include "table/names.h"
 
@@ -153,7 +154,7 @@ static struct latency_value *hold(struct bank *bank, struct latency_key *key,
 static void take_stack(struct bank *bank, struct task_site *worst, const struct stack_top *top,
 		       unsigned long site)
 {
-	const struct stack_limits limits = { WAIT_DEPTH - 1, WAIT_DEPTH };
+	const struct stack_limits limits = { WAIT_DEPTH - 1, WAIT_DEPTH, bank->limits.user_way };
 	struct stack_shape shape = unwind(bank->scratch + 1, top, limits, NULL);
 	u64 *frames = bank->scratch + 1;
 
@@ -171,6 +172,7 @@ static void take_stack(struct bank *bank, struct task_site *worst, const struct 
 	worst->site.head = (union key_head){ .context = KPROF_CONTEXT_KERNEL };
 	site_set_shape(&worst->site, shape);
 	memcpy(worst->site.frames, frames, head_depth(worst->site.head) * sizeof(u64));
+	sample_copy_stack(&worst->site, top->regs);
 }
 
 static u8 magnitude_of(u64 ns)

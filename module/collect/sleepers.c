@@ -10,6 +10,7 @@
 #include <linux/uaccess.h>
 
 #include "collect/sleepers.h"
+#include "sample/copy.h"
 #include "table/memory.h"
 
 #define CHOICES 8
@@ -240,6 +241,17 @@ static u64 take_time(struct sleeper *slot, struct lock_wait *copy, pid_t *pid, u
 	return atomic64_cmpxchg(&slot->since_ns, since_ns, now) == since_ns ? since_ns : 0;
 }
 
+/* The ticket is for this wait only if the slot is still as take_time() left it. */
+static void give_ticket(struct site *site, const struct task_struct *task,
+			const struct sleeper *slot, u64 now)
+{
+	u64 ticket = sleeper_ticket(task);
+
+	smp_rmb(); /* pairs with the exchange in sleeper_ends() */
+	if (site_ticket(site) && atomic64_read(&slot->since_ns) == now)
+		*site_ticket(site) = ticket;
+}
+
 void sleepers_catch_up(struct store *store, struct tally *tally)
 {
 	static char cgroup[KPROF_CGROUP_SIZE];
@@ -263,6 +275,7 @@ void sleepers_catch_up(struct store *store, struct tally *tally)
 			cpu = task_cpu(task);
 			wait_key(&wait)->task.cgroup =
 				cgroup_write_path(cgroup, task, sleepers->root_cgroup);
+			give_ticket(&wait_key(&wait)->site, task, &sleepers->slots[i], now);
 		}
 		rcu_read_unlock();
 		tally->locks_dropped += !contention_store(store, cpu, &wait, cgroup, since_ns, now);

@@ -12,6 +12,7 @@
 #include <trace/events/sched.h>
 
 #include "collect/collector.h"
+#include "collect/copies.h"
 #include "collect/latency.h"
 #include "collect/probes.h"
 #include "collect/sleepers.h"
@@ -21,6 +22,7 @@
 #include "lock.h"
 #include "table/lengths.h"
 #include "table/memory.h"
+#include "sample/copy.h"
 
 struct scratch {
 	u64 frames[STACK_WORDS];
@@ -167,6 +169,11 @@ static void move_to_bank(struct thread_state *thread)
 	if (!bank)
 		return;
 	key->task.cgroup = cgroup_id_of(thread->task);
+	if (key->site.head.user_depth)
+		copies_end_wait(key, thread->task,
+				thread->has_earlier ? U64_MAX :
+						      thread->spent_ns[PHASE_RUNNABLE] +
+							      thread->spent_ns[PHASE_BLOCKED]);
 
 	/* The head comes before the frames, so a shorter key differs before it ends. */
 	if (last->serial == bank->serial &&
@@ -593,6 +600,8 @@ static bool take_one(struct thread_bucket *bucket, u64 until, struct unfinished 
 		if (thread->phase == PHASE_RUNNING)
 			describe(thread, KPROF_WAIT_PREEMPTED, now);
 		memcpy(&wait->key, thread->key, task_site_bytes(thread_key(thread)));
+		if (site_ticket(&wait->key.site))
+			*site_ticket(&wait->key.site) = sleeper_ticket(thread->task);
 		wait->key.task.cgroup =
 			cgroup_write_path(wait->cgroup, thread->task, setup.root_cgroup);
 		if (thread->queued.queue)

@@ -232,13 +232,14 @@ int control_set_config(const struct kprof_config *config)
 	return err;
 }
 
-int control_record(const void *client, const struct kprof_config *config)
+int control_record(const void *client, const struct kprof_config *config, struct rings *rings)
 {
 	struct place other = { .run = run_create(config, &limits, true), .started = true };
 	int err;
 
 	if (IS_ERR(other.run))
 		return fail_without_refusal(PTR_ERR(other.run));
+	other.run->collect.rings = rings;
 
 	mutex_lock(&kprof_lock);
 	err = replace(&recording, &other);
@@ -251,6 +252,16 @@ int control_record(const void *client, const struct kprof_config *config)
 	}
 	mutex_unlock(&kprof_lock);
 	return err;
+}
+
+bool control_is_holder(const void *client)
+{
+	bool holds;
+
+	mutex_lock(&kprof_lock);
+	holds = recording.run && client == holder.client;
+	mutex_unlock(&kprof_lock);
+	return holds;
 }
 
 void control_release(const void *client)

@@ -26,7 +26,8 @@ int control_reset(const void *client);
 int control_snapshot(const void *client, struct output *snapshot, bool reset);
 
 /* Starts a recording, which lasts until the client is released. */
-int control_record(const void *client, const struct kprof_config *config);
+int control_record(const void *client, const struct kprof_config *config, struct rings *rings);
+bool control_is_holder(const void *client);
 void control_release(const void *client);
 
 #endif

@@ -7,17 +7,21 @@
 #include <linux/miscdevice.h>
 #include <linux/mm.h>
 #include <linux/module.h>
+#include <linux/poll.h>
 #include <linux/security.h>
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
 #include "core/control.h"
 #include "core/device.h"
+#include "sample/copy.h"
+#include "sample/rings.h"
 
 struct client {
 	struct mutex lock; /* over the rest; taken before kprof_lock */
 	struct output snapshot; /* what read() gives; taken by the first read if there is none */
 	loff_t position;
+	struct rings *rings; /* set once; mmap() and poll() read it with no lock */
 };
 
 /* The kernel's limit on an extensible struct, as in clone3() and openat2(). */
@@ -88,7 +92,7 @@ static int exchange_config(struct client *client, unsigned int command, void __u
 	if (!err && command == KPROF_IOC_SET_CONFIG)
 		err = control_set_config(config);
 	if (!err && command == KPROF_IOC_RECORD)
-		err = control_record(client, config);
+		err = control_record(client, config, client->rings);
 	kfree(config);
 	return err;
 }
@@ -111,6 +115,30 @@ static int take_snapshot(struct client *client, bool writable, const void __user
 	return err;
 }
 
+static int make_rings(struct client *client, const void __user *arg)
+{
+	struct kprof_rings request;
+	struct rings *rings;
+	int err = copy_in(&request, sizeof(request), arg);
+
+	if (err || client->rings)
+		return err ?: -EEXIST;
+	rings = rings_create(&request);
+	if (IS_ERR(rings))
+		return PTR_ERR(rings);
+	smp_store_release(&client->rings, rings); /* pairs with the acquire in rings_of() */
+	return 0;
+}
+
+static int read_sleeper(const struct client *client, const void __user *arg)
+{
+	struct kprof_sleeper request;
+
+	if (!client->rings || !control_is_holder(client) || !capable(CAP_SYS_PTRACE))
+		return -EPERM;
+	return copy_in(&request, sizeof(request), arg) ?: copy_sleeper(&request);
+}
+
 static int dispatch(struct client *client, bool writable, unsigned int command, void __user *arg)
 {
 	switch (command) {
@@ -123,6 +151,10 @@ static int dispatch(struct client *client, bool writable, unsigned int command, 
 	case KPROF_IOC_SET_CONFIG:
 	case KPROF_IOC_RECORD:
 		return writable ? exchange_config(client, command, arg) : -EBADF;
+	case KPROF_IOC_RINGS:
+		return writable ? make_rings(client, arg) : -EBADF;
+	case KPROF_IOC_SLEEPER:
+		return read_sleeper(client, arg);
 	case KPROF_IOC_START:
 		return writable ? control_start(client) : -EBADF;
 	case KPROF_IOC_STOP:
@@ -180,6 +212,29 @@ static ssize_t kprof_write(struct file *file, const char __user *buffer, size_t 
 	return err ? err : (ssize_t)size;
 }
 
+/* The client's lock is held while user memory is touched, so it cannot be taken inside mmap_lock. */
+static struct rings *rings_of(const struct file *file)
+{
+	return smp_load_acquire(&((struct client *)file->private_data)->rings);
+}
+
+static int kprof_mmap(struct file *file, struct vm_area_struct *vma)
+{
+	struct rings *rings = rings_of(file);
+
+	return security_locked_down(LOCKDOWN_PERF) ?: rings ? rings_map(rings, vma) : -ENODEV;
+}
+
+static __poll_t kprof_poll(struct file *file, poll_table *table)
+{
+	struct rings *rings = rings_of(file);
+
+	if (!rings)
+		return DEFAULT_POLLMASK;
+	poll_wait(file, &rings->readers, table);
+	return rings_want_reading(rings) ? EPOLLIN | EPOLLRDNORM : 0;
+}
+
 static int kprof_open(struct inode *inode, struct file *file)
 {
 	struct client *client;
@@ -205,6 +260,7 @@ static int kprof_release(struct inode *inode, struct file *file)
 	struct client *client = file->private_data;
 
 	control_release(client);
+	rings_destroy(client->rings);
 	kvfree(client->snapshot.data);
 	mutex_destroy(&client->lock);
 	kfree(client);
@@ -217,6 +273,8 @@ static const struct file_operations kprof_fops = {
 	.release = kprof_release,
 	.read = kprof_read,
 	.write = kprof_write,
+	.mmap = kprof_mmap,
+	.poll = kprof_poll,
 	.unlocked_ioctl = kprof_ioctl,
 	.compat_ioctl = compat_ptr_ioctl,
 };

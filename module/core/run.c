@@ -37,6 +37,9 @@ static int check_config(const struct kprof_config *config, bool recording)
 		return -EINVAL;
 	if (config->flags & KPROF_CONFIG_LOCKS && !(config->flags & KPROF_CONFIG_IDS))
 		return -EINVAL;
+	if (config->flags & KPROF_CONFIG_COPIES &&
+	    ~config->flags & (KPROF_CONFIG_IDS | KPROF_CONFIG_STACKS))
+		return -EINVAL;
 	if (config->event_period &&
 	    (config->event_period < KPROF_MIN_EVENT_PERIOD || config->event_period > U32_MAX))
 		return -ERANGE;
@@ -88,7 +91,8 @@ static void init_collectors(struct run *run, const struct run_limits *limits, bo
 		.sample_bytes = limits->table_bytes * (stacks	 ? 8 :
 						       recording ? 2 :
 								   1),
-		.limits = { stacks ? KPROF_MAX_DEPTH : 0, user_stacks ? KPROF_MAX_DEPTH : 0 },
+		.limits = { stacks ? KPROF_MAX_DEPTH : 0, user_stacks ? KPROF_MAX_DEPTH : 0,
+			    user_way_of(config->flags) },
 		.namespace = run->collect.namespace,
 		.root_cgroup = run->collect.root_cgroup,
 	};

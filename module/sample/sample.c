@@ -187,6 +187,7 @@ static noinline void log_details(struct bank *bank, struct log_entry *entry, str
 	if (regs && (site->head.kernel_depth || bank->limits.user_depth))
 		site_set_shape(site, unwind(site->frames, &(struct stack_top){ current, regs },
 					    bank->limits, bank->unwind_cache));
+	sample_copy_stack(site, regs);
 	if (on_work)
 		on_work(&bank->log, entry);
 	if (unlikely(__this_cpu_read(kprof_sampler.on_lock)))
@@ -410,6 +411,7 @@ void sample_charge_site(const struct site *site, enum kprof_context context, u64
 	entry->site.head.context = context;
 	entry->site.head.kind = KPROF_KIND_CHARGED;
 	site_link(&entry->site)->role = KPROF_ROLE_SPINNING;
+	sample_copy_stack(&entry->site, NULL);
 	if (on_work)
 		on_work(&bank->log, entry);
 	bank->log.end = log_next(entry);

@@ -26,6 +26,9 @@ typedef void work_hook(struct log *log, struct log_entry *entry);
 /* May link a sample that is being logged to a lock. regs may be NULL. It fell due at that time. */
 typedef void lock_hook(struct site *site, struct pt_regs *regs, u64 due_ns);
 
+/* Gives a ticket to a stack of the current task, if it has a place for one. regs may be NULL. */
+typedef void copy_hook(struct site *site, struct pt_regs *regs);
+
 /* A stretch of at least KPROF_LEAST_LATENCY_NS, somewhere between these times. */
 struct delay {
 	u64 from, to, ns;
@@ -49,6 +52,7 @@ struct sampler {
 	stall_hook *on_stall; /* or NULL */
 	work_hook *on_work; /* or NULL; only for a bank that takes stacks */
 	lock_hook *on_lock; /* likewise */
+	copy_hook *on_copy; /* likewise */
 	delay_hook *on_delay; /* set while there is a bank */
 	u64 held_off_ns; /* when the last late or charged sample fell due */
 
@@ -121,6 +125,14 @@ static inline void sample_delay(struct pt_regs *regs, struct delay delay)
 {
 	if (this_bank() && delay.ns >= KPROF_LEAST_LATENCY_NS)
 		__this_cpu_read(kprof_sampler.on_delay)(regs, delay);
+}
+
+static __always_inline void sample_copy_stack(struct site *site, struct pt_regs *regs)
+{
+	copy_hook *on_copy = __this_cpu_read(kprof_sampler.on_copy);
+
+	if (on_copy)
+		on_copy(site, regs);
 }
 
 /* For a tick that came with no registers. */

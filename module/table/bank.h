@@ -11,7 +11,7 @@
 #include "table/key.h"
 #include "table/paths.h"
 
-#define MAX_COLLECTORS 7
+#define MAX_COLLECTORS 9
 
 /* A CPU's audit. It has nothing but counters, so that two can be added word by word. */
 struct tally {

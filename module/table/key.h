@@ -84,7 +84,7 @@ struct task_site {
 static inline struct stack_limits wait_limits(u32 config_flags)
 {
 	if (config_flags & KPROF_CONFIG_STACKS)
-		return (struct stack_limits){ WAIT_DEPTH, WAIT_DEPTH };
+		return (struct stack_limits){ WAIT_DEPTH, WAIT_DEPTH, user_way_of(config_flags) };
 	return (struct stack_limits){ SHORT_DEPTH, 0 };
 }
 
@@ -107,6 +107,14 @@ static inline size_t task_site_bytes(const struct task_site *key)
 static inline struct link *site_link(const struct site *site)
 {
 	return (struct link *)(site->frames + head_depth(site->head));
+}
+
+/* Where its ticket goes, or NULL. */
+static inline u64 *site_ticket(struct site *site)
+{
+	u64 *second = &site->frames[site->head.kernel_depth + 1];
+
+	return site->head.user_depth == 2 && *second & KPROF_FRAME_TICKET ? second : NULL;
 }
 
 /* Once its stack is final. */

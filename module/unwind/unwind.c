@@ -38,9 +38,31 @@ static bool unwind_user(struct frames *frames, struct pt_regs *regs)
 			return false;
 		if (!frame.return_address)
 			return !frame.next;
+		if ((frame.return_address - 1) & (KPROF_FRAME_TICKET | KPROF_FRAME_LINK))
+			return false;
 		frames->addresses[frames->depth++] = frame.return_address - 1;
 		lowest = address + 1;
 		address = frame.next;
+	}
+	return true;
+}
+
+/* Returns false if the stack is known not to be whole. Another task's memory is out of reach. */
+static bool add_callers(struct frames *user, struct task_struct *task, struct pt_regs *regs,
+			enum user_way way)
+{
+	if (way == USER_BARE_FRAMES)
+		return task == current && unwind_user(user, regs);
+	if (way == USER_TICKET && arch_can_copy(regs)) {
+		user->addresses[user->depth++] = KPROF_FRAME_TICKET;
+	} else if (task == current) {
+		unsigned long link = arch_user_link(regs);
+
+		/* Most of what is no address of code would only make keys differ. */
+		if (link < task->mm->start_code || link >= task->mm->start_stack)
+			link = 0;
+		user->addresses[user->depth++] = KPROF_FRAME_LINK | link;
+		unwind_user(user, regs);
 	}
 	return true;
 }
@@ -66,9 +88,7 @@ struct stack_shape unwind(u64 addresses[STACK_WORDS], const struct stack_top *to
 	if (regs && limits.user_depth) {
 		user = (struct frames){ addresses + kernel.depth, 1, limits.user_depth };
 		user.addresses[0] = instruction_pointer(regs);
-
-		/* Another task's memory is out of reach. */
-		whole &= task == current && unwind_user(&user, regs);
+		whole &= add_callers(&user, task, regs, limits.user_way);
 	}
 	return (struct stack_shape){ kernel.depth, user.depth, !whole };
 }

@@ -15,8 +15,23 @@ struct stack_shape {
 	bool truncated;
 };
 
+/* How to get a program's callers. A task that cannot be copied has its frame pointers followed. */
+enum user_way {
+	USER_BARE_FRAMES, /* for a recorder that cannot judge them, so this module does */
+	USER_FRAMES, /* after a KPROF_FRAME_LINK */
+	USER_TICKET, /* it leaves a place for one, which the caller fills */
+};
+
+static inline enum user_way user_way_of(u32 config_flags)
+{
+	if (config_flags & KPROF_CONFIG_COPIES)
+		return USER_TICKET;
+	return config_flags & KPROF_CONFIG_IDS ? USER_FRAMES : USER_BARE_FRAMES;
+}
+
 struct stack_limits {
 	u8 kernel_depth, user_depth;
+	u8 user_way;
 };
 
 /* This module's own frames are left out of the top of a probe's stack. The cache may be NULL. */

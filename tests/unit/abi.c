@@ -38,6 +38,11 @@ TEST(no_released_field_moves)
 	assert_ends(kprof_wait_record, throttled_ns, 104);
 	assert_ends(kprof_tick, reserved, 24);
 	assert_ends(kprof_ticks_record, tick_size, 16);
+	assert_ends(kprof_rings, flags, 16);
+	assert_ends(kprof_ring, tail, 68);
+	assert_ends(kprof_copy, registers, 320);
+	assert_ends(kprof_sleeper, copy, 24);
+	assert_ends(kprof_move_record, pid, 36);
 	assert_ends(kprof_times_record, earlier_blocked_ns, 96);
 	assert_ends(kprof_run_record, locks_half_seen, 104);
 	assert_ends(kprof_cpu_record, latencies_dropped, 232);

@@ -166,6 +166,7 @@ enum kprof_event {
 #define KPROF_CONFIG_IDS (1U << 4) /* snapshots carry only what is new; see KPROF_RUN_CONTINUED */
 #define KPROF_CONFIG_WORK (1U << 5) /* it also gives samples their kernel stacks */
 #define KPROF_CONFIG_LOCKS (1U << 6) /* likewise; it needs KPROF_CONFIG_IDS */
+#define KPROF_CONFIG_COPIES (1U << 7) /* it needs STACKS, IDS and KPROF_IOC_RINGS */
 #define KPROF_CONFIG_KERNEL_STACKS (KPROF_CONFIG_STACKS | KPROF_CONFIG_WORK | KPROF_CONFIG_LOCKS)
 
 struct kprof_config {
@@ -200,6 +201,70 @@ struct kprof_snapshot_request {
 	__u32 flags;
 };
 
+/*
+ * With KPROF_CONFIG_COPIES, user stacks are copied into rings, one for each CPU while they last.
+ * mmap() gives a struct kprof_ring for each, and then, from the next page on, the bytes of each.
+ * poll() tells when one is a quarter full.
+ */
+#define KPROF_MAX_STACK_BYTES (128U << 10)
+#define KPROF_MAX_COPY_BYTES (KPROF_MAX_STACK_BYTES + 4096)
+#define KPROF_MIN_RING_BYTES (512U << 10)
+#define KPROF_MAX_RING_BYTES (64U << 20)
+
+struct kprof_rings {
+	__u32 size;
+	__u32 count;
+	__u32 ring_bytes; /* a power of two */
+	__u32 flags;
+};
+
+/* Each counts bytes, and wraps. The module releases head, and the reader releases tail. */
+struct kprof_ring {
+	__u32 head;
+	__u32 reserved[15];
+	__u32 tail;
+	__u32 reserved_too[15];
+};
+
+/*
+ * In a snapshot with KPROF_RUN_IDS, the second address of a user stack is one of these two.
+ * A ticket stands for all of the callers. With no other bit, no copy was taken.
+ */
+#define KPROF_FRAME_TICKET (1ULL << 63)
+#define KPROF_FRAME_LINK (1ULL << 62) /* with the link register or the word at the stack pointer */
+#define KPROF_TICKET_SLEEPER (1ULL << 61) /* for KPROF_IOC_SLEEPER */
+#define KPROF_TICKET_RING_SHIFT 32 /* the bits below count the ring's copies, from 1 */
+
+/* A thread's user registers, and then pieces of its stack. One that does not fit starts the ring anew. */
+struct kprof_copy {
+	__u32 size; /* with the pieces; 0 if the ring has no more before its end */
+	__u16 header_size;
+	__u16 machine; /* EM_X86_64 or EM_AARCH64 */
+	__u64 ticket;
+	__u64 time_ns;
+	__u64 start_ns; /* start_ns, exec_id and pid are as in struct kprof_task_record */
+	__u32 exec_id;
+	__u32 pid;
+	__u64 stack_end; /* no frame lies at or above it; 0 if that is not known */
+	__u64 address_mask; /* takes the signature off a return address */
+	__u64 pc;
+	__u64 registers[32]; /* by their DWARF numbers */
+};
+
+/* Its bytes follow. */
+struct kprof_piece {
+	__u64 address;
+	__u64 size; /* a multiple of 8 */
+};
+
+/* Copies the stack of a thread that has been off the CPU since it got the ticket. */
+struct kprof_sleeper {
+	__u32 size;
+	__u32 tid;
+	__u64 ticket;
+	__u64 copy; /* the address of KPROF_MAX_COPY_BYTES, for a struct kprof_copy */
+};
+
 #define KPROF_IOC_TYPE 0xB9
 #define KPROF_IOC_GET_STATE _IO(KPROF_IOC_TYPE, 0x40) /* struct kprof_state */
 #define KPROF_IOC_GET_CONFIG _IO(KPROF_IOC_TYPE, 0x41) /* struct kprof_config */
@@ -209,6 +274,8 @@ struct kprof_snapshot_request {
 #define KPROF_IOC_RESET _IO(KPROF_IOC_TYPE, 0x45)
 #define KPROF_IOC_SNAPSHOT _IO(KPROF_IOC_TYPE, 0x46) /* struct kprof_snapshot_request */
 #define KPROF_IOC_RECORD _IO(KPROF_IOC_TYPE, 0x47) /* struct kprof_config */
+#define KPROF_IOC_RINGS _IO(KPROF_IOC_TYPE, 0x48) /* struct kprof_rings; once for a descriptor */
+#define KPROF_IOC_SLEEPER _IO(KPROF_IOC_TYPE, 0x49) /* struct kprof_sleeper */
 
 /* A snapshot is a header and then records, in the kernel's byte order. */
 
@@ -251,6 +318,7 @@ enum kprof_record_type {
 	KPROF_RECORD_LOCK_WAITS,
 	KPROF_RECORD_LENGTHS,
 	KPROF_RECORD_LATENCY,
+	KPROF_RECORD_MOVE,
 };
 
 /*
@@ -300,6 +368,7 @@ struct kprof_end_record {
 #define KPROF_RUN_LATENCY (1U << 23)
 #define KPROF_RUN_LOCKS (1U << 24)
 #define KPROF_RUN_WAKERS (1U << 25) /* waits have their wakers, counts and lengths */
+#define KPROF_RUN_COPIES (1U << 26)
 
 struct kprof_run_record {
 	struct kprof_record record;
@@ -596,6 +665,16 @@ struct kprof_latency_record {
 	__u64 max_ns;
 	__u64 at_ns; /* from the last reset to the start of the worst */
 	__u64 clock_ns; /* the same moment on the snapshots' clock */
+};
+
+/* A process moved code with mremap(), which perf events do not tell. Only with KPROF_RUN_IDS. */
+struct kprof_move_record {
+	struct kprof_record record;
+	__u64 time_ns;
+	__u64 start; /* where it is now */
+	__u64 size;
+	__u32 pid;
+	__u32 reserved;
 };
 
 /*

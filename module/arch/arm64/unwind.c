@@ -72,21 +72,56 @@ unsigned long arch_user_frame_pointer(struct pt_regs *regs)
 	return is_compat_task() ? 0 : regs->regs[29];
 }
 
+/* In a context switch, an NMI may find the next task's memory while current is still the last. */
+static bool has_own_memory(void)
+{
+	u64 asid = (read_sysreg(ttbr0_el1) | read_sysreg(ttbr1_el1)) >> 48;
+
+	return system_uses_ttbr0_pan() || (current->mm && asid == ASID(current->mm));
+}
+
 /*
- * The size of the copy must be a constant. Otherwise hardened usercopy looks the buffer up, which
- * in a vmalloc'ed stack takes a lock that the interrupted code may hold.
+ * Hardened usercopy would look the buffer up, which for vmalloc'ed memory takes a lock that the
+ * interrupted code may hold. The raw copy does not.
  */
+size_t arch_copy_user(void *to, unsigned long from, size_t bytes)
+{
+	if (from >= TASK_SIZE_64 || !access_ok((const void __user *)from, bytes) ||
+	    !has_own_memory())
+		return bytes;
+	pagefault_disable();
+	bytes = raw_copy_from_user(to, (const void __user *)from, bytes);
+	pagefault_enable();
+	return bytes;
+}
+
 bool arch_read_user_frame(struct user_frame *frame, unsigned long address, struct pt_regs *regs)
 {
-	const void __user *from = (const void __user *)address;
-	bool read;
-
-	if (!IS_ALIGNED(address, sizeof(u64)) || address >= TASK_SIZE - sizeof(*frame) ||
-	    !access_ok(from, sizeof(*frame)))
+	if (!IS_ALIGNED(address, sizeof(u64)) || arch_copy_user(frame, address, sizeof(*frame)))
 		return false;
-	pagefault_disable();
-	read = !__copy_from_user_inatomic(frame, from, sizeof(*frame));
-	pagefault_enable();
 	frame->return_address &= TASK_SIZE_64 - 1;
-	return read;
+	return true;
+}
+
+unsigned long arch_user_link(struct pt_regs *regs)
+{
+	return compat_user_mode(regs) ? 0 : regs->regs[30] & (TASK_SIZE_64 - 1);
+}
+
+bool arch_can_copy(struct pt_regs *regs)
+{
+	return !compat_user_mode(regs);
+}
+
+void arch_copy_registers(struct kprof_copy *copy, struct pt_regs *regs)
+{
+	copy->machine = EM_AARCH64;
+	copy->address_mask = TASK_SIZE_64 - 1;
+	memcpy(copy->registers, regs->regs, sizeof(regs->regs));
+	copy->registers[31] = regs->sp;
+}
+
+unsigned long arch_thread_pointer(const struct task_struct *task)
+{
+	return READ_ONCE(task->thread.uw.tp_value);
 }

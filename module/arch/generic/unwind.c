@@ -17,3 +17,8 @@ bool arch_read_user_frame(struct user_frame *frame, unsigned long address, struc
 {
 	return false;
 }
+
+unsigned long arch_user_link(struct pt_regs *regs)
+{
+	return 0;
+}

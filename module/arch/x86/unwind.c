@@ -128,3 +128,41 @@ bool arch_read_user_frame(struct user_frame *frame, unsigned long address, struc
 	*frame = (struct user_frame){ words[0], words[1] };
 	return true;
 }
+
+unsigned long arch_user_link(struct pt_regs *regs)
+{
+	u64 word = 0;
+
+	return copy_from_user_nmi(&word, (const void __user *)regs->sp,
+				  user_64bit_mode(regs) ? sizeof(u64) : sizeof(u32)) ?
+		       0 :
+		       word;
+}
+
+#ifdef CONFIG_X86_64
+bool arch_can_copy(struct pt_regs *regs)
+{
+	return user_64bit_mode(regs);
+}
+
+void arch_copy_registers(struct kprof_copy *copy, struct pt_regs *regs)
+{
+	const u64 in_order[] = { regs->ax,  regs->dx,  regs->cx,  regs->bx, regs->si,  regs->di,
+				 regs->bp,  regs->sp,  regs->r8,  regs->r9, regs->r10, regs->r11,
+				 regs->r12, regs->r13, regs->r14, regs->r15 };
+
+	copy->machine = EM_X86_64;
+	copy->address_mask = U64_MAX;
+	memcpy(copy->registers, in_order, sizeof(in_order));
+}
+
+size_t arch_copy_user(void *to, unsigned long from, size_t bytes)
+{
+	return copy_from_user_nmi(to, (const void __user *)from, bytes);
+}
+
+unsigned long arch_thread_pointer(const struct task_struct *task)
+{
+	return READ_ONCE(task->thread.fsbase);
+}
+#endif

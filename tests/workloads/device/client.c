@@ -187,6 +187,8 @@ void fullest_recording(int fd, struct kprof_config *config)
 	config->flags |= KPROF_CONFIG_WORK;
 	if (config->flags & KPROF_CONFIG_IDS)
 		config->flags |= KPROF_CONFIG_LOCKS;
+	if (config->flags & KPROF_CONFIG_IDS && !ioctl(fd, KPROF_IOC_RINGS, &SMALL_RINGS))
+		config->flags |= KPROF_CONFIG_COPIES;
 }
 
 int load_module(int file, const char *parameters)

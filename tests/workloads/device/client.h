@@ -19,6 +19,8 @@
 #define REQUIRE(condition) \
 	((condition) ? (void)0 : err(1, "%s:%d: %s", __FILE__, __LINE__, #condition))
 
+#define SMALL_RINGS ((struct kprof_rings){ sizeof(struct kprof_rings), 1, KPROF_MIN_RING_BYTES, 0 })
+
 #define DEVICE "/dev/kprof"
 #define MODULE_FILE "/modules/kprof.ko"
 

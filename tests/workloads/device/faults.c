@@ -106,7 +106,9 @@ static int record_and_close(void)
 
 	if (fd < 0)
 		return errno;
-	error = ioctl(fd, KPROF_IOC_RECORD, &config) ? errno : 0;
+	error = ioctl(fd, KPROF_IOC_RINGS, &SMALL_RINGS) || ioctl(fd, KPROF_IOC_RECORD, &config) ?
+			errno :
+			0;
 	close(fd);
 	return error;
 }

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Checks the device's contract from C: errnos, growing structs, and read-and-reset. */
+#include <sys/mman.h>
+
 #include "../user/clock.h"
 #include "client.h"
 
@@ -85,6 +87,40 @@ static void read_and_reset_loses_nothing(int fd)
 	REQUIRE(llabs(surplus) <= 2);
 }
 
+static void bad_rings_are_refused(void)
+{
+	struct kprof_sleeper self = { sizeof(self), getpid(),
+				      KPROF_FRAME_TICKET | KPROF_TICKET_SLEEPER, 0 };
+	int fd = open(DEVICE, O_RDWR), reader = open(DEVICE, O_RDONLY);
+	size_t bytes = getpagesize() + KPROF_MIN_RING_BYTES;
+	struct kprof_config config = { .size = sizeof(config) };
+	struct kprof_rings bad;
+	void *memory;
+
+#define RINGS_REFUSED(change, code) \
+	(bad = SMALL_RINGS, change, REFUSED(fd, KPROF_IOC_RINGS, &bad, code))
+#define MAP(size, flags) mmap(NULL, size, PROT_READ | PROT_WRITE, flags, fd, 0)
+	RINGS_REFUSED(bad.flags = 1, EINVAL);
+	RINGS_REFUSED(bad.ring_bytes++, EINVAL);
+	RINGS_REFUSED(bad.ring_bytes /= 2, ERANGE);
+	RINGS_REFUSED(bad.count = 0, ERANGE);
+	RINGS_REFUSED(bad.count = UINT32_MAX, ERANGE);
+	REFUSED(reader, KPROF_IOC_RINGS, &SMALL_RINGS, EBADF);
+	REQUIRE(MAP(bytes, MAP_SHARED) == MAP_FAILED && errno == ENODEV);
+	REQUIRE(!ioctl(fd, KPROF_IOC_GET_CONFIG, &config));
+	config.flags |= KPROF_CONFIG_STACKS | KPROF_CONFIG_IDS | KPROF_CONFIG_COPIES;
+	REFUSED(fd, KPROF_IOC_RECORD, &config, EINVAL);
+
+	REQUIRE(!ioctl(fd, KPROF_IOC_RINGS, &SMALL_RINGS));
+	REFUSED(fd, KPROF_IOC_RINGS, &SMALL_RINGS, EEXIST);
+	REQUIRE(MAP(2 * bytes, MAP_SHARED) == MAP_FAILED && MAP(bytes, MAP_PRIVATE) == MAP_FAILED);
+	memory = MAP(bytes, MAP_SHARED);
+	REQUIRE(memory != MAP_FAILED && !ioctl(fd, KPROF_IOC_RECORD, &config));
+	REFUSED(fd, KPROF_IOC_SLEEPER, &self, ESTALE);
+	REFUSED(reader, KPROF_IOC_SLEEPER, &self, EPERM);
+	REQUIRE(!close(fd) && !close(reader) && !munmap(memory, bytes));
+}
+
 int main(void)
 {
 	int fd = open(DEVICE, O_RDWR);
@@ -92,5 +128,6 @@ int main(void)
 	REQUIRE(fd >= 0);
 	bad_requests_change_nothing(fd);
 	read_and_reset_loses_nothing(fd);
+	bad_rings_are_refused();
 	return 0;
 }

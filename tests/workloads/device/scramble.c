@@ -17,7 +17,7 @@ static uint32_t below(uint32_t limit)
 static void fill_config(struct kprof_config *config)
 {
 	config->size = sizeof(*config);
-	config->flags = below(128) & (below(2) ? ~KPROF_CONFIG_START : 3);
+	config->flags = below(256) & (below(2) ? ~KPROF_CONFIG_START : 3);
 	config->source = below(KPROF_NR_SOURCES);
 	config->hz = below(8) ? 1 + below(1000) : KPROF_MAX_HZ;
 	config->nmi_sender = below(2);
@@ -35,6 +35,13 @@ static void *argument_for(unsigned long command)
 	else if (command == KPROF_IOC_SNAPSHOT)
 		*(struct kprof_snapshot_request *)words =
 			(struct kprof_snapshot_request){ 8, below(2) };
+	else if (command == KPROF_IOC_RINGS)
+		*(struct kprof_rings *)words = SMALL_RINGS;
+	else if (command == KPROF_IOC_SLEEPER)
+		*(struct kprof_sleeper *)words = (struct kprof_sleeper){
+			sizeof(struct kprof_sleeper), below(getpid() + 2),
+			KPROF_FRAME_TICKET | KPROF_TICKET_SLEEPER | below(8), (uintptr_t)pages
+		};
 	else
 		fill_config((void *)words);
 
@@ -62,10 +69,23 @@ static int reopen(int fd)
 	return fd;
 }
 
+/* Whatever a reader leaves in a ring, the module must stay within it. */
+static bool scribble(int fd)
+{
+	size_t bytes = PAGE + KPROF_MIN_RING_BYTES;
+	struct kprof_ring *ring = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+
+	if (ring == MAP_FAILED)
+		return false;
+	ring->tail = below(2) ? ring->head : random();
+	ring->head = random();
+	return !munmap(ring, bytes);
+}
+
 /* Returns whether it was accepted. */
 static bool step(int *fd)
 {
-	unsigned long command = KPROF_IOC_GET_STATE + below(9);
+	unsigned long command = KPROF_IOC_GET_STATE + below(11);
 	void *argument = argument_for(command);
 
 	switch (below(10)) {
@@ -78,6 +98,8 @@ static bool step(int *fd)
 	case 2:
 		return (below(2) ? read(*fd, argument, below(PAGE)) :
 				   write(*fd, argument, below(8))) >= 0;
+	case 3:
+		return scribble(*fd);
 	}
 	if (ioctl(*fd, command, argument))
 		return false;
