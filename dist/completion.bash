@@ -5,6 +5,7 @@
 _kprof_values() {
 	case $1 in
 	--source) echo timer pmu nmi ;;
+	--unwind) echo cfi fp ;;
 	--format) echo html svg folded ;;
 	-e | --event) echo cycles instructions cache-misses branch-misses ;;
 	--by) echo host cpu context kind irq process pid thread image symbol line syscall subsystem work owner cgroup \

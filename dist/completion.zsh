@@ -10,6 +10,7 @@ local line
 [[ $service != kprof || $CURRENT = 2 ]] || help=($words[1] $words[2] --help)
 case $words[CURRENT-1] in
 --source) compadd timer pmu nmi ;;
+--unwind) compadd cfi fp ;;
 --format) compadd html svg folded ;;
 -e | --event) compadd cycles instructions cache-misses branch-misses ;;
 --by) _values -s , key $keys ;;

@@ -71,10 +71,10 @@ $(OUT)/user/output/html.o: ALL_CPPFLAGS += -DPAGE_FILE='"$(PAGE)"'
 
 # Capstone is used if it is there; CAPSTONE=0 leaves it out.
 CAPSTONE ?= $(shell $(PKG_CONFIG) --exists capstone && echo 1 || echo 0)
-CAPSTONE_OBJECTS := $(call objects,user/symbols/disassemble.c tests/unit/annotate.c)
+CAPSTONE_OBJECTS := $(call objects,user/symbols/disassemble.c user/unwind/x86.c tests/unit/annotate.c)
 ifeq ($(CAPSTONE),1)
 $(CAPSTONE_OBJECTS): ALL_CPPFLAGS += -DHAVE_CAPSTONE $(shell $(PKG_CONFIG) --cflags capstone)
-$(OUT)/kprof $(OUT)/unit-tests: LDLIBS += $(shell $(PKG_CONFIG) --libs capstone)
+$(OUT)/kprof $(OUT)/unit-tests $(OUT)/fuzz_stack: LDLIBS += $(shell $(PKG_CONFIG) --libs capstone)
 endif
 
 $(OUT)/user/symbols/debuginfod.o: ALL_CPPFLAGS += $(if $(STATIC),,-DHAVE_DLOPEN)

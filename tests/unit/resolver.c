@@ -77,7 +77,7 @@ static const char *frames_at(uint64_t time, const struct raw_stack *stack)
 TEST(a_stack_has_its_kernel_frames_and_then_its_user_frames)
 {
 	const struct raw_stack stack = { (uint32_t[]){ IN_VFS_READ }, (uint64_t[]){ USER_CODE + 8 },
-					 1, 1 };
+					 1, 1, CUT_NONE };
 
 	begin();
 	happen(EVENT_MAP, 10, USER_CODE, "//anon");
@@ -95,14 +95,16 @@ TEST(a_caller_that_is_in_no_code_ends_the_stack_and_marks_it)
 
 	begin();
 	happen(EVENT_MAP, 10, USER_CODE, "//anon");
-	ck_assert_str_eq(frames_at(20, &(struct raw_stack){ NULL, user, 0, 3 }), "[anonymous]");
-	ck_assert_uint_eq(entry.flags, SAMPLE_TRUNCATED);
+	ck_assert_str_eq(frames_at(20, &(struct raw_stack){ NULL, user, 0, 3, CUT_NONE }),
+			 "[anonymous]");
+	ck_assert_uint_eq(entry.flags, SAMPLE_TRUNCATED | CUT_UNMAPPED << SAMPLE_CUT_SHIFT);
 	end();
 }
 
 TEST(one_address_in_generated_code_has_the_name_of_each_time)
 {
-	const struct raw_stack stack = { (uint32_t[]){ IN_GENERATED, IN_VFS_READ }, NULL, 2, 0 };
+	const struct raw_stack stack = { (uint32_t[]){ IN_GENERATED, IN_VFS_READ }, NULL, 2, 0,
+					 CUT_NONE };
 
 	begin();
 	happen(EVENT_CODE_ADDED, 10, GENERATED_CODE, "bpf_first");
@@ -116,7 +118,7 @@ TEST(one_address_in_generated_code_has_the_name_of_each_time)
 
 TEST(numbers_that_start_afresh_do_not_keep_their_old_names)
 {
-	const struct raw_stack stack = { (uint32_t[]){ IN_VFS_READ }, NULL, 1, 0 };
+	const struct raw_stack stack = { (uint32_t[]){ IN_VFS_READ }, NULL, 1, 0, CUT_NONE };
 
 	begin();
 	ck_assert_str_eq(frames_at(10, &stack), "vfs_read");
@@ -131,7 +133,7 @@ TEST(numbers_that_start_afresh_do_not_keep_their_old_names)
 TEST(resolving_goes_on_into_the_same_entries_after_the_profile_was_shrunk)
 {
 	const struct raw_stack stack = { (uint32_t[]){ IN_VFS_READ }, (uint64_t[]){ USER_CODE + 8 },
-					 1, 1 };
+					 1, 1, CUT_NONE };
 	struct builder *builder = &resolver.builder;
 
 	begin();

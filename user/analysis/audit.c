@@ -17,6 +17,7 @@ struct totals {
 	uint64_t samples, coarse, shortened;
 	double ns;
 	double periods, contexts[KPROF_NR_CONTEXTS], guest;
+	struct wholeness stacks, wait_stacks;
 	uint32_t run_flags; /* that any run has */
 	size_t nr_cpus;
 	struct cpu_audit cpus; /* summed */
@@ -86,6 +87,7 @@ static void add_up(struct totals *totals, const struct profile *profile)
 			cpu_audit_add(&totals->cpus, cpu);
 		}
 	}
+	count_whole_stacks(&totals->stacks, &totals->wait_stacks, profile);
 	totals->nr_cpus = places.keys.count;
 	intern_free(&places);
 }
@@ -292,6 +294,16 @@ static char *check_unmapped(const struct totals *totals)
 							 "only 'kprof record' follows mappings");
 }
 
+static char *check_stacks(const struct totals *totals)
+{
+	return wholeness_warning(&totals->stacks, "the busy samples have");
+}
+
+static char *check_wait_stacks(const struct totals *totals)
+{
+	return wholeness_warning(&totals->wait_stacks, "the time off the CPU has");
+}
+
 static char *check_pmus(const struct totals *totals)
 {
 	char *line = NULL;
@@ -487,7 +499,8 @@ static char *(*const checks[])(const struct totals *totals) = {
 	check_no_memory,       check_throttled,	    check_pmus,		 check_irqs_dropped,
 	check_work_dropped,    check_waits_dropped, check_locks_dropped, check_latencies_dropped,
 	check_kernel_features, check_last_cpu,	    check_softirqs,	 check_masked,
-	check_sender,	       check_isolated,	    check_unmapped,
+	check_sender,	       check_isolated,	    check_unmapped,	 check_stacks,
+	check_wait_stacks,
 };
 
 /* Many runs may have the same. */
@@ -516,6 +529,8 @@ void audit_profile(struct audit *audit, const struct profile *profile)
 	add_up(&totals, profile);
 	audit->samples = totals.samples;
 	audit->ns = totals.ns;
+	audit->stacks = totals.stacks;
+	audit->wait_stacks = totals.wait_stacks;
 	if (profile->format == FORMAT_CLASSIC) {
 		audit->summary =
 			xasprintf("%s: classic profile, %" PRIu64 " ticks in steps of %u bytes",

@@ -3,11 +3,13 @@
 #ifndef KPROF_ANALYSIS_AUDIT_H
 #define KPROF_ANALYSIS_AUDIT_H
 
+#include "analysis/wholeness.h"
 #include "profile/stalls.h"
 
 struct audit {
 	uint64_t samples;
 	double ns; /* of CPU time that they stand for; 0 if they stand for events */
+	struct wholeness stacks, wait_stacks;
 	char *summary; /* one line: what was read, and how the time divides */
 	VEC(char *) warnings;
 };

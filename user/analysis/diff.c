@@ -8,7 +8,6 @@
 #include "analysis/diff_stats.h"
 #include "base/alloc.h"
 #include "profile/lengths.h"
-#include "profile/unnamed.h"
 
 #define ERROR_CHANCE 0.05
 
@@ -74,8 +73,7 @@ static uint32_t find_row(struct diff *diff, struct labels *labels, const struct 
 		char *cut;
 
 		/* An offset means other code in another build. */
-		unnamed =
-			key == KEY_SYMBOL || key == KEY_SITE ? strstr(text, UNNAMED_PREFIX) : NULL;
+		unnamed = key == KEY_SYMBOL || key == KEY_SITE ? strstr(text, "unknown+") : NULL;
 		cut = unnamed ? xasprintf("%.*sunknown", (int)(unnamed - text), text) : NULL;
 		texts[i] = intern_string(&diff->strings, cut ?: text);
 		free(cut);

@@ -85,4 +85,10 @@ static inline uint32_t hash_bytes(const void *key, size_t size)
 	}
 }
 
+/* For a cache with one place for each key. */
+static inline size_t hash_to_bits(uint64_t key, unsigned int bits)
+{
+	return key * 0x9e3779b97f4a7c15ULL >> (64 - bits);
+}
+
 #endif

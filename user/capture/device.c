@@ -123,6 +123,22 @@ struct error *device_record(int fd, struct kprof_config *config)
 	return command(fd, KPROF_IOC_RECORD, config, "record");
 }
 
+struct error *device_make_rings(int fd, struct kprof_rings *rings)
+{
+	if (!ioctl(fd, KPROF_IOC_RINGS, rings))
+		return NULL;
+	return error_with_code(
+		errno, "cannot get %u MiB for copies of stacks: %s; record with --unwind fp",
+		(rings->ring_bytes >> 10) * rings->count >> 10, strerror(errno));
+}
+
+bool device_copy_sleeper(int fd, uint32_t tid, uint64_t ticket, struct kprof_copy *copy)
+{
+	struct kprof_sleeper request = { sizeof(request), tid, ticket, (uintptr_t)copy };
+
+	return !ioctl(fd, KPROF_IOC_SLEEPER, &request);
+}
+
 struct error *device_drain(int fd, struct input *snapshot)
 {
 	struct kprof_snapshot_request request = { sizeof(request), KPROF_SNAPSHOT_RESET };

@@ -30,6 +30,12 @@ struct error *device_set_config(int fd, struct kprof_config *config, bool start)
 /* Starts a recording that lasts until the descriptor is closed. */
 struct error *device_record(int fd, struct kprof_config *config) MUST_CHECK;
 
+/* Before device_record(), for KPROF_CONFIG_COPIES. */
+struct error *device_make_rings(int fd, struct kprof_rings *rings) MUST_CHECK;
+
+/* False if the thread has run since it got the ticket. copy has room for KPROF_MAX_COPY_BYTES. */
+bool device_copy_sleeper(int fd, uint32_t tid, uint64_t ticket, struct kprof_copy *copy);
+
 /* Reads and resets. The snapshot is zeroed or from an earlier call; the caller frees it. */
 struct error *device_drain(int fd, struct input *snapshot) MUST_CHECK;
 

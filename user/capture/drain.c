@@ -11,10 +11,11 @@
 #include "profile/shrink.h"
 #include "profile/timeline.h"
 
-void drain_init(struct drain *drain, struct history *history)
+void drain_init(struct drain *drain, int device, struct history *history)
 {
 	*drain = (struct drain){ .repeats = xcalloc(NR_REPEATS, sizeof(*drain->repeats)) };
 	profile_init(&drain->snapshot, "/dev/kprof");
+	unwinder_init(&drain->unwinder, device, history);
 	resolver_init(&drain->resolver, history, &drain->snapshot);
 }
 
@@ -33,10 +34,12 @@ void drain_free(struct drain *drain)
 {
 	forget_numbers(drain);
 	vec_free(&drain->counts);
+	vec_free(&drain->moves);
 	vec_free(&drain->taken);
 	vec_free(&drain->timed_entries);
 	free(drain->repeats);
 	cgroups_free(&drain->cgroups);
+	unwinder_free(&drain->unwinder);
 	resolver_free(&drain->resolver);
 }
 
@@ -124,6 +127,8 @@ static void take_record(void *context, const struct kprof_record *record)
 		define_stack(drain, (const void *)record);
 	else if (record->type == KPROF_RECORD_KEY)
 		define_key(drain, (const void *)record);
+	else if (record->type == KPROF_RECORD_MOVE)
+		vec_push(&drain->moves, *(const struct kprof_move_record *)record);
 	else
 		vec_push(&drain->counts, record);
 }
@@ -199,6 +204,9 @@ static struct attributes resolve_key(struct drain *drain, struct drain_key *key,
 			drain->user_frames.items + drain->stacks.items[key->user_stack - 1].first;
 		stack.user_depth = drain->stacks.items[key->user_stack - 1].depth;
 	}
+	if (key->user_stack && drain->snapshot.runs.items[0].flags & KPROF_RUN_STACKS)
+		unwinder_complete(&drain->unwinder, &stack, &drain->snapshot.tasks.items[key->task],
+				  &drain->snapshot.raw_tasks.items[key->task], &when);
 	if (resolve(&drain->resolver, &entry, key->task, &stack, &when))
 		key->depends = DEPENDS_ON_ALL;
 	else
@@ -416,7 +424,7 @@ static void add_latency(struct drain *drain, struct latency latency, uint64_t be
 
 		latency.frames = worst.frames;
 		latency.depth = worst.depth;
-		latency.flags = worst.flags & SAMPLE_TRUNCATED;
+		latency.flags = worst.flags & SAMPLE_CUT_BITS;
 	}
 	latency.site = resolve_location(&drain->resolver, latency.site);
 	latency.at_ns += before_ns;
@@ -480,6 +488,10 @@ void drain_add(struct drain *drain)
 	const struct profile *snapshot = &drain->snapshot;
 	uint64_t before_ns = drain->resolver.builder.profile.runs.items[0].duration_ns;
 
+	vec_for_each(move, &drain->moves)
+		history_note_move(drain->resolver.history, move);
+	drain->moves.count = 0;
+	unwinder_take_copies(&drain->unwinder);
 	resolver_begin(&drain->resolver);
 	while (drain->tasks.count < snapshot->tasks.count)
 		vec_push(&drain->tasks, (struct drain_task){});
@@ -504,4 +516,5 @@ void drain_add(struct drain *drain)
 		add_whole(drain, &snapshot->waits.items[i], &snapshot->raw_waits.items[i]);
 	timeline_extend(drain->resolver.builder.profile.runs.items, snapshot->runs.items,
 			&drain->first_bin);
+	unwinder_end_drain(&drain->unwinder);
 }

@@ -5,7 +5,7 @@
 
 #include "base/buffer.h"
 #include "capture/cgroups.h"
-#include "capture/resolver.h"
+#include "capture/unwinder.h"
 
 struct drain_stack {
 	uint32_t first; /* in kernel_frames or user_frames */
@@ -53,6 +53,7 @@ struct drain {
 	struct profile
 		snapshot; /* the last one's run, with the names and tasks of those before it too */
 	struct resolver resolver;
+	struct unwinder unwinder;
 	cgroup_list cgroups; /* unless there are none, only tasks in these are kept */
 	uint64_t number; /* of drains so far */
 	uint32_t cpu; /* of the ticks that are being added */
@@ -66,6 +67,7 @@ struct drain {
 	VEC(struct drain_key) keys;
 	VEC(struct drain_task) tasks;
 	VEC(const struct kprof_record *) counts;
+	VEC(struct kprof_move_record) moves;
 
 	/* The entry that each key, CPU and enum kprof_length of the present snapshot went to. */
 	struct intern timed;
@@ -76,7 +78,7 @@ struct drain {
 };
 
 /* It must not move afterwards. */
-void drain_init(struct drain *drain, struct history *history);
+void drain_init(struct drain *drain, int device, struct history *history);
 void drain_free(struct drain *drain);
 
 /* The bytes must last until drain_add(). Mappings can be brought up to date in between. */

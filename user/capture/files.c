@@ -352,9 +352,14 @@ struct mapped_file *files_note(struct files *files, const struct event *map)
 	}
 	if (!map->inode || map->name[0] != '/' || starts_with(map->name, "/dev/zero") ||
 	    starts_with(map->name, "/anon_hugepage"))
-		return NULL;
-	file = note_file(files, map, false);
-	return holds_generated_code(file) ? NULL : file;
+		file = NULL;
+	else
+		file = note_file(files, map, false);
+	if (file && !holds_generated_code(file))
+		return file;
+	if (map->name[0] != '[' || starts_with(map->name, "[anon"))
+		jit_maps_note(&files->jit_maps, map->pid, &files->spare_fds);
+	return NULL;
 }
 
 static struct shared_object *symbols_of_a_copy(const struct files *files,
@@ -385,6 +390,49 @@ struct object *files_symbols(struct files *files, struct mapped_file *file, stru
 	}
 	file->symbols->users++;
 	return file->symbols->object;
+}
+
+/* A descriptor to read its code from, or -1. The caller closes it, unless it is the file's own. */
+static int open_table(struct files *files, struct mapped_file *file, struct file_place place)
+{
+	int fd = file->fd >= 0 ? file->fd : reopen(file, place);
+	struct binary binary;
+	struct stat st;
+
+	if (file->table)
+		return fd;
+	if (file->st.st_ino ?
+		    fd >= 0 && !fstat(fd, &st) && same_content(&st, &file->st) &&
+			    binary_open_fd(&binary, fcntl(fd, F_DUPFD_CLOEXEC, 0), file->path) :
+		    file->symbols && binary_open_vdso(&binary)) {
+		file->table = unwind_table_open(&binary, &files->rules);
+		files->loaded++;
+	}
+	return fd;
+}
+
+const struct frame_rule *files_rule(struct files *files, struct mapped_file *file,
+				    struct file_place place, uint64_t offset, bool is_caller)
+{
+	int fd = open_table(files, file, place);
+	const struct frame_rule *rule =
+		file->table ? unwind_table_rule(file->table, fd, offset, is_caller) :
+			      rule_of_type(RULE_MISSING);
+
+	if (fd != file->fd)
+		close(fd);
+	return rule;
+}
+
+enum call_type files_call(struct files *files, struct mapped_file *file, struct file_place place,
+			  uint64_t offset)
+{
+	int fd = open_table(files, file, place);
+	enum call_type call = file->table ? unwind_table_call(file->table, fd, offset) : CALL_NONE;
+
+	if (fd != file->fd)
+		close(fd);
+	return call;
 }
 
 void files_add_lines(struct files *files, struct mapped_file *file, struct profile *profile,
@@ -497,6 +545,8 @@ static void free_file(struct files *files, struct mapped_file *file)
 		free(file->symbols);
 		files->loaded--;
 	}
+	files->loaded -= !!file->table;
+	unwind_table_close(file->table);
 	free(file->path);
 	free(file->build_id);
 	free(file->failure);
@@ -531,4 +581,6 @@ void files_free(struct files *files)
 	vec_free(&files->held);
 	index_set_free(&files->latest);
 	intern_free(&files->own_devices);
+	intern_free(&files->rules);
+	jit_maps_free(&files->jit_maps);
 }

@@ -10,7 +10,9 @@
 #include <sys/stat.h>
 
 #include "capture/events.h"
+#include "capture/jit_maps.h"
 #include "symbols/object.h"
+#include "unwind/table.h"
 
 /* Where a thread has a file mapped. */
 struct file_place {
@@ -33,6 +35,7 @@ struct mapped_file {
 	uint64_t serial; /* never used again */
 	int fd; /* or -1 */
 	struct shared_object *symbols; /* NULL until a sample needs them */
+	struct unwind_table *table; /* NULL until a stack needs it */
 	struct file_place witness; /* the last mapping of it that was known to be there */
 	uint64_t checked_in; /* the last batch of events in which it was seen to be unchanged */
 	uint32_t source; /* a guess at its place in user_code.sources */
@@ -49,9 +52,11 @@ struct files {
 	VEC(struct mapped_file *) all, held;
 	struct index_set latest; /* in all, by inode and name */
 	uint64_t serials, batch;
-	size_t loaded; /* how many have symbols */
+	struct intern rules; /* of all the tables */
+	size_t loaded; /* how many sets of symbols and tables there are */
 	size_t swept, swept_loaded; /* all.count and loaded, after the last sweep */
 
+	struct jit_maps jit_maps;
 	size_t spare_fds; /* that may still be kept open */
 	bool short_of_fds; /* since files were last closed */
 	struct intern own_devices; /* that the recorder keeps busy anyway */
@@ -74,6 +79,12 @@ struct mapped_file *files_note(struct files *files, const struct event *map);
 /* Reads the symbols if need be; NULL if they cannot be. place is where a sample was in the file. */
 struct object *files_symbols(struct files *files, struct mapped_file *file,
 			     struct file_place place);
+
+/* As unwind_table_rule() and unwind_table_call(). A rule lasts until files_free(). */
+const struct frame_rule *files_rule(struct files *files, struct mapped_file *file,
+				    struct file_place place, uint64_t offset, bool is_caller);
+enum call_type files_call(struct files *files, struct mapped_file *file, struct file_place place,
+			  uint64_t offset);
 
 void files_add_lines(struct files *files, struct mapped_file *file, struct profile *profile,
 		     uint32_t image);

@@ -150,6 +150,8 @@ static void apply(struct history *history, const struct pending_event *event)
 				       &process_of(history, event->pid)->changed_ns;
 
 	*changed_ns = MAX(*changed_ns, event->mapping.since);
+	if (event->type <= EVENT_FORK)
+		process_of(history, event->pid)->tag = 0;
 	if (event->type == EVENT_FORK) {
 		apply_fork(history, event);
 		return;
@@ -235,6 +237,40 @@ uint64_t history_steady_since(struct history *history, uint32_t pid)
 {
 	return MAX(pid ? process_of(history, pid)->changed_ns : history->kernel_changed_ns,
 		   history->doubt_until);
+}
+
+uint64_t history_tag(struct history *history, uint32_t pid, const struct raw_task *task,
+		     uint64_t time)
+{
+	struct process *process = process_of(history, pid);
+
+	if (time < MAX(process->changed_ns, history->doubt_until))
+		return ++history->tags;
+	if (!process->tag || process->tagged.start_ns != task->start_ns ||
+	    process->tagged.exec_id != task->exec_id) {
+		process->tag = ++history->tags;
+		process->tagged = *task;
+	}
+	return process->tag;
+}
+
+void history_note_move(struct history *history, const struct kprof_move_record *move)
+{
+	const struct mapping moved = { .since = move->time_ns,
+				       .until = UINT64_MAX,
+				       .start = move->start,
+				       .size = move->size };
+	struct process *process = process_of(history, move->pid);
+
+	process->changed_ns = MAX(process->changed_ns, moved.since);
+	process->tag = 0;
+	for (size_t i = process->programs.count; i--;) {
+		if (process->programs.items[i].since <= moved.since) {
+			vec_push(&process->programs.items[i].regions,
+				 (struct region){ .newest = moved });
+			return;
+		}
+	}
 }
 
 static void mark_mapping(struct mapping *mapping, struct intern *names)

@@ -31,6 +31,8 @@ struct process {
 	uint32_t pid;
 	bool gone;
 	uint64_t changed_ns; /* of its last event */
+	uint64_t tag; /* or 0 */
+	struct raw_task tagged; /* the program that has it */
 	VEC(struct space) programs; /* oldest first */
 };
 
@@ -50,6 +52,7 @@ struct history {
 	uint32_t last_process; /* a guess at the next one to be asked for */
 	struct space kernel;
 	uint64_t kernel_changed_ns;
+	uint64_t tags; /* so far */
 	struct intern names;
 	VEC(struct pending_event) pending;
 	uint64_t doubt_from, doubt_until; /* when events were lost */
@@ -77,6 +80,13 @@ void history_claim(struct history *history, uint32_t pid, const struct raw_task 
 
 /* From that time on, look-ups in the process, or with a pid of 0 the kernel, have had one answer. */
 uint64_t history_steady_since(struct history *history, uint32_t pid);
+
+/* For caches: look-ups from that time on with the same tag have the same answers. It is not 0. */
+uint64_t history_tag(struct history *history, uint32_t pid, const struct raw_task *task,
+		     uint64_t time);
+
+/* Code that was moved to there has no file from then on. Later events may have been applied. */
+void history_note_move(struct history *history, const struct kprof_move_record *move);
 
 /* Marks each file that a mapping has as in_use, and drops the names that none has. */
 void history_mark_files(struct history *history);

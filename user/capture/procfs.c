@@ -178,30 +178,3 @@ bool procfs_status(uint32_t pid, struct process_status *status)
 	fclose(file);
 	return status->process;
 }
-
-/* Anyone can write to /tmp, and an earlier process may have had the same number. */
-int procfs_open_jit_map(uint32_t pid, uint64_t start_ns)
-{
-	uint64_t started = kernel_clock_to(CLOCK_REALTIME, start_ns) / NS_PER_SECOND;
-	struct process_status status;
-	bool alive = procfs_status(pid, &status);
-	struct stat st;
-	char path[64];
-	int fd;
-
-	if (alive)
-		snprintf(path, sizeof(path), "/proc/%u/root/tmp/perf-%u.map", pid,
-			 status.inner_pid);
-	else
-		snprintf(path, sizeof(path), "/tmp/perf-%u.map", pid);
-	if (lstat(path, &st) || !S_ISREG(st.st_mode))
-		return -1;
-	fd = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY);
-	if (fd < 0)
-		return -1;
-	if (!fstat(fd, &st) && S_ISREG(st.st_mode) && (uint64_t)st.st_mtime + 1 >= started &&
-	    (!alive || !st.st_uid || st.st_uid == status.user))
-		return fd;
-	close(fd);
-	return -1;
-}

@@ -42,7 +42,4 @@ bool procfs_parse_maps(FILE *maps, uint32_t pid, uint32_t tid, uint64_t time,
 		       event_handler *handler, void *context);
 void procfs_parse_status(FILE *file, uint32_t pid, struct process_status *status);
 
-/* The map that a JIT wrote for that process, which started at start_ns, or -1. */
-int procfs_open_jit_map(uint32_t pid, uint64_t start_ns);
-
 #endif

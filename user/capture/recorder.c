@@ -59,6 +59,32 @@ static uint64_t choose_drain_period(const struct recorder *recorder,
 		   LONGEST_DRAIN_NS);
 }
 
+static void warn(struct recorder *recorder, char *warning)
+{
+	vec_push(&recorder->warnings, warning);
+}
+
+/* Where stacks cannot be unwound from copies, the module follows frame pointers. */
+static struct error *open_rings(struct recorder *recorder, struct kprof_config *config)
+{
+	struct error *err = recorder->events ?
+				    rings_open(&recorder->drain.unwinder.rings, recorder->device) :
+				    NULL;
+
+	if (err ? err->code != ENOTTY && err->code != EOPNOTSUPP : !!recorder->events)
+		return err;
+	config->flags &= ~KPROF_CONFIG_COPIES;
+	warn(recorder,
+	     xasprintf(
+		     "user stacks follow frame pointers, since %s",
+		     !err ? "unwinding needs perf events; use a kernel with CONFIG_PERF_EVENTS" :
+		     err->code == ENOTTY ?
+			    "the module is older than this command; " USE_NEW_MODULE :
+			    "only x86-64 and arm64 can be unwound; build with -fno-omit-frame-pointer"));
+	error_free(err);
+	return NULL;
+}
+
 /* An older module refuses the flag, and sends each sample whole. */
 static struct error *start_module(int device, struct kprof_config *config)
 {
@@ -94,7 +120,7 @@ struct error *recorder_start(struct recorder *recorder, int device, struct kprof
 	struct error *err;
 
 	*recorder = (struct recorder){ .device = device, .history.files.search = *search };
-	drain_init(&recorder->drain, &recorder->history);
+	drain_init(&recorder->drain, device, &recorder->history);
 	kernel_clock_sync(device);
 	recorder->drain.cgroups = targets->cgroups;
 	targets->cgroups = (cgroup_list){};
@@ -107,9 +133,10 @@ struct error *recorder_start(struct recorder *recorder, int device, struct kprof
 	err = events_open(&recorder->events);
 	files_claim_descriptors(&recorder->history.files);
 	if (err) {
-		recorder->no_events = xasprintf(
-			"there are no perf events (%s), so mappings come from /proc ten times a second; that misses shorter processes, libraries that are unloaded, and BPF programs",
-			err->message);
+		warn(recorder,
+		     xasprintf(
+			     "there are no perf events (%s), so mappings come from /proc ten times a second; that misses shorter processes, libraries that are unloaded, and BPF programs",
+			     err->message));
 		error_free(err);
 	} else {
 		scan(recorder, 0);
@@ -117,7 +144,8 @@ struct error *recorder_start(struct recorder *recorder, int device, struct kprof
 	recorder->drain_period_ns = choose_drain_period(recorder, config);
 	recorder->watched_ns = recorder->drained_ns = kernel_clock_ns();
 
-	err = start_module(device, config);
+	err = config->flags & KPROF_CONFIG_COPIES ? open_rings(recorder, config) : NULL;
+	err = err ?: start_module(device, config);
 	return err || !recorder->drain.cgroups.count ? err : require_cgroups(recorder);
 }
 
@@ -126,7 +154,9 @@ void recorder_free(struct recorder *recorder)
 	close(recorder->device);
 	if (recorder->events)
 		events_close(recorder->events);
-	free(recorder->no_events);
+	vec_for_each(warning, &recorder->warnings)
+		free(*warning);
+	vec_free(&recorder->warnings);
 	input_free(&recorder->bytes);
 	drain_free(&recorder->drain);
 	history_free(&recorder->history);
@@ -177,11 +207,27 @@ static int listen_for_events(struct recorder *recorder, uint64_t now)
 	return follow_and_pause(recorder, now) ? events_fd(recorder->events, false) : fd;
 }
 
+/* Copies are unwound as they come, each after the mappings that came before it. */
+static void take_copies(struct recorder *recorder)
+{
+	struct unwinder *unwinder = &recorder->drain.unwinder;
+	uint64_t now;
+
+	rings_mark(&unwinder->rings);
+	now = kernel_clock_ns();
+	follow(recorder);
+	history_advance(&recorder->history, now);
+	unwinder_take_copies(unwinder);
+	recorder->drain_soon |= unwinder_is_full(unwinder);
+}
+
 int recorder_wait(struct recorder *recorder, int fd, uint64_t until)
 {
 	uint64_t now = kernel_clock_ns();
 	struct pollfd fds[] = { { fd, POLLIN, 0 },
-				{ listen_for_events(recorder, now), POLLIN, 0 } };
+				{ listen_for_events(recorder, now), POLLIN, 0 },
+				{ recorder->drain.unwinder.rings.count ? recorder->device : -1,
+				  POLLIN, 0 } };
 	bool watching = files_need_watching(&recorder->history.files);
 	uint64_t ns;
 
@@ -194,9 +240,11 @@ int recorder_wait(struct recorder *recorder, int fd, uint64_t until)
 	      NULL);
 	now = kernel_clock_ns();
 	follow_and_pause(recorder, now);
+	if (fds[2].revents)
+		take_copies(recorder);
 	if (watching && now >= recorder->watched_ns + WATCH_NS) {
 		recorder->watched_ns = now;
-		recorder->drain_soon = files_want_closing(&recorder->history.files);
+		recorder->drain_soon |= files_want_closing(&recorder->history.files);
 	}
 	return fds[0].revents;
 }
@@ -244,8 +292,10 @@ static bool missed_a_cpu(struct recorder *recorder, const struct run *run)
 static void catch_up_with_mappings(struct recorder *recorder)
 {
 	const struct profile *snapshot = &recorder->drain.snapshot;
-	uint64_t taken_ns = kernel_clock_ns();
+	uint64_t taken_ns;
 
+	rings_mark(&recorder->drain.unwinder.rings);
+	taken_ns = kernel_clock_ns();
 	follow(recorder);
 	if (!recorder->events) {
 		scan_sampled(recorder, snapshot);
@@ -265,6 +315,7 @@ static void tidy(struct recorder *recorder, uint64_t time)
 
 	user_code_name_closing(code, recorder->wants_lines);
 	files_close_unmapped(&history->files);
+	jit_maps_prune(&history->files.jit_maps, &history->files.spare_fds);
 	history_prune(history, time);
 	if (files_want_sweeping(&history->files) || history->names.keys.count > MOST_NAMES) {
 		history_mark_files(history);
@@ -288,8 +339,8 @@ static void describe_run(struct recorder *recorder)
 		run->flags |= RUN_NARROWED;
 	if (run->warnings.count)
 		return;
-	if (recorder->no_events)
-		vec_push(&run->warnings, profile_string(profile, recorder->no_events));
+	vec_for_each(warning, &recorder->warnings)
+		vec_push(&run->warnings, profile_string(profile, *warning));
 	if (!(run->flags & KPROF_RUN_STALLS))
 		vec_push(&run->warnings, profile_string(profile, OLDER_MODULE));
 }
@@ -325,6 +376,7 @@ struct profile recorder_profile(struct recorder *recorder, bool lines)
 	copy.format = FORMAT_SAVED;
 	profile_append(&copy, profile_of(recorder));
 	profile_apply_offsets(&copy);
+	profile_find_roots(&copy);
 	profile_settle_waits(&copy);
 	return copy;
 }

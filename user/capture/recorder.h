@@ -12,7 +12,7 @@
 struct recorder {
 	int device;
 	struct events *events; /* NULL on a kernel without perf events */
-	char *no_events; /* then, the warning */
+	VEC(char *) warnings; /* of what this kernel or module cannot do */
 	struct history history;
 	struct input bytes; /* of the last snapshot */
 	struct drain drain;
@@ -22,7 +22,7 @@ struct recorder {
 		pause_ns; /* when events last came, and how long to let the next ones gather */
 	uint64_t drain_period_ns; /* the longest to leave between drains */
 	uint64_t watched_ns; /* when the open files were last looked at */
-	bool drain_soon; /* to close some of them */
+	bool drain_soon; /* to close some of them, or to let go of unwound stacks */
 	uint64_t hotplugs; /* as the last snapshot gave it */
 };
 

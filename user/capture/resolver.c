@@ -5,9 +5,16 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
-#include "profile/syscalls.h"
 #include "capture/sysfs.h"
 #include "profile/shrink.h"
+#include "profile/syscalls.h"
+
+#define CACHE_BITS 13
+
+struct cached_location {
+	uint64_t address, tag; /* see history_tag() */
+	uint32_t location;
+};
 
 static uint32_t plain_image(struct resolver *resolver, enum image_kind kind, const char *name)
 {
@@ -43,6 +50,8 @@ void resolver_forget_snapshot(struct resolver *resolver)
 static void forget_profile(struct resolver *resolver)
 {
 	resolver_forget_snapshot(resolver);
+	free(resolver->cache);
+	resolver->cache = NULL;
 	vec_free(&resolver->syscall_names);
 	intern_free(&resolver->syscalls);
 	user_code_clear(&resolver->code);
@@ -199,27 +208,59 @@ static const char *name_syscall(struct resolver *resolver, const struct raw_samp
 	return resolver->syscall_names.items[index];
 }
 
-/* Returns how many there are. A caller that is in no code ends them: that was no frame pointer. */
-static size_t user_frames(struct resolver *resolver, uint32_t *frames, uint32_t index,
-			  const struct raw_stack *stack, const struct raw_sample *when)
+static __attribute__((noinline)) enum lookup_result find_location(struct resolver *resolver,
+								  uint32_t *location,
+								  uint32_t index, uint64_t address,
+								  const struct raw_sample *when)
 {
 	const struct task *task = &resolver->snapshot->tasks.items[index];
 	const struct raw_task *raw = &resolver->snapshot->raw_tasks.items[index];
+	const struct mapping *mapping;
+	enum lookup_result result =
+		history_lookup(resolver->history, task->pid, raw, when, address, &mapping);
 
-	for (size_t i = 0; i < stack->user_depth; i++) {
-		const struct mapping *mapping;
-		enum lookup_result result = history_lookup(resolver->history, task->pid, raw, when,
-							   stack->user[i], &mapping);
+	if (result == LOOKUP_FOUND)
+		*location = user_code_location(&resolver->code, mapping, address, task, raw);
+	return result;
+}
 
-		if (result == LOOKUP_FOUND)
-			frames[i] = user_code_location(&resolver->code, mapping, stack->user[i],
-						       task, raw);
-		else if (i)
-			return i;
-		else
-			frames[i] = user_code_unmapped(&resolver->code, result);
+/* Returns how many there are. An address that is in no known code ends them. */
+static __attribute__((noinline)) size_t user_frames(struct resolver *resolver, uint32_t *frames,
+						    uint32_t index, const struct raw_stack *stack,
+						    const struct raw_sample *when)
+{
+	const uint64_t tag =
+		history_tag(resolver->history, resolver->snapshot->tasks.items[index].pid,
+			    &resolver->snapshot->raw_tasks.items[index], when->first_ns);
+	struct cached_location *cache = resolver->cache ?: xcalloc(1 << CACHE_BITS, sizeof(*cache));
+	const uint64_t *addresses = stack->user;
+	const size_t depth = stack->user_depth;
+
+	resolver->cache = cache;
+	for (size_t i = 0; i < depth; i++) {
+		struct cached_location *slot = &cache[hash_to_bits(addresses[i] + tag, CACHE_BITS)];
+
+		if (__builtin_expect(slot->address != addresses[i] || slot->tag != tag, false)) {
+			enum lookup_result result =
+				find_location(resolver, &slot->location, index, addresses[i], when);
+
+			if (result != LOOKUP_FOUND && !i)
+				frames[i] = user_code_unmapped(&resolver->code, result);
+			if (result != LOOKUP_FOUND)
+				return MAX(i, 1U);
+			slot->address = addresses[i];
+			slot->tag = tag;
+		}
+		frames[i] = slot->location;
 	}
-	return stack->user_depth;
+	return depth;
+}
+
+/* A stack that is cut in the kernel has no other cause. */
+static void mark_cut(struct attributes *entry, enum cut cut)
+{
+	if (cut && !(entry->flags & SAMPLE_TRUNCATED))
+		entry->flags |= SAMPLE_TRUNCATED | cut << SAMPLE_CUT_SHIFT;
 }
 
 static uint32_t add_task(struct resolver *resolver, struct task task)
@@ -262,9 +303,9 @@ bool resolve(struct resolver *resolver, struct attributes *entry, uint32_t task,
 			frames[depth] = known[index] = kernel_location(resolver, index);
 		}
 	}
-	user_depth = user_frames(resolver, frames + depth, task, stack, when);
-	if (user_depth < stack->user_depth)
-		entry->flags |= SAMPLE_TRUNCATED;
+	user_depth =
+		!stack->user_depth ? 0 : user_frames(resolver, frames + depth, task, stack, when);
+	mark_cut(entry, user_depth < stack->user_depth ? CUT_UNMAPPED : stack->cut);
 	entry->depth = depth + user_depth;
 	entry->frames = builder_stack(&resolver->builder, frames, entry->depth);
 

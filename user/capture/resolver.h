@@ -4,12 +4,14 @@
 #define KPROF_CAPTURE_RESOLVER_H
 
 #include "capture/user_code.h"
+#include "profile/cuts.h"
 
 /* A stack as the module gives it. */
 struct raw_stack {
 	const uint32_t *kernel; /* locations of the snapshot */
 	const uint64_t *user;
 	size_t kernel_depth, user_depth;
+	enum cut cut; /* of the user part */
 };
 
 struct resolver {
@@ -22,6 +24,8 @@ struct resolver {
 
 	/* The profile's index for each of the snapshot's, or NO_INDEX until it is needed. */
 	VEC(uint32_t) images, functions, locations, tasks, links;
+
+	struct cached_location *cache; /* of user addresses */
 
 	struct intern syscalls; /* numbers the names */
 	VEC(const char *) syscall_names;

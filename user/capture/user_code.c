@@ -183,8 +183,9 @@ static void name_anonymous(struct user_code *code, struct code_source *source)
 {
 	struct process_life life;
 	bool alive = procfs_life(source->pid, &life) && life.start_ns <= source->start_ns;
-	int fd = source->jit_map >= 0 ? source->jit_map :
-					procfs_open_jit_map(source->pid, source->start_ns);
+	int fd = source->jit_map >= 0 ?
+			 source->jit_map :
+			 jit_maps_open(&code->files->jit_maps, source->pid, source->start_ns);
 
 	if (fd >= 0)
 		read_jit_map(code, source, fd);
@@ -216,6 +217,8 @@ void user_code_name(struct user_code *code, bool lines)
 void user_code_name_closing(struct user_code *code, bool lines)
 {
 	vec_for_each(source, &code->sources) {
+		if (source->pid && jit_maps_is_leaving(&code->files->jit_maps, source->pid))
+			name_anonymous(code, source);
 		if (!source->file || !source->file->unmapped)
 			continue;
 		name_file(code, source, source->file->witness);

@@ -299,7 +299,7 @@ const struct subcommand record_command = {
 	.operands = "[-- COMMAND...]",
 	.summary = "Record the whole system, by task and with user code",
 	.example = "kprof record -g -- make && kprof report --by process,image",
-	.options = { OPT_OUTPUT, OPT_DURATION, OPT_EVERY, OPT_KEEP, OPT_PID, OPT_CGROUP, OPT_STACKS, OPT_WALL, OPT_WORK,
+	.options = { OPT_OUTPUT, OPT_DURATION, OPT_EVERY, OPT_KEEP, OPT_PID, OPT_CGROUP, OPT_STACKS, OPT_UNWIND, OPT_WALL, OPT_WORK,
 		     OPT_LOCKS, OPT_ALL,
 		     SAMPLING_OPTIONS, OPT_SYMBOLS },
 	.help = {

@@ -259,7 +259,7 @@ const struct subcommand top_command = {
 	.operands = "",
 	.summary = "Watch where the time goes, live",
 	.example = "kprof top --source nmi",
-	.options = { OPT_OUTPUT, OPT_DURATION, OPT_INTERVAL, OPT_PID, OPT_CGROUP, OPT_STACKS, OPT_WORK, OPT_BY, OPT_LIMIT, OPT_RULES,
+	.options = { OPT_OUTPUT, OPT_DURATION, OPT_INTERVAL, OPT_PID, OPT_CGROUP, OPT_STACKS, OPT_UNWIND, OPT_WORK, OPT_BY, OPT_LIMIT, OPT_RULES,
 		     SAMPLING_OPTIONS, NAMING_OPTIONS },
 	.help = {
 		[OPT_OUTPUT] = "the file that the w key saves to",

@@ -30,6 +30,7 @@ static const struct flag {
 	[OPT_CGROUP] = { 0, "cgroup", "PATH",
 			 "only this cgroup and those under it; may be repeated" },
 	[OPT_STACKS] = { 'g', "stacks", NULL, "record kernel and user stacks" },
+	[OPT_UNWIND] = { 0, "unwind", "HOW", "with -g: cfi (default), or fp for frame pointers" },
 	[OPT_WALL] = { 0, "wall", NULL, "account for time off the CPU too" },
 	[OPT_WORK] = { 0, "work", NULL,
 		       "time deferred work and IPIs, and find each sample's owner" },

@@ -22,6 +22,7 @@ enum option_id {
 	OPT_PID,
 	OPT_CGROUP,
 	OPT_STACKS,
+	OPT_UNWIND,
 	OPT_WALL,
 	OPT_WORK,
 	OPT_LOCKS,

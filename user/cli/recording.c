@@ -85,6 +85,20 @@ static void prepare_process(void)
 #endif
 }
 
+static bool wants_stacks(const struct options *options)
+{
+	return option(options, OPT_STACKS) || option(options, OPT_ALL);
+}
+
+static struct error *check_unwinding(const struct options *options)
+{
+	const char *how = option(options, OPT_UNWIND);
+
+	if (how && strcmp(how, "cfi") && strcmp(how, "fp"))
+		return usage_error("--unwind cannot be '%s'; give cfi or fp", how);
+	return how && !wants_stacks(options) ? usage_error("--unwind is for stacks; add -g") : NULL;
+}
+
 /* The source and the rate are the load-time run's, unless the flags say otherwise. */
 static struct error *configure(int device, struct kprof_config *config,
 			       const struct options *options)
@@ -104,6 +118,8 @@ static struct error *configure(int device, struct kprof_config *config,
 	for (size_t i = 0; i < ARRAY_SIZE(flags); i++)
 		if (option(options, flags[i].option) || option(options, OPT_ALL))
 			config->flags |= flags[i].flag;
+	if (wants_stacks(options) && strcmp(option(options, OPT_UNWIND) ?: "cfi", "fp"))
+		config->flags |= KPROF_CONFIG_COPIES;
 	err = err ?: apply_sampling_options(config, options);
 	if (!err && config->flags & KPROF_CONFIG_WALL &&
 	    (option(options, OPT_CPUS) || config->source == KPROF_SOURCE_PMU))
@@ -138,6 +154,7 @@ struct error *start_recording(struct recorder *recorder, const struct options *o
 	struct targets targets = {};
 	int device = -1;
 
+	err = err ?: check_unwinding(options);
 	err = err ?: find_processes(options, &targets.pids);
 	vec_for_each(path, &options->values[OPT_CGROUP])
 		err = err ?: cgroups_add(&targets.cgroups, *path);

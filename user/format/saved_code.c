@@ -3,6 +3,7 @@
 #include "base/demangle.h"
 #include "format/encoder.h"
 #include "format/field_numbers.h"
+#include "profile/unnamed.h"
 
 /* symbol is NULL for a function as source lines name it. */
 static void put_function(struct encoder *encoder, uint32_t id, uint32_t name, uint32_t file,
@@ -31,10 +32,13 @@ void put_functions(struct encoder *encoder)
 		const struct function *function =
 			&encoder->profile->functions.items[encoder->functions];
 		char *plain = demangle(function->name);
-		char *name = frame_name(&encoder->profile->images.items[function->image], plain);
+		char *name = is_unnamed(plain) ?
+				     frame_name(&encoder->profile->images.items[function->image],
+						plain) :
+				     NULL;
 
-		put_function(encoder, encoder->functions + 1, encoder_text(encoder, name), 0,
-			     function);
+		put_function(encoder, encoder->functions + 1, encoder_text(encoder, name ?: plain),
+			     0, function);
 		free(name);
 		free(plain);
 	}

@@ -6,6 +6,7 @@
 #include "format/decoder.h"
 #include "format/fields.h"
 #include "format/read.h"
+#include "profile/cuts.h"
 #include "profile/offsets.h"
 
 /* Little enough that unpacked entries stay in the cache. */
@@ -134,8 +135,10 @@ struct error *saved_read(struct profile *profile, const char *data, size_t size)
 	profile->format = FORMAT_SAVED;
 	if (!err)
 		err = read_tables(&reader, (const uint8_t *)data, &cursor);
-	if (!err)
+	if (!err) {
 		profile_apply_offsets(profile);
+		profile_find_roots(profile);
+	}
 	arena_free(&reader.arena);
 	vec_free(&reader.texts);
 	vec_free(&reader.source_functions);

@@ -96,6 +96,20 @@ static json_t *describe_run(const struct run *run)
 	return object;
 }
 
+static void describe_stacks(json_t *meta, const char *name, const struct wholeness *counts)
+{
+	json_t *cut;
+
+	if (!counts->all)
+		return;
+	cut = json_pack("{sI}", "shortened", (json_int_t)counts->shortened);
+	for (enum cut cause = 0; cause < NR_CUTS; cause++)
+		json_object_set_new(cut, cut_name(cause), json_integer(counts->cut[cause]));
+	json_object_set_new(meta, name,
+			    json_pack("{sI sI so}", "all", (json_int_t)counts->all, "whole",
+				      (json_int_t)counts->whole, "truncated", cut));
+}
+
 json_t *view_meta(const struct profile *profile)
 {
 	json_t *runs = json_array(), *warnings = json_array(), *meta;
@@ -109,6 +123,8 @@ json_t *view_meta(const struct profile *profile)
 			json_array_append_new(runs, describe_run(run));
 	meta = json_pack("{so sI so so}", "file", json_text(profile->origin), "samples",
 			 (json_int_t)audit.samples, "runs", runs, "warnings", warnings);
+	describe_stacks(meta, "stacks", &audit.stacks);
+	describe_stacks(meta, "wait_stacks_ns", &audit.wait_stacks);
 	audit_free(&audit);
 	return meta;
 }

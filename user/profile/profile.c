@@ -9,7 +9,6 @@
 #include "base/demangle.h"
 #include "base/macros.h"
 #include "base/text.h"
-#include "profile/unnamed.h"
 
 void profile_init(struct profile *profile, const char *origin)
 {
@@ -264,7 +263,8 @@ char *location_symbol(const struct profile *profile, uint32_t index)
 
 char *frame_name(const struct image *image, const char *symbol)
 {
-	if (image->kind != IMAGE_UNKNOWN && (is_unnamed(symbol) || !strcmp(symbol, "unknown")))
+	if (image->kind != IMAGE_UNKNOWN &&
+	    (starts_with(symbol, "unknown+") || !strcmp(symbol, "unknown")))
 		return xasprintf("%s:%s", image->name, symbol);
 	return xstrdup(symbol);
 }
