@@ -21,6 +21,17 @@ prepare_kernels() {
 	done
 }
 
+# Programs to unwind, in build/stock. nginx is only unpacked, since its package would start a server.
+prepare_stock() {
+	local from=$TOP/tests/workloads/stock to=$BUILD/stock
+
+	"$TOP/scripts/install-deps" stock &&
+		{ [ -e "$to/usr/sbin/nginx" ] || unpack_debs bookworm "$(dpkg --print-architecture)" "$to" nginx; } &&
+		g++ -O2 -Wall -Wextra -Werror -o "$to/words" "$from/words.cc" &&
+		/usr/bin/rustc -O -D warnings -o "$to/index" "$from/index.rs" &&
+		GOCACHE=$BUILD/go-cache go build -o "$to/tally" "$from/tally.go"
+}
+
 # The last release's commands and module, in build/released. A tree with no history goes without.
 prepare_release() {
 	local commit=2bc33ce tree=$BUILD/released

@@ -10,6 +10,7 @@ RUST=_RNvNtCs7Xy_6kernel5print4emit
 # snapshot FILE NAME: half of the samples are in that function, and half in beta.
 snapshot() {
 	{
+		# shellcheck disable=SC2119
 		header
 		cpu 0 10000
 		anchor beta $((TEXT + 0x40))
@@ -52,7 +53,7 @@ test_rust_is_demangled_except_in_a_column_of_one_word() {
 	kprof export dump --format folded -o stacks 2>err
 	assert_has stacks 'kernel::print::emit 5000$'
 
-	kprof export dump --format pprof -o saved 2>err
+	kprof merge dump -o saved 2>err
 	assert_rows "5000 $RUST,5000 beta" -p saved
 	assert_has <(go tool pprof -top saved 2>&1) ' kernel::print::emit$'
 

@@ -107,7 +107,37 @@ seed_elf() {
 		-o ibt.so 2>/dev/null
 	xz -0 <x86_64.o >mini
 	objcopy --add-section .gnu_debugdata=mini --add-gnu-debuglink=x86_64.o native.so mini.so
-	rm code.c mini
+	clang -target powerpc64-linux-gnu -mabi=elfv1 -O1 -fPIC -c code.c -o opd.o
+	powerpc64-linux-gnu-ld -shared -z max-page-size=16 opd.o -o opd.so
+	{
+		printf '\xf0\xff\xff\xff\0\0\1\x8' && printf '%b\0\0\0\0\0\0\0' '\1' '\0' '\x10' '\x48' '\0' '\0' '\0' '\x50'
+		printf 'main.f\0\0' && printf '%b\0\0\0' '\0' '\xc' '\x40' '\0' '\0'
+	} >table
+	objcopy --add-section .gopclntab=table native.so go.so
+	rm code.c mini table
+}
+
+# With tables and without, for each machine. The last function realigns its stack, which takes expressions.
+seed_stack() {
+	local target tables
+
+	cat >code.c <<-'EOF'
+		void outside(void *), other(void);
+		static __attribute__((noinline)) int leaf(int n) { while (n > 9) n /= 3; return n; }
+		void plain(int n) { if (leaf(n)) other(); outside(&n); }
+		void varying(int n) { _Alignas(64) char aligned[64]; outside(aligned); outside(__builtin_alloca(n)); }
+	EOF
+	for target in x86_64 i386 aarch64; do
+		for tables in -f{,no-}asynchronous-unwind-tables; do
+			clang -target "$target-linux-gnu" -O1 -fPIC "$tables" -fuse-ld=lld -shared -nostdlib -s \
+				-Wl,-z,max-page-size=16,--eh-frame-hdr code.c -o "$target$tables"
+		done
+	done
+	gcc -O2 -fPIC -shared -nostdlib -s -Wl,-z,max-page-size=16,-z,noseparate-code,--eh-frame-hdr code.c -o gcc
+	rm code.c
+	for target in *; do
+		head -c 1024 /dev/urandom >>"$target"
+	done
 }
 
 seed_small() {

@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # What the guest scenarios share.
 
-export MAP=/kernels/$KERNEL/System.map
+export MAP=/kernels/$KERNEL/System.map WORKLOADS=$TOOLS/workloads
 
 # The same language. Debian 12's jq takes 0.4 s to start in an emulated guest.
 jq() {
@@ -186,6 +186,11 @@ load_at() {
 pin_edu_to() {
 	has_config SMP || return 0
 	echo "$1" >"/proc/irq/$(awk '$NF == "edu" { print $1 + 0 }' /proc/interrupts)/smp_affinity_list"
+}
+
+# Debian 12's perf looks for libc's unwind tables in its debug file, which has none, and loses frames.
+hide_debug_files() {
+	[ ! -d /usr/lib/debug ] || mountpoint -q /usr/lib/debug || mount -t tmpfs none /usr/lib/debug
 }
 
 load_nvme() {

@@ -2,8 +2,6 @@
 # shellcheck shell=bash
 # The recorder does no harm with the files that it holds and the events that it asks for.
 
-WORKLOADS=$TOOLS/workloads
-
 start_recording_on_a_stick() {
 	load kprof
 	mkdir stick

@@ -2,8 +2,6 @@
 # shellcheck shell=bash
 # User code gets the name of the file that was mapped when it ran.
 
-WORKLOADS=$TOOLS/workloads
-
 test_three_programs_that_share_a_library_are_each_split() {
 	local name
 

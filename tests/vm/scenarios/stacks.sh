@@ -7,9 +7,8 @@ stacks_like() {
 	grep -E "^($1) [0-9]+\$" stacks | awk '{ sum += $NF } END { print sum + 0 }'
 }
 
-# The C library has no frame pointers, so getrandom() hides its caller, and the path ends early.
 test_stacks_lead_from_the_kernel_to_main() {
-	local start='mixed;(.truncated.;)?([^;]*;){0,3}main' entry='entry_SYSCALL_64[a-z_]*;do_syscall_64'
+	local start='mixed;_start;([^;]*;){2}main' entry='entry_SYSCALL_64[a-z_]*;do_syscall_64'
 
 	has_config X86 || entry='el0t_64_sync;el0t_64_sync_handler;el0_svc;do_el0_svc(;el0_svc_common[^;]*|;invoke_syscall[^;]*)*'
 	load kprof
@@ -17,11 +16,11 @@ test_stacks_lead_from_the_kernel_to_main() {
 
 	kprof export --format folded --where process=mixed --where 'symbol=*chacha*' --where context=kernel -o stacks
 	assert_that "$(stacks_like '.*') > 50" "samples in the generator"
-	assert_eq "$(stacks_like "$start;(kernel_work;)?_*getrandom;$entry;[^;]*sys_getrandom;get_random_bytes_user(;[^;]*)+")" \
+	assert_eq "$(stacks_like "$start;kernel_work;_*getrandom;$entry;[^;]*sys_getrandom;get_random_bytes_user(;[^;]*)+")" \
 		"$(stacks_like '.*')" "those with the whole path: $(head -n 5 stacks)"
 	kprof export --format folded --where symbol=shared_inner -o stacks
 	assert_that "$(stacks_like '.*') > 20" "samples in the library"
-	assert_eq "$(stacks_like "$start;library_work;(shared_work;)?shared_inner")" "$(stacks_like '.*')" \
+	assert_eq "$(stacks_like "$start;library_work;shared_work;shared_inner")" "$(stacks_like '.*')" \
 		"those with the whole path: $(head -n 5 stacks)"
 
 	assert_eq "$(values syscall --where process=mixed --where 'symbol=*chacha*')" getrandom

@@ -15,6 +15,16 @@ $(WORKLOAD_LIBRARIES): $(OUT)/workloads/lib%.so: $(WORKLOAD_DIR)/lib/shared.c $(
 $(WORKLOADS): $(OUT)/workloads/%: $(WORKLOAD_DIR)/%.c $(WORKLOAD_HEADERS) $(WORKLOAD_LIBRARIES)
 	$(call quiet,CC $<)$(WORKLOAD_CC) -o $@ $< -Wl,--as-needed,-rpath,'$$ORIGIN' -L$(@D) -lshared
 
+# As distributions build their programs, and in other ways.
+FRAMELESS := -fomit-frame-pointer $(if $(filter aarch64-%,$(shell $(CC) -dumpmachine)),-mbranch-protection=pac-ret)
+PATHS := $(addprefix $(OUT)/workloads/paths-,fp static $(if $(CROSS_COMPILE),,musl musl-static))
+
+$(OUT)/workloads/paths: private WORKLOAD_CC += $(FRAMELESS)
+$(filter %musl %musl-static,$(PATHS)): private CC := musl-gcc
+$(PATHS): $(OUT)/workloads/paths-%: $(WORKLOAD_DIR)/paths.c $(WORKLOAD_HEADERS) $(WORKLOAD_LIBRARIES)
+	$(call quiet,CC $@)$(WORKLOAD_CC) $(if $(filter fp,$*),,$(FRAMELESS)) \
+		$(if $(filter %static,$*),-static -DNO_DLOPEN) -o $@ $<
+
 $(OUT)/workloads/nap32: $(WORKLOAD_DIR)/nap32.S $(WORKLOAD_LIBRARIES)
 	$(call quiet,CC $<)$(CC) -m32 -nostdlib -static -o $@ $<
 
@@ -28,4 +38,4 @@ $(CLIENTS): $(OUT)/workloads/%: tests/workloads/device/%.c $(CLIENT) $(CLIENT:.c
 	$(call quiet,CC $<)$(WORKLOAD_CC) -static -o $@ $< $(CLIENT)
 
 .PHONY: workloads
-workloads: $(WORKLOADS) $(CLIENTS) $(if $(filter x86_64-%,$(shell $(CC) -dumpmachine)),$(OUT)/workloads/nap32)
+workloads: $(WORKLOADS) $(PATHS) $(CLIENTS) $(if $(filter x86_64-%,$(shell $(CC) -dumpmachine)),$(OUT)/workloads/nap32)

@@ -18,7 +18,7 @@ static inline uint64_t read_clock(clockid_t clock)
 #define cpu_ns() read_clock(CLOCK_THREAD_CPUTIME_ID)
 
 /* Inlined, so its time is its caller's own. */
-static __always_inline void burn(uint64_t loops)
+static inline __attribute__((always_inline)) void burn(uint64_t loops)
 {
 	while (loops--)
 		__asm__ volatile("");
