@@ -39,8 +39,7 @@ FNR == NR {
 	next
 }
 
-# perf marks a step that it could not take.
-NF && $1 != "ffffffffffffffff" {
+NF {
 	in_kernel = in_kernel || $1 ~ /^ffff/
 	sub(/^[ \t]*[0-9a-f]+ /, "")
 	sub(/ \([^(]*\)$/, "")

@@ -188,7 +188,7 @@ pin_edu_to() {
 	echo "$1" >"/proc/irq/$(awk '$NF == "edu" { print $1 + 0 }' /proc/interrupts)/smp_affinity_list"
 }
 
-# Debian 12's perf looks for libc's unwind tables in its debug file, which has none, and loses frames.
+# With libc's debug file, perf is slower, and prefers other aliases than kprof does.
 hide_debug_files() {
 	[ ! -d /usr/lib/debug ] || mountpoint -q /usr/lib/debug || mount -t tmpfs none /usr/lib/debug
 }

@@ -23,11 +23,15 @@ check_program() {
 		"whole stacks; others: $(sed -E "\#^$1;($root|$kernel)#d" stacks | cut -c 1-300 | sed -n 1,10p)"
 }
 
-# check_against_perf NAME: both record at once. The kernel's frames and inlined functions are left out.
+# Both record at once. The kernel's frames and inlined functions are left out. perf 6.1 keeps a
+# process's mappings across an exec, and then misplaces libc's tables. So the program starts first.
 check_against_perf() {
 	hide_debug_files
+	$STOCK/run "$1" 7 &
+	sleep 1.5
 	perf record -q -a -e cpu-clock -F 499 -m 8M --call-graph dwarf,32768 -o perf.data -- \
-		kprof record -g -- $STOCK/run "$1" 3 2>/dev/null
+		kprof record -g -d 3 2>/dev/null
+	wait
 	kprof export --format folded --where "process=$1" --where context=user -o ours 2>/dev/null
 	perf script -i perf.data --no-inline --comms "$1" -F ip,sym,dso >theirs 2>/dev/null
 	rm perf.data
