@@ -33,7 +33,7 @@ cpu_ns() {
 
 # A share of 10% from 4,000 samples has a standard deviation of 0.5 points, and one of 40% 0.8.
 test_each_callback_is_timed_and_all_are_their_modules() {
-	local spent i all=0 rounds whole
+	local least most p99 spent i all=0 rounds whole
 
 	load kprof
 	load deferred each_us=2000
@@ -53,8 +53,11 @@ test_each_callback_is_timed_and_all_are_their_modules() {
 	assert_near "$(share_of --where owner=deferred)" "$(percent "$all" "$whole")" 3 "the module's share"
 	assert_eq "$(jq -c '[.rows[] | select(.function | startswith("deferred_")) | [.owner, .device]] | unique' work.json)" \
 		'[["deferred",""],["deferred","deferred0"]]'
-	assert_near "$(jq '[.rows[] | select(.function == "deferred_item").p99_ns] | max' work.json)" \
-		"$(</sys/module/deferred/parameters/longest_item_ns)" 400000 "the p99 of a work item that works for 4 ms and sleeps for 2"
+	# Own time leaves out the handlers that interrupt an item, but not the way into them.
+	IFS=, read -r least most </sys/module/deferred/parameters/longest_item_ns
+	p99=$(jq '[.rows[] | select(.function == "deferred_item").p99_ns] | max' work.json)
+	echo "figure: the p99 of a work item that works for 4 ms and sleeps for 2: $p99 against $least to $most"
+	assert_that "$p99 >= $least - 400000 && $p99 <= $most + 400000 && $p99 < 6000000" "the item's p99"
 	assert_eq "$(work_sum count 'hrtimer:timer_tick')" 0 "rows for kprof's own tick"
 	assert_that "$(work_sum count 'hrtimer:tick_.*') > 100" "rows for the kernel's tick"
 	assert_eq "$(kprof irq --json 2>/dev/null | jq -c '[.rows[].type] | unique - ["hardirq", "thread"]')" '["softirq"]'

@@ -25,12 +25,15 @@ enum kind {
 	NR_KINDS
 };
 
-static unsigned int each_us = 500, kinds = BIT(NR_KINDS) - 1, rounds, longest_item_ns;
+static unsigned int each_us = 500, kinds = BIT(NR_KINDS) - 1, rounds;
+
+/* Of the longest work item: without the gaps that interrupts made in it, and with them. */
+static u64 longest_item_ns[2], item_gaps_ns;
 static bool threaded;
 module_param(each_us, uint, 0644);
 module_param(kinds, uint, 0644); /* a mask */
 module_param(rounds, uint, 0444);
-module_param(longest_item_ns, uint, 0444);
+module_param_array(longest_item_ns, ullong, NULL, 0444);
 module_param(threaded, bool, 0); /* the poll has a thread */
 
 static u64 spent[NR_KINDS];
@@ -45,11 +48,15 @@ static struct timer_list timer, masked_timer;
 static __always_inline void toil(enum kind kind, unsigned int us)
 {
 	static const char zeros[4096];
-	u64 start = ktime_get_ns(), now;
+	u64 start = ktime_get_ns(), now = start;
 
 	do {
+		u64 last = now;
+
 		WARN_ON(memchr_inv(zeros, 0, sizeof(zeros)));
 		now = ktime_get_ns();
+		if (kind == ITEM && now - last > 100 * NSEC_PER_USEC)
+			item_gaps_ns += now - last;
 	} while (now - start < us * NSEC_PER_USEC);
 	spent[kind] += now - start;
 }
@@ -65,10 +72,12 @@ static workload_function void deferred_item(struct work_struct *work)
 {
 	u64 before = spent[ITEM];
 
+	item_gaps_ns = 0;
 	toil(ITEM, each_us);
 	usleep_range(each_us, each_us);
 	finish(ITEM);
-	longest_item_ns = max_t(u64, longest_item_ns, spent[ITEM] - before);
+	longest_item_ns[0] = max(longest_item_ns[0], spent[ITEM] - before - item_gaps_ns);
+	longest_item_ns[1] = max(longest_item_ns[1], spent[ITEM] - before);
 }
 
 static workload_function void deferred_tasklet(struct tasklet_struct *unused)
