@@ -105,7 +105,7 @@ static void begin_counts(struct run *run)
 {
 	get_random_bytes(run->id, sizeof(run->id));
 	run->unix_ns = ktime_get_real_ns();
-	run->store.began_ns = ktime_get_ns();
+	run->store.began_ns = run->flushed_ns;
 	run->duration_ns = 0;
 }
 
