@@ -144,14 +144,13 @@ static void take_key(struct top *top, int key)
 	}
 }
 
-/* Until that time: follows mappings, and takes keys. */
+/* Until that time: follows mappings, and takes keys. It looks once even if that time has passed. */
 static void attend(struct top *top, uint64_t until)
 {
-	for (uint64_t now;
-	     !over && (now = kernel_clock_ns()) < until && !top->recorder.drain_soon;) {
+	do {
 		/* A signal that comes just before the wait is noticed within a second. */
 		int events = recorder_wait(&top->recorder, top->plain ? -1 : STDIN_FILENO,
-					   MIN(until, now + NS_PER_SECOND));
+					   MIN(until, kernel_clock_ns() + NS_PER_SECOND));
 		bool any = false;
 
 		if (events & (POLLHUP | POLLERR))
@@ -160,7 +159,7 @@ static void attend(struct top *top, uint64_t until)
 			take_key(top, key);
 		if (any)
 			draw(top);
-	}
+	} while (!over && kernel_clock_ns() < until && !top->recorder.drain_soon);
 }
 
 static struct error *loop(struct top *top, uint64_t interval_ns, uint64_t duration_ns)
