@@ -5,6 +5,8 @@
  */
 #include "unwind/walk.h"
 
+#include <elf.h>
+
 #include "base/macros.h"
 #include "unwind/state.h"
 
@@ -13,6 +15,9 @@
 
 /* Nothing is mapped below this. */
 #define LOWEST_CODE 4096
+
+#define ARM64_CLONE 220
+#define ARM64_CLONE3 435
 
 struct walk {
 	struct unwind_state state;
@@ -176,6 +181,27 @@ static bool step_near_end(struct walk *walk, bool *is_root)
 	return true;
 }
 
+/*
+ * A new thread starts in the code with which its parent returns from clone(), but with no caller.
+ * On arm64 its registers still have the call's number. On x86-64, rcx shows that a call has just
+ * returned, and the stack may be one that nothing has touched.
+ */
+static bool is_new_thread(struct walk *walk)
+{
+	const struct kprof_copy *copy = walk->state.copy;
+	const __u64 *registers = copy->registers;
+
+	if (!registers[0] && copy->machine == EM_AARCH64 &&
+	    (registers[8] == ARM64_CLONE3 ||
+	     (registers[8] == ARM64_CLONE && registers[1] == walk->floor)))
+		return true;
+	if (!registers[0] && copy->machine == EM_X86_64 && copy->pc - registers[2] < 16 &&
+	    copy->stack_end - walk->floor <= MOST_SEARCHED &&
+	    !state_read(&walk->state, walk->floor, &(uint64_t){ 0 }))
+		return true;
+	return !returns_to_end(walk, &(uint64_t){ 0 });
+}
+
 /* Returns false at the end, and then sets the cause. */
 static bool step_with_no_table(struct walk *walk, const struct frame_rule *rule, enum cut *cut)
 {
@@ -186,9 +212,8 @@ static bool step_with_no_table(struct walk *walk, const struct frame_rule *rule,
 
 	if (!is_root && rule->type == RULE_MISSING && step_near_end(walk, &is_root))
 		return true;
-	/* A new thread starts in the code with which its parent returns from clone(). */
 	if (rule->type == RULE_DERIVED && !walk->is_caller)
-		is_root = !returns_to_end(walk, &(uint64_t){ 0 });
+		is_root = is_new_thread(walk);
 	if (!is_root && (rule->type == RULE_DERIVED ? step_by_rule(walk, rule) :
 						      step_by_frame(walk, rule->type)))
 		return true;

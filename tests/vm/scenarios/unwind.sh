@@ -24,17 +24,23 @@ stack_count() {
 	kprof report --json -n 1 2>/dev/null | jq ".meta.stacks.$1"
 }
 
-# assert_all_whole PROCESS: but for musl's loader, which has no tables and never returns.
+# assert_all_whole PROCESS
 assert_all_whole() {
-	kprof export --format folded --where "process=$1" --where 'stack!=__dls*' -o stacks 2>/dev/null
+	kprof export --format folded --where "process=$1" -o stacks 2>/dev/null
 	assert_lacks stacks truncated
+}
+
+# musl has no tables, and from some of its instructions, as in its loader and pthread_exit(), no return can be reached.
+assert_nearly_all_whole() {
+	kprof export --format folded --where "process=$1" -o stacks 2>/dev/null
+	assert_that "$(awk '{ all += $NF } /truncated/ { cut += $NF } END { print cut / all }' stacks) < 0.03" "the truncated part"
 }
 
 check_the_sort() {
 	local mode=$1 sort="$MAIN;$1;sort(;$LIBC)+"
 
 	assert_paths "stack=$mode symbol=compare" "$sort;compare"
-	assert_paths "stack=$mode symbol=leaf" "$MAIN;$mode;sort(;$LIBC|;clock_gettime|;[^;]*vdso[^;]*)*(;compare)?;[^;]*;on_signal;leaf"
+	assert_paths "stack=$mode symbol=leaf" "$MAIN;$mode;sort(;$LIBC|;setitimer|;clock_gettime|;[^;]*vdso[^;]*)*(;compare)?;[^;]*;on_signal;leaf"
 	assert_has stacks ';compare;[^;]*;on_signal;leaf'
 }
 
@@ -48,13 +54,17 @@ test_a_path_through_qsort_and_a_signal_handler_is_right() {
 		check_the_sort signals
 		check_the_sort altstack
 		assert_paths 'stack=in_thread symbol=leaf' "($LIBC;){1,3}in_thread;leaf"
-		assert_all_whole 'paths*'
+		if [[ $program = *musl* ]]; then
+			assert_nearly_all_whole 'paths*'
+		else
+			assert_all_whole 'paths*'
+		fi
 	done
 }
 
 test_stubs_the_vdso_faults_and_loaded_libraries_have_their_callers() {
 	load kprof
-	LIBRARY=$WORKLOADS/libshared.so kprof record -g -- paths 200 stubs vdso faults loaded large 2>notes
+	LIBRARY=$WORKLOADS/libshared.so kprof record -g -- paths 200 stubs stubs stubs stubs vdso faults loaded large 2>notes
 	assert_all_whole paths
 	assert_lacks notes truncated
 	assert_paths 'symbol=brief' "$MAIN;stubs;brief"
@@ -89,6 +99,12 @@ test_brief_processes_in_containers_are_whole_after_their_files_have_gone() {
 		for i in $(seq 15); do box/paths 20 thread; done; rm box/paths' "$WORKLOADS/paths" 2>/dev/null
 	LEAST=250 assert_paths symbol=leaf "($LIBC;){1,3}in_thread;leaf"
 	assert_all_whole paths
+}
+
+test_a_thread_is_whole_before_its_first_instruction() {
+	load kprof
+	kprof record -g -F 5000 -- paths 400 newborn 2>/dev/null
+	LEAST=10 assert_paths 'process=paths stack=schedule_tail' "$LIBC;ret_from_fork.*"
 }
 
 test_generated_code_is_passed_by_its_frame_pointer() {

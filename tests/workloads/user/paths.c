@@ -84,6 +84,32 @@ step void thread(void)
 	pthread_join(other, NULL);
 }
 
+step void *at_once(void *unused)
+{
+	return unused;
+}
+
+/* Each has a stack that nothing has touched. */
+step void newborn(void)
+{
+	const size_t size = 256 * PAGE;
+
+	until_the_end
+	{
+		void *stack = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS,
+				   -1, 0);
+		pthread_attr_t attributes;
+		pthread_t other;
+
+		pthread_attr_init(&attributes);
+		pthread_attr_setstack(&attributes, stack, size);
+		if (pthread_create(&other, &attributes, at_once, NULL))
+			errx(1, "cannot make a thread");
+		pthread_join(other, NULL);
+		munmap(stack, size);
+	}
+}
+
 step void vdso(void)
 {
 	until_the_end;
@@ -265,10 +291,23 @@ int main(int argc, char **argv)
 	static const struct {
 		const char *name;
 		void (*run)(void);
-	} modes[] = { MODE(signals), MODE(altstack), MODE(thread),    MODE(vdso),
-		      MODE(stubs),   MODE(faults),   MODE(naps),      MODE(forever),
-		      MODE(loaded),  MODE(large),    MODE(too_large), MODE(too_deep),
-		      MODE(jit),     MODE(memfd),    MODE(moved),     {} };
+	} modes[] = { MODE(signals),
+		      MODE(altstack),
+		      MODE(thread),
+		      MODE(vdso),
+		      MODE(stubs),
+		      MODE(faults),
+		      MODE(naps),
+		      MODE(forever),
+		      MODE(loaded),
+		      MODE(large),
+		      MODE(too_large),
+		      MODE(too_deep),
+		      MODE(jit),
+		      MODE(memfd),
+		      MODE(moved),
+		      MODE(newborn),
+		      {} };
 
 	for (int i = 2; i < argc; i++) {
 		size_t mode = 0;
