@@ -125,7 +125,8 @@ test_time_that_the_quota_takes_is_throttled_and_not_runnable() {
 		start_in /limited/inner taskset -c 0 spin
 	done
 	sleep 0.5
-	kprof record --wall -d 2 2>/dev/null
+	# While the recorder has the CPU, all three are runnable. Over this long, that is under a point.
+	kprof record --wall -d 8 2>/dev/null
 	end_spinners
 	rmdir $CGROUPS/limited/inner $CGROUPS/limited
 	assert_near "$(state_share throttled)" 70 3 "throttled"

@@ -11,7 +11,7 @@ test_the_highest_rate_leaves_the_machine_usable() {
 	for source in $(time_sources); do
 		load kprof hz=20000 "source=$source"
 		busy=$(milliseconds on_cpu 0 "${job[@]}")
-		kprof record -g --wall -- taskset -c 0 "${job[@]}" >/dev/null
+		undisturbed kprof record -g --wall -- taskset -c 0 "${job[@]}" >/dev/null
 		echo "figure: $source: $busy ms against $alone; $(kprof status --json | jq '.meta.runs[0].seconds') s in a recording"
 		assert_that "$(samples --where process=busybox) > 100" "samples of the job"
 		rm kprof.data
