@@ -193,10 +193,13 @@ hide_debug_files() {
 	[ ! -d /usr/lib/debug ] || mountpoint -q /usr/lib/debug || mount -t tmpfs none /usr/lib/debug
 }
 
+# Sets DISK and SLOW_DISK. Linux 6.12 scans namespaces in parallel, and names them in either order.
 load_nvme() {
 	need_config BLK_DEV_NVME
 	modprobe nvme
 	until [ -e /dev/nvme0n1 ] && [ -e /dev/nvme0n2 ]; do sleep 0.1; done
+	export DISK=/dev/nvme0n1 SLOW_DISK=/dev/nvme0n2
+	[ "$(</sys/block/nvme0n1/nsid)" = 1 ] || DISK=/dev/nvme0n2 SLOW_DISK=/dev/nvme0n1
 }
 
 # In a guest with -n: eth0 is 10.0.0.1, and eth1 is 10.0.0.2 in the network namespace "far".

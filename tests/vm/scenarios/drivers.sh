@@ -53,7 +53,7 @@ test_dm_crypt_on_nvme() {
 	load kprof
 	load_nvme
 	expecting_log IMA_DISABLE_HTABLE modprobe -a dm-crypt xts
-	dmsetup --noudevsync create secret --table "0 65536 crypt aes-xts-plain64 $(printf %064x 1) 0 /dev/nvme0n1 0"
+	dmsetup --noudevsync create secret --table "0 65536 crypt aes-xts-plain64 $(printf %064x 1) 0 $DISK 0"
 	compare_with_stacks dm_crypt bash -c \
 		'while ((SECONDS < 5)); do dd if=/dev/dm-0 of=/dev/null bs=16k iflag=direct count=1024; done'
 	assert_eq "$(busiest type function owner)" 'workqueue kcryptd_crypt dm_crypt'

@@ -16,7 +16,7 @@ test_the_nvme_handler_shows_in_a_plain_kprofread() {
 	load kprof
 	before=$(proc_interrupts nvme)
 	undisturbed until_sampled 450 nvme:nvme_irq \
-		dd if=/dev/nvme0n1 of=/dev/null bs=4k iflag=direct count=10000 status=none
+		dd if="$DISK" of=/dev/null bs=4k iflag=direct count=10000 status=none
 	cat /dev/kprof >dump
 	kprofread -p dump >rows
 	kprof irq --json dump >irq.json
@@ -33,7 +33,7 @@ test_the_nvme_handler_shows_in_a_plain_kprofread() {
 test_a_chain_of_wakers_leads_back_to_the_disk() {
 	load_nvme
 	load kprof
-	kprof record --wall -- bash -c 'relay worker 100 /dev/nvme0n2 | relay server | relay client >/dev/null' 2>/dev/null
+	kprof record --wall -- bash -c "relay worker 100 $SLOW_DISK | relay server | relay client >/dev/null" 2>/dev/null
 	kprof wall --wakers --where process=client >chains 2>/dev/null
 	assert_has chains ' irq:[0-9]+:nvme0q[0-9]+ -> (irq/[^ ]* -> )?worker/[0-9]+ -> server/[0-9]+ -> client/[0-9]+$'
 }

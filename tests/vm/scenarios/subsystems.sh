@@ -34,7 +34,7 @@ test_loopback_tcp_is_tcp_and_copies() {
 
 test_nvme_reads_are_the_driver_and_the_block_layer() {
 	load_nvme
-	profile nvme dd if=/dev/nvme0n1 of=/dev/null bs=4k iflag=direct count=10000 status=none
+	profile nvme dd if="$DISK" of=/dev/null bs=4k iflag=direct count=10000 status=none
 	assert_that "$(of_busy nvme) > 10 && $(of_busy block) > 10" "nvme and block"
 }
 

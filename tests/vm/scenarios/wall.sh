@@ -63,7 +63,7 @@ test_a_task_that_sleeps_through_all_of_it_is_counted() {
 test_io_waits_are_told_from_sleeps_and_have_stacks() {
 	load_nvme
 	load kprof
-	kprof record --wall -g -- dd if=/dev/nvme0n1 of=/dev/null bs=4k iflag=direct count=3000 status=none
+	kprof record --wall -g -- dd if="$DISK" of=/dev/null bs=4k iflag=direct count=3000 status=none
 	kprof wall --json >ledger.json
 	assert_that "$(seconds dd '.what == "read" and .wait == "io"') > 0" "waits for the disk"
 	assert_eq "$(seconds dd '.what == "read" and .wait == "sleep"')" 0 "sleeps in read"
