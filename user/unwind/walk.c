@@ -183,23 +183,28 @@ static bool step_near_end(struct walk *walk, bool *is_root)
 
 /*
  * A new thread starts in the code with which its parent returns from clone(), but with no caller.
- * On arm64 its registers still have the call's number. On x86-64, rcx shows that a call has just
- * returned, and the stack may be one that nothing has touched.
+ * On x86-64, rcx shows that a call has just returned, and the stack may be one that nothing has touched.
  */
 static bool is_new_thread(struct walk *walk)
 {
 	const struct kprof_copy *copy = walk->state.copy;
 	const __u64 *registers = copy->registers;
 
-	if (!registers[0] && copy->machine == EM_AARCH64 &&
-	    (registers[8] == ARM64_CLONE3 ||
-	     (registers[8] == ARM64_CLONE && registers[1] == walk->floor)))
-		return true;
 	if (!registers[0] && copy->machine == EM_X86_64 && copy->pc - registers[2] < 16 &&
 	    copy->stack_end - walk->floor <= MOST_SEARCHED &&
 	    !state_read(&walk->state, walk->floor, &(uint64_t){ 0 }))
 		return true;
 	return !returns_to_end(walk, &(uint64_t){ 0 });
+}
+
+/* It has its parent's link register, which leads nowhere, and still the number of the system call. */
+static bool is_new_arm64_thread(const struct kprof_copy *copy)
+{
+	const __u64 *x = copy->registers;
+
+	return copy->machine == EM_AARCH64 && !x[0] &&
+	       (x[8] == ARM64_CLONE3 ||
+		(x[8] == ARM64_CLONE && x[1] == x[machine_of(EM_AARCH64)->sp]));
 }
 
 /* Returns false at the end, and then sets the cause. */
@@ -333,5 +338,9 @@ void walk_stack(struct user_stack *stack, const struct kprof_copy *copy, struct 
 		stack->cut = follow_frames(&walk, stack);
 		if (!stack->cut || !walk.state.lacked_register)
 			break;
+	}
+	if (stack->cut && is_new_arm64_thread(copy)) {
+		stack->depth = 1;
+		stack->cut = CUT_NONE;
 	}
 }

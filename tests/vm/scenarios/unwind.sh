@@ -3,7 +3,7 @@
 # User stacks of code with no frame pointers are whole, and right frame by frame.
 
 # A frame of the C library's. Only some builds of it have names for their static functions.
-LIBC='(_[^;]*|libc_start[^;]*|[mq]sort[^;]*|start(_thread)?|thread_start|clone3?|(libc.so|paths-)[^;]*:unknown[^;]*|sift|trinkle|wrapper_cmp)'
+LIBC='(_[^;]*|libc_start[^;]*|[mq]sort[^;]*|start(_thread)?|thread_start|clone3?|(libc.so|paths-)[^;]*:unknown[^;]*|sift|trinkle|cycle|pntz|sh[lr]|mem(cpy|move)|wrapper_cmp)'
 MAIN="(_start|paths[^;]*:unknown)(;$LIBC){1,3};main"
 
 # assert_paths 'FILTER...' REGEX: each stack that those filters leave has that path, after its process.
@@ -24,16 +24,17 @@ stack_count() {
 	kprof report --json -n 1 2>/dev/null | jq ".meta.stacks.$1"
 }
 
-# assert_all_whole PROCESS
-assert_all_whole() {
-	kprof export --format folded --where "process=$1" -o stacks 2>/dev/null
-	assert_lacks stacks truncated
+# assert_whole PROCESS PERCENT [FILTER]: at least that much of its samples.
+assert_whole() {
+	kprof export --format folded --where "process=$1" ${3:+--where "$3"} -o stacks 2>/dev/null
+	assert_that "$(awk '{ all += $NF } !/truncated/ { whole += $NF } END { print 100 * whole / all }' stacks) >= $2" \
+		"whole stacks, with $(grep -m 3 truncated stacks)"
 }
 
-# musl has no tables, and from some of its instructions, as in its loader and pthread_exit(), no return can be reached.
-assert_nearly_all_whole() {
-	kprof export --format folded --where "process=$1" -o stacks 2>/dev/null
-	assert_that "$(awk '{ all += $NF } /truncated/ { cut += $NF } END { print cut / all }' stacks) < 0.03" "the truncated part"
+# While the kernel delivers a signal or frees a thread's stack, there may be no user stack to follow.
+assert_all_whole() {
+	assert_whole "$1" 100 context=user
+	assert_whole "$1" 99
 }
 
 check_the_sort() {
@@ -54,8 +55,9 @@ test_a_path_through_qsort_and_a_signal_handler_is_right() {
 		check_the_sort signals
 		check_the_sort altstack
 		assert_paths 'stack=in_thread symbol=leaf' "($LIBC;){1,3}in_thread;leaf"
+		# musl has no tables, and from some of its instructions no return can be reached.
 		if [[ $program = *musl* ]]; then
-			assert_nearly_all_whole 'paths*'
+			assert_whole 'paths*' 97
 		else
 			assert_all_whole 'paths*'
 		fi
@@ -64,7 +66,7 @@ test_a_path_through_qsort_and_a_signal_handler_is_right() {
 
 test_stubs_the_vdso_faults_and_loaded_libraries_have_their_callers() {
 	load kprof
-	LIBRARY=$WORKLOADS/libshared.so kprof record -g -- paths 200 stubs stubs stubs stubs vdso faults loaded large 2>notes
+	LIBRARY=$WORKLOADS/libshared.so kprof record -g -- paths 200 stubs stubs stubs stubs vdso faults loaded 2>notes
 	assert_all_whole paths
 	assert_lacks notes truncated
 	assert_paths 'symbol=brief' "$MAIN;stubs;brief"
@@ -74,6 +76,13 @@ test_stubs_the_vdso_faults_and_loaded_libraries_have_their_callers() {
 	assert_has stacks 'touch;(asm_exc_page_fault|el0t_64_sync);.*handle_mm_fault'
 	assert_paths 'syscall=madvise process=paths' "$MAIN;faults;[^;]*madvise;(entry_SYSCALL_64|el0t_64_sync).*"
 	assert_paths 'symbol=shared_inner' "$MAIN;loaded;shared_work;shared_inner"
+}
+
+# The ring holds all of these copies, however long the host keeps the recorder waiting for files.
+test_a_stack_of_90_kb_is_whole() {
+	load kprof
+	kprof record -g -F 97 -- paths 350 large 2>/dev/null
+	assert_all_whole paths
 	assert_paths 'symbol=leaf' "$MAIN;large(;descend){3};leaf"
 }
 
