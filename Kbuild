@@ -5,7 +5,7 @@ kprof-arch := $(if $(CONFIG_X86),x86,$(if $(CONFIG_ARM64),arm64,generic))
 kprof-parts := core/load core/device core/control core/run core/hotplug core/flush core/snapshot \
 	source/timer collect/collector collect/irqs collect/durations collect/waits collect/threads \
 	collect/wait_store collect/throttle collect/timeline collect/latency collect/copies \
-	collect/moves table/lengths symbols/locks sample/sample sample/task table/histogram \
+	collect/moves collect/syscalls table/lengths symbols/locks sample/sample sample/task table/histogram \
 	table/memory table/bank table/output table/store table/names table/ids table/totals \
 	unwind/unwind sample/copy sample/rings symbols/kernel symbols/modules \
 	arch/$(kprof-arch)/unmask arch/$(kprof-arch)/unwind

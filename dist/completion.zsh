@@ -13,6 +13,7 @@ case $words[CURRENT-1] in
 --unwind) compadd cfi fp ;;
 --format) compadd html svg folded ;;
 -e | --event) compadd cycles instructions cache-misses branch-misses ;;
+--per) compadd -S '' packets: bytes: ios: irqs: syscalls switches ;;
 --by) _values -s , key $keys ;;
 --where) compadd -S = $keys stack ;;
 --symbols) _files ;;

@@ -35,7 +35,7 @@ assert_that() {
 # assert_near VALUE TRUTH TOLERANCE WHAT: also reports the figures.
 assert_near() {
 	echo "figure: $4: $1 against $2"
-	assert_that "$1 - $2 <= $3 && $2 - $1 <= $3" "$4"
+	assert_that "($1) - ($2) <= $3 && ($2) - ($1) <= $3" "$4"
 }
 
 # assert_fails STATUS REGEX COMMAND...: that status, that message, and no results.

@@ -19,7 +19,7 @@ const struct collector *const collectors[NR_COLLECTORS] = {
 	[COLLECT_TIMELINE] = &timeline_collector, [COLLECT_WORK] = &work_collector,
 	[COLLECT_SENDERS] = &senders_collector,	  [COLLECT_LOCKS] = &locks_collector,
 	[COLLECT_LATENCY] = &latency_collector,	  [COLLECT_COPIES] = &copies_collector,
-	[COLLECT_MOVES] = &moves_collector,
+	[COLLECT_MOVES] = &moves_collector,	  [COLLECT_SYSCALLS] = &syscalls_collector,
 };
 
 static_assert(NR_COLLECTORS <= MAX_COLLECTORS);

@@ -18,6 +18,7 @@ enum collector_id {
 	COLLECT_LATENCY, /* COLLECT_IRQS, COLLECT_WORK and COLLECT_WAITS report to it */
 	COLLECT_COPIES, /* samples, and the collectors that take stacks, ask it for them */
 	COLLECT_MOVES,
+	COLLECT_SYSCALLS,
 	COLLECT_WAITS, /* last: it counts from its own start, and others are slow to start */
 	NR_COLLECTORS
 };
@@ -65,7 +66,8 @@ struct collector {
 };
 
 extern const struct collector irqs_collector, waits_collector, timeline_collector, work_collector,
-	senders_collector, locks_collector, latency_collector, copies_collector, moves_collector;
+	senders_collector, locks_collector, latency_collector, copies_collector, moves_collector,
+	syscalls_collector;
 extern const struct collector *const collectors[NR_COLLECTORS];
 
 /* A mask of the ids of those that are on. */

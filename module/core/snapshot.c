@@ -106,6 +106,7 @@ static void put_audit(struct output *out, const struct run *run, unsigned int cp
 		.stall_squares = totals->tally.stall_squares,
 		.work_dropped = totals->tally.work_dropped,
 		.latencies_dropped = totals->tally.latencies_dropped,
+		.syscalls = totals->tally.syscalls,
 	};
 
 	memcpy(record.dropped, totals->tally.dropped, sizeof(totals->tally.dropped));

@@ -11,7 +11,7 @@
 #include "table/key.h"
 #include "table/paths.h"
 
-#define MAX_COLLECTORS 9
+#define MAX_COLLECTORS 10
 
 /* A CPU's audit. It has nothing but counters, so that two can be added word by word. */
 struct tally {
@@ -22,6 +22,7 @@ struct tally {
 	u64 paused, stall_squares, steal_ns; /* as in struct kprof_cpu_record */
 	u64 events; /* that the PMU counted */
 	u64 irqs_dropped, irqs_untraced, work_dropped;
+	u64 syscalls;
 	u64 threads_dropped, waits_dropped, locks_dropped, latencies_dropped;
 };
 

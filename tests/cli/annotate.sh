@@ -88,9 +88,32 @@ test_the_listing_has_lines_targets_and_marks() {
 	assert_has out '^ +5 +25.00% +\(charged'
 	assert_has out '^ +0x1 +callq? +<helper>$'
 	assert_has out '^ +9 +45.00% +0x8 +jne +<work\+0x1>  \[3 late\]$'
-	assert_eq "$(grep -o '[a-z]*\.s:.*' out | xargs)" 'one.s:3 one.s:4 one.s:5 one.s:6 two.s:2'
+	assert_eq "$(grep -o '[a-z]*\.s:[0-9]*' out | xargs)" 'one.s:3 one.s:4 one.s:5 one.s:6 two.s:2'
 	kprof annotate helper --csv -m vmlinux dump >out
 	assert_has out '^vmlinux,helper,0xffffffff81200080,1,instruction,0xffffffff81200080,19,0,100'
+}
+
+test_hot_leaves_out_what_is_far_from_the_samples_and_counts_it() {
+	x86_kernel vmlinux
+	work_dump
+	kprof annotate work -m vmlinux dump --threshold 40 >out
+	assert_has out '^ +9 +45.00% +\.\.\. +\(2 left out\)$'
+	assert_has out '^ +9 +45.00% +0x8 +jne'
+	assert_lacks out 'push'
+	assert_eq "$(rows 'select(.start[-2:] == "20") | [.address[-2:]]' work -m vmlinux --hot | tr , '\n' | wc -l)" 9
+}
+
+test_source_text_is_found_in_a_moved_tree_however_it_was_saved() {
+	x86_kernel vmlinux
+	work_dump
+	assert_eq "$(rows 'select(.address[-2:] == "28") | [.source]' work -m vmlinux)" 'dec %eax; jne 1b'
+	mkdir moved
+	sed '1s/^/\xef\xbb\xbf/; s/$/\r/; s/^dec/\t\x1bdec/' one.s >moved/one.s
+	rm one.s two.s
+	kprof annotate work -m vmlinux dump >out 2>err
+	assert_has err 'give their tree with --source-dir'
+	kprof annotate work -m vmlinux dump --source-dir moved >out
+	assert_has out 'one.s:5    \\x1bdec %eax; jne 1b$'
 }
 
 test_arm64_is_decoded_on_any_host() {

@@ -22,7 +22,7 @@ assert_total() {
 		kprof export "${@:3}" -o "out.$format"
 	done
 	assert_eq "$(page_data out.html '.[.first].nodes[0][2]')" "$1" "the page's root"
-	assert_eq "$(page_data out.html '[.[.first].table.rows[][0][1]] | add')" "$1" "the page's table"
+	assert_eq "$(page_data out.html '[.[.first].tables[0].rows[][0][1]] | add')" "$1" "the page's table"
 	xmllint --noout out.svg
 	assert_has out.svg "<title>all \($1 $2, 100.00%\)"
 	flamegraph out.folded 2>err | tr -d , >theirs.svg

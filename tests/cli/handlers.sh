@@ -70,7 +70,7 @@ test_stalled_periods_are_not_masked_time() {
 
 test_late_nmis_blame_the_sender_and_not_the_target() {
 	late_dump 23 2
-	assert_has err 'biased: the sender had interrupts off when 30.0%'
+	assert_has err 'biased, as the sender had interrupts off when 30.0%'
 	assert_lacks err 'ran with interrupts off'
 }
 

@@ -39,3 +39,7 @@ test_a_saved_profile_with_work_and_cgroups() {
 test_a_saved_profile_with_locks_and_latencies() {
 	assert_as_released locks.data
 }
+
+test_a_saved_profile_with_slices_of_time() {
+	assert_as_released slices.data
+}

@@ -61,7 +61,7 @@ test_diff_and_the_exports_take_the_keys() {
 	recording
 	assert_eq "$(kprof diff --json --by owner,work dump kprof.data | jq '[.rows[] | select(.owner == "nic")] | length')" 2
 	kprof export --by owner,work --where owner=nic --format folded -o out
-	assert_eq "$(<out)" 'nic;napi:nic_poll;handle_softirqs;nic:nic_poll;tcp_v4_rcv 40
+	assert_eq "$(sort out)" 'nic;napi:nic_poll;handle_softirqs;nic:nic_poll;tcp_v4_rcv 40
 nic;tcp_v4_rcv;nic:nic_xmit;memcpy 20'
 	go tool pprof -symbolize=none -tags -sample_index=samples kprof.data >tags
 	assert_has tags '48.*napi:nic_poll'
@@ -93,5 +93,5 @@ test_the_names_of_cgroups_and_devices_stay_text() {
 	grep -qF "${SHOWN[5]}" out
 	kprof export -o page.html 2>err
 	assert_lacks page.html '</script><b>'
-	assert_has page.html '"owners":.*"timed":'
+	assert_has page.html '"owners":.*"work":'
 }

@@ -18,6 +18,9 @@
 #include "profile/merge.h"
 #include "format/read.h"
 #include "format/saved_format.h"
+#include "output/view_calls.h"
+#include "output/view_explain.h"
+#include "profile/stretch.h"
 
 static const struct query no_filter;
 
@@ -97,7 +100,7 @@ static void show_groups(struct labels *labels)
 	vec_for_each(group, &grouping.groups)
 		total += group->amount.samples;
 	require(total == total_of(labels->series));
-	view_groups(&table, &grouping, UINT32_MAX);
+	view_groups(&table, &grouping, UINT32_MAX, 0);
 	print_and_free(&table, labels->profile);
 	grouping_free(&grouping);
 }
@@ -181,7 +184,7 @@ static void show_exports(struct labels *labels)
 				       .filter = &no_filter,
 				       .flame = &flame };
 
-	flame_build(&flame, labels, NULL, &no_filter);
+	flame_build(&flame, &(struct flame_request){ .sides = { labels }, .query = &no_filter });
 	export_folded(sink, &export);
 	export_svg(sink, &export);
 	export_html(sink, &export);
@@ -195,21 +198,48 @@ static void show_diff(struct labels *labels)
 	struct setup setup = {};
 	struct table table = {};
 
-	if (accepted(diff_add(&diff, SIDE_A, labels) ?: diff_add(&diff, SIDE_B, labels))) {
+	if (accepted(diff_add(&diff, SIDE_A, labels, 0) ?: diff_add(&diff, SIDE_B, labels, 0))) {
 		setup_add(&setup, SIDE_A, labels->profile);
 		setup_add(&setup, SIDE_B, labels->profile);
 		json_decref(view_differences(&setup));
 		diff_judge(&diff, 0);
 		view_diff(&table, &diff, UINT32_MAX);
-		must_succeed(html_write_diff(sink, labels, labels, &table, &no_filter));
+		must_succeed(html_write_diff(sink, labels, labels, &table, &no_filter, NULL));
 		print_and_free(&table, labels->profile);
 	}
 	setup_free(&setup);
 	diff_free(&diff);
 }
 
+static void show_explanation(struct labels *labels)
+{
+	const struct profile *profile = labels->profile;
+	struct per per = per_choose(&profile, 1);
+	struct table table = {}, tree = {};
+	struct causes causes = {};
+	struct calls calls;
+	double units;
+
+	calls_build(&calls, labels, &no_filter, true, 0);
+	view_calls(&tree, &calls, UINT32_MAX, 0);
+	print_and_free(&tree, profile);
+	calls_free(&calls);
+	if (!accepted(per_count(&per, profile, SIDE_A, &units)))
+		return;
+	vec_for_each(run, &profile->runs)
+		if (!run->period_ns)
+			return;
+	causes_add(&causes, SIDE_A, labels, units);
+	causes_add(&causes, SIDE_B, labels, 2 * units);
+	causes_judge(&causes);
+	view_causes(&table, &causes);
+	print_and_free(&table, profile);
+	causes_free(&causes);
+}
+
 static void (*const views[])(struct labels *labels) = {
-	show_audit, show_groups, show_tree, show_ledger, show_exports, show_diff, show_latency,
+	show_audit,   show_groups, show_tree,	 show_ledger,
+	show_exports, show_diff,   show_latency, show_explanation,
 };
 
 /* One of each type. Matching the default rules would take a good part of each execution. */
@@ -248,11 +278,15 @@ void exercise_profile(struct profile *profile, const char *map)
 	if (!name_from(profile, as_file(map, strlen(map))) &&
 	    (profile->format == FORMAT_CLASSIC || !name_from(profile, NULL)))
 		return;
-	log_audit(profile);
+	log_audit(profile, IN_BRIEF);
 	for (size_t i = 0; i < ARRAY_SIZE(views); i++)
 		show(profile, views[i]);
+	if (accepted(profile_cut(profile, (struct stretch){ 1000, 500000000 }))) {
+		save_and_read(profile);
+		show(profile, show_exports);
+	}
 	if (accepted(filter_cpus(profile, &first_cpus)))
-		log_audit(profile);
+		log_audit(profile, IN_BRIEF);
 	if (profile_has_waits(profile))
 		show(profile, show_waits);
 }

@@ -57,6 +57,7 @@ seed_saved() {
 	done
 	gunzip <"$TOP/tests/fixtures/version-2.data" >checkpoint
 	gunzip <"$TOP/tests/fixtures/locks.data" >locks
+	gunzip <"$TOP/tests/fixtures/slices.data" >slices
 }
 
 # other_forms FILE: as editors, terminals and compressors leave it.

@@ -2,21 +2,11 @@
 # shellcheck shell=bash
 # The web page, as a browser shows it.
 
-# shellcheck source=tests/cli/stacks.bash
-. "$TOP/tests/cli/stacks.bash"
-
-# in_page SCRIPT: its value in page.html, with user.js to act as the reader.
-in_page() {
-	"$TOP/tests/html/browse" page.html "{ $(cat "$TOP/tests/html/user.js")"$'\n'"$1 }"
-}
-
-server_page() {
-	server_dump dump
-	kprof export dump -o page.html
-}
+# shellcheck source=tests/html/helpers.bash
+. "$TOP/tests/html/helpers.bash"
 
 proto() {
-	protoc-c -I"$TOP/user/profile" saved.proto "--$1=pb.Profile"
+	protoc-c -I"$TOP/user/format" saved.proto "--$1=pb.Profile"
 }
 
 # add_timeline DUMP CELLS: only the recorder makes one, so it is written into a saved profile.
@@ -55,8 +45,21 @@ test_frames_are_coloured_by_kind() {
 test_search_counts_a_sample_once() {
 	server_page
 	assert_eq "$(in_page '["copy", "^(send|checksum)$", "[truncated]", "nic", "("]
-		.map(text => type(text) + " " + all("#flame .match").length).join()')" \
-		'Matched 49.00% 3,Matched 85.00% 2,Matched 9.00% 1,Matched 21.00% 2,No match 0'
+		.map(text => matched(text) + " " + all("#flame .match").length).join()')" \
+		'49 49 3,85 30 2,9 0 1,21 21 2,No match 0'
+}
+
+test_search_takes_pasted_names_and_says_what_its_share_means() {
+	server_page
+	assert_eq "$(in_page 'type("send")')" '65.00% in or under a match, 10.00% in the match itself'
+	assert_eq "$(in_page '["nic:poll", "[hardirq]", "[softirq]"].map(matched).join()')" '21 21,6 0,15 0'
+}
+
+test_search_fades_neither_a_match_nor_its_callers() {
+	server_page
+	assert_eq "$(in_page 'type("checksum");
+		["server", "entry", "checksum", "send"].map(name => getComputedStyle(frame(name)).opacity === "1").join()')" \
+		true,true,true,false
 }
 
 test_tables_sort_by_value_and_by_name() {
@@ -70,7 +73,7 @@ test_the_switch_shows_waits_without_sleeping_kernel_threads() {
 	server_page
 	assert_eq "$(in_page 'const before = width("[sleep]"); choose("waits");
 		[before, width("[sleep]"), hover(frame("send")).split("\n")[1], column("#functions", 0)].join()')" \
-		'0,100,1.500 s, 100.00%,1500000,500000'
+		'0,100,1.500 s, 100.00%,1500000'
 }
 
 test_the_timeline_irqs_ledger_and_audit_are_there() {
@@ -109,7 +112,7 @@ test_hostile_names_stay_text() {
 test_the_policy_stops_a_planted_script() {
 	server_page
 	sed -i 's|^<body>|&<script>document.title = 1</script>|' page.html
-	assert_fails 1 'Content Security Policy' in_page 1
+	assert_fails 1 'Content Security Policy' in_page
 }
 
 test_a_diff_shows_frames_of_either_side_whatever_the_idle_time() {
@@ -118,8 +121,31 @@ test_a_diff_shows_frames_of_either_side_whatever_the_idle_time() {
 	kprof diff a b --html page.html
 	assert_eq "$(in_page '["old_sum", "new_sum", "send", "halt"].map(width) + " " +
 		all("#flame .alone").length + " " + type("_sum") + " " + type("new")')" \
-		'10,10,65,0 2 Matched 20.00% → 20.00% Matched 0.00% → 20.00%'
+		'10,10,65,0 2 20.00% → 20.00% in or under a match 0.00% → 20.00% in or under a match'
 	in_page 'hover(frame("old_sum")) + "\n" + find("#functions").innerText' >out
 	assert_has out '^-20.00 points'
 	assert_has out new_sum
+}
+
+test_the_diff_page_has_the_notes_of_the_command() {
+	local note
+
+	server_dump a old_sum 100
+	HOST_NAME=other RUN_ID=other server_dump b new_sum 900
+	kprof diff a b 2>notes >/dev/null
+	kprof diff a b --html page.html
+	in_page 'find("#summary").innerText' >out
+	assert_that "$(grep -vc 'for causes and remedies' notes) >= 3" notes
+	while read -r note; do
+		grep -qiF -- "${note##*: }" out || fail "the page lacks: $note"
+	done < <(grep -v 'for causes and remedies' notes)
+}
+
+test_a_ledger_is_shown_whole_or_not_at_all() {
+	recorded_page
+	kprof wall --json recorded 2>/dev/null | jq '[.rows[].process] | unique | length' >expected
+	in_page 'const shown = column("#wall", 0).length; find("#wall button").click();
+		const lives = all("#wall tbody tr").map(row => /lifetime/.test(row.innerText));
+		[lives.filter(Boolean).length, lives[shown], lives.slice(0, shown).filter(Boolean).length].join()' >out
+	assert_eq "$(<out)" "$(<expected),true,3"
 }

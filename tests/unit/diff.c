@@ -82,7 +82,7 @@ static void run_trial(struct outcome *outcome, const struct experiment *plan,
 	for (enum side side = 0; side < NR_SIDES; side++) {
 		for (unsigned int file = 0; file < plan->files[side]; file++) {
 			draw_profile(profile, plan, side);
-			assert_ok(diff_add(&diff, side, labels));
+			assert_ok(diff_add(&diff, side, labels, 0));
 		}
 	}
 	diff_judge(&diff, plan->min_change);

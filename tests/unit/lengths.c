@@ -3,6 +3,7 @@
 #include "profile/builder.h"
 #include "profile/lengths.h"
 #include "unit.h"
+#include "profile/settle.h"
 
 #define MS UINT64_C(1000000)
 
@@ -53,6 +54,7 @@ TEST(a_long_wait_goes_whole_to_its_waker_and_one_under_way_to_none)
 	const struct sample *waits;
 
 	builder_init(&builder, "made up");
+	vec_push(&builder.profile.runs, (struct run){});
 	add_sleep(&builder, 0, KPROF_PARTY_UNKNOWN, 900, (struct lengths){ .max_ns = 900 });
 	add_sleep(&builder, 1, KPROF_PARTY_UNKNOWN, 700, (struct lengths){ .max_ns = 700 });
 	add_sleep(&builder, 0, KPROF_PARTY_IRQ, 100,

@@ -94,7 +94,7 @@ static char *show(const struct profile *profile)
 	labels_init(&labels, profile, &rules);
 	print_classic(out, profile, &(struct classic_style){ .counters = true, .verbose = true });
 	grouping_build(&grouping, &labels, &all);
-	view_groups(&table, &grouping, SIZE_MAX);
+	view_groups(&table, &grouping, SIZE_MAX, 0);
 	print_table(out, &table);
 	tree_build(&tree, &labels, &all);
 	view_tree(&table, &tree, SIZE_MAX);
@@ -102,7 +102,7 @@ static char *show(const struct profile *profile)
 	ledger_build(&ledger, &labels, &threads, true);
 	view_ledger(&table, &ledger, SIZE_MAX, false);
 	print_table(out, &table);
-	flame_build(&flame, &labels, NULL, &all);
+	flame_build(&flame, &(struct flame_request){ .sides = { &labels }, .query = &all });
 	export_html(out,
 		    &(struct export){ .series = { &labels }, .filter = &all, .flame = &flame });
 
@@ -177,7 +177,7 @@ static void print_groups(FILE *out, struct labels *labels, const struct query *q
 	struct table table = {};
 
 	grouping_build(&grouping, labels, query);
-	view_groups(&table, &grouping, SIZE_MAX);
+	view_groups(&table, &grouping, SIZE_MAX, 0);
 	/* A kernel function's address is that in the first run. */
 	vec_for_each(column, &table.columns)
 		if (!strcmp(column->field, "which"))
@@ -264,7 +264,7 @@ static char *results(const struct profile *profile)
 	table = (struct table){};
 	view_senders(&table, &labels, SIZE_MAX);
 	print_table(out, &table);
-	flame_build(&flame, &labels, NULL, &processes);
+	flame_build(&flame, &(struct flame_request){ .sides = { &labels }, .query = &processes });
 	fputs(folded = fold(&labels, &processes, &flame), out);
 
 	free(folded);
@@ -393,7 +393,8 @@ static void check_flame(struct trial *trial)
 	struct flame flame;
 	char *text;
 
-	flame_build(&flame, &trial->labels, NULL, &trial->query);
+	flame_build(&flame,
+		    &(struct flame_request){ .sides = { &trial->labels }, .query = &trial->query });
 	assert_same(flame.nodes.items[0].total[0].samples, trial->expected);
 	vec_for_each(node, &flame.nodes) {
 		uint64_t sum = node->self;

@@ -68,11 +68,43 @@ static void same_cell(const struct timeline_cell *a, const struct timeline_cell 
 	SAME_BYTES(counts);
 }
 
+static void same_gain(const struct gain *a, const struct gain *b)
+{
+	SAME(value);
+	SAME(row);
+	SAME(table);
+	SAME(figure);
+}
+
+static void same_slice(const struct slice *a, const struct slice *b)
+{
+	SAME(from_ns);
+	SAME(to_ns);
+	SAME_LIST(gains, same_gain);
+}
+
+static void same_counter(const struct counter *a, const struct counter *b)
+{
+	SAME(run);
+	SAME(type);
+	SAME_TEXT(device);
+	SAME(count);
+}
+
+static void same_kernel_text(const struct kernel_text *a, const struct kernel_text *b)
+{
+	SAME(start);
+	SAME(size);
+	ck_assert_mem_eq(a->bytes, b->bytes, a->size);
+}
+
 static void same_run(const struct run *a, const struct run *b)
 {
 	SAME_TEXT(host);
 	SAME_TEXT(release);
 	SAME_TEXT(arch);
+	SAME_TEXT(command);
+	SAME_LIST(slices, same_slice);
 	SAME_BYTES(id);
 	SAME(word_size);
 	SAME(flags);
@@ -110,6 +142,8 @@ static void same_image(const struct image *a, const struct image *b)
 	SAME(start);
 	SAME(size);
 	SAME_LIST(sections, same_address);
+	SAME_LIST(texts, same_kernel_text);
+	SAME_LIST(targets, same_address);
 }
 
 static void same_function(const struct function *a, const struct function *b)
@@ -262,6 +296,7 @@ static void same_profile(const struct profile *a, const struct profile *b)
 	SAME_LIST(irqs, same_irq);
 	SAME_LIST(work, same_irq);
 	SAME_LIST(senders, same_sender);
+	SAME_LIST(counters, same_counter);
 	SAME(frames.count);
 	same_stacks(a, &a->samples, b, &b->samples);
 	same_stacks(a, &a->waits, b, &b->waits);

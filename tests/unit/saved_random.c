@@ -3,6 +3,7 @@
 #include "saved_random.h"
 
 #include "format/saved_format.h"
+#include "profile/slices.h"
 
 static uint32_t pick(uint32_t limit)
 {
@@ -54,6 +55,7 @@ static uint32_t add_run(struct profile *profile)
 		.host = any_string(profile),
 		.release = any_string(profile),
 		.arch = any_string(profile),
+		.command = any_string(profile),
 		.word_size = 4 << pick(2),
 		.flags = pick(256),
 		.source = pick(2) ? KPROF_SOURCE_TIMER : KPROF_SOURCE_NMI,
@@ -117,6 +119,10 @@ static void add_image(struct profile *profile, uint32_t run, enum image_kind kin
 	image->size = any_number();
 	for (int i = pick(3); i; i--)
 		vec_push(&image->sections, any_address(profile));
+	for (int i = pick(3); i; i--) {
+		vec_push(&image->targets, any_address(profile));
+		image_add_text(image, any_number(), &(uint64_t){ any_number() }, 1 + pick(8));
+	}
 	for (int i = 1 + pick(2); i; i--)
 		add_location(profile, index);
 }
@@ -235,6 +241,37 @@ static void add_latency(struct profile *profile, uint32_t run)
 	vec_push(&profile->latencies, latency);
 }
 
+/* Each slice gets part of what is left of the count, and the last gets the rest. */
+static void deal_out(struct run *run, enum gain_table table, uint32_t row, uint64_t count)
+{
+	vec_for_each(slice, &run->slices) {
+		uint64_t part = slice == &run->slices.items[RANDOM_SLICES - 1] ?
+					count :
+					count / 4 * pick(4);
+
+		gains_add(&slice->gains, table, row, FIGURE_COUNT, part);
+		count -= part;
+	}
+}
+
+/* Only the counts of series and counters have gains. */
+static void add_slices(struct profile *profile, uint32_t index)
+{
+	struct run *run = &profile->runs.items[index];
+	struct counter counter = { index, pick(NR_COUNTER_TYPES), any_string(profile),
+				   any_number() };
+
+	for (uint64_t i = 0; i < RANDOM_SLICES; i++)
+		vec_push(&run->slices,
+			 (struct slice){ i * RANDOM_SLICE_NS, (i + 1) * RANDOM_SLICE_NS, {} });
+	for (enum series_id id = 0; id < NR_SERIES; id++)
+		vec_for_each(entry, &profile->series[id])
+			if (entry->run == index)
+				deal_out(run, series_gains(id), entry - profile->series[id].items,
+					 entry->count);
+	deal_out(run, GAINS_COUNTERS, vec_push(&profile->counters, counter), counter.count);
+}
+
 void add_random_runs(struct profile *profile, long seed, int count)
 {
 	srand48(seed);
@@ -247,6 +284,7 @@ void add_random_runs(struct profile *profile, long seed, int count)
 			add_sample(profile, run, first_location, i >= 8);
 		add_irq(profile, run);
 		add_latency(profile, run);
+		add_slices(profile, run);
 	}
 }
 

@@ -5,6 +5,9 @@
 
 #include "profile/profile.h"
 
+#define RANDOM_SLICES 4
+#define RANDOM_SLICE_NS 1000
+
 /* The caller frees the profile. */
 void random_profile(struct profile *profile, long seed, int runs);
 void add_random_runs(struct profile *profile, long seed, int count);

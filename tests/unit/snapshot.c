@@ -81,7 +81,7 @@ static struct error *read_and_print(const void *dump, size_t size)
 	free(copy);
 	err = err ?: name_profile(&profile, &names);
 	if (!err) {
-		log_audit(&profile);
+		log_audit(&profile, IN_FULL);
 		print_classic(stderr, &profile, &style);
 	}
 	profile_free(&profile);

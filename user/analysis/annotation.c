@@ -5,6 +5,8 @@
 #include "base/demangle.h"
 #include "base/text.h"
 
+#define NEAR_SPOTS 3
+
 /* A C++ name has colons of its own, so the name is never split. */
 static bool is_spelled(const char *image, const char *function, const char *name)
 {
@@ -141,4 +143,22 @@ void annotation_place(struct annotation *annotation, const struct profile *profi
 							    .text = instruction->text,
 							    .location = NO_INDEX });
 	join_spots(annotation);
+}
+
+void annotation_mark_cold(struct annotation *annotation, double threshold)
+{
+	struct spot *spots = annotation->spots.items;
+	size_t count = annotation->spots.count;
+
+	vec_for_each(spot, &annotation->spots)
+		spot->cold = true;
+	for (size_t i = 0; i < count; i++) {
+		size_t reach = spots[i].type == SPOT_CHARGED ? 0 : NEAR_SPOTS;
+
+		if (!spots[i].amount.samples ||
+		    percent(spots[i].amount.weight, annotation->amount.weight) < threshold)
+			continue;
+		for (size_t near = i - MIN(i, reach); near <= i + reach && near < count; near++)
+			spots[near].cold = false;
+	}
 }

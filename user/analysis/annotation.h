@@ -19,6 +19,8 @@ struct spot {
 	uint32_t location; /* one that has its source lines, or NO_INDEX */
 	struct amount amount;
 	uint64_t late; /* how many of the samples */
+	const char *source; /* the text of its line, or NULL; for the caller to fill in */
+	bool cold; /* to be left out */
 };
 
 /* One function, in all the runs that have the same build of it. */
@@ -39,5 +41,8 @@ void annotations_free(annotation_list *list);
 
 /* Gives each of the instructions a spot. Until then, samples that are not charged are stray. */
 void annotation_place(struct annotation *annotation, const struct profile *profile);
+
+/* Marks the spots that are not near one with that percentage of the function's samples. */
+void annotation_mark_cold(struct annotation *annotation, double threshold);
 
 #endif

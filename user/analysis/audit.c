@@ -120,7 +120,11 @@ static char *summarise(const struct profile *profile, const struct totals *total
 
 	vec_for_each(each, &profile->runs)
 		duration_ns += each->duration_ns;
-	append(&line, "%s: ", profile->origin);
+	append(&line, "%s", profile->origin);
+	if (profile->stretch.to_ns)
+		append(&line, ", from %.3f to %.3f s", profile->stretch.from_ns / 1e9,
+		       profile->stretch.to_ns / 1e9);
+	append(&line, ": ");
 	if (profile->runs.count > 1)
 		append(&line, "%zu runs, the first by ", profile->runs.count);
 	append(&line, "%s%s, %.2f s on %zu CPU%s, %" PRIu64 " samples:", source, state_of(run),
@@ -193,7 +197,7 @@ static char *check_checkpoint(const struct totals *totals)
 	if (!(totals->run_flags & RUN_CHECKPOINT))
 		return NULL;
 	return xstrdup(
-		"this is a checkpoint, so it lacks the rest of its recording, which is still running or was cut short; read it again once the recorder has ended");
+		"this is a checkpoint, so it lacks the rest of its recording; that is still running or was cut short, so read it again once the recorder has ended");
 }
 
 static char *check_coarse(const struct totals *totals)
@@ -310,7 +314,7 @@ static char *check_pmus(const struct totals *totals)
 
 	if (totals->run_flags & KPROF_RUN_HYBRID)
 		append(&line,
-		       "the CPUs are of different types, on which an event has a different cost, and a raw one may mean something else; choose one type with -C");
+		       "the CPUs are of different types, on which an event has a different cost; a raw one may mean something else, so choose one type with -C");
 	if (totals->run_flags & KPROF_RUN_NO_GUESTS)
 		append(&line,
 		       "%sthis PMU does not count in virtual machines, so they have no samples; to see them, use the timer source",
@@ -433,11 +437,11 @@ static char *check_kernel_features(const struct totals *totals)
 	vec_for_each(run, &totals->profile->runs) {
 		if (run->flags & KPROF_RUN_LOW_RES)
 			append(&line,
-			       "that kernel has no high-resolution timers, so samples come with its tick, at most %u a second, and work that follows the tick can hide",
+			       "that kernel has no high-resolution timers: samples come with its tick, at most %u a second, and work that follows the tick can hide",
 			       run->hz);
 		if (!(run->flags & KPROF_RUN_IRQS) && run->source != KPROF_SOURCE_PMU)
 			append(&line,
-			       "%sthat kernel has no tracepoints, so handlers are not timed, and their time goes to the code that they interrupted",
+			       "%sthat kernel has no tracepoints, so handlers are not timed: their time goes to the code that they interrupted",
 			       line ? "; and " : "");
 		if (line)
 			break;
@@ -479,7 +483,7 @@ static char *check_softirqs(const struct totals *totals)
 	    percent(timed - sampled, totals->cpus.active_ns) <= MANY_MISSED_PERCENT)
 		return NULL;
 	return xasprintf(
-		"softirqs were timed at %.1f%% but sampled at %.1f%%, so ticks are arriving late and idle time is overstated; in a guest, leave the hypervisor a free core",
+		"softirqs were timed at %.1f%% but sampled at %.1f%%, so idle time is overstated: ticks are arriving late; in a guest, leave the hypervisor a free core",
 		percent(timed, totals->cpus.active_ns), percent(sampled, totals->cpus.active_ns));
 }
 
@@ -546,6 +550,17 @@ void audit_profile(struct audit *audit, const struct profile *profile)
 			vec_push(&audit->warnings, warning);
 	}
 	add_recorders_warnings(audit, profile);
+}
+
+size_t warning_brief_length(const char *warning)
+{
+	static const char *const ends[] = { "; ", ": ", ", mainly because " };
+	size_t length = strlen(warning);
+
+	for (size_t i = 0; i < ARRAY_SIZE(ends); i++)
+		if (strstr(warning, ends[i]))
+			length = MIN(length, (size_t)(strstr(warning, ends[i]) - warning));
+	return length;
 }
 
 void audit_free(struct audit *audit)

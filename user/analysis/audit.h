@@ -18,6 +18,9 @@ struct audit {
 void audit_profile(struct audit *audit, const struct profile *profile);
 void audit_free(struct audit *audit);
 
+/* A warning says what is wrong in its first so many bytes. Then come the details and the remedy. */
+size_t warning_brief_length(const char *warning);
+
 /* One word, or NULL for a cause that this version does not know. */
 const char *drop_cause_name(unsigned int cause);
 const char *miss_cause_name(unsigned int cause);

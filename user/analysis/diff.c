@@ -11,6 +11,9 @@
 
 #define ERROR_CHANCE 0.05
 
+/* A cost for each unit is taken as a share of so many times the first file's, to keep it small. */
+#define UNIT_SCALE 1000
+
 /* The non-idle samples of one profile, or of one of its rows. */
 struct busy {
 	uint64_t samples;
@@ -86,11 +89,11 @@ static uint32_t find_row(struct diff *diff, struct labels *labels, const struct 
 }
 
 static void add_shares(struct diff *diff, enum side side, const struct busy *rows, size_t count,
-		       const struct busy *all, double ns)
+		       const struct busy *all, double whole, double ns)
 {
 	for (size_t i = 0; i < count; i++) {
 		struct diff_sums *sums = &diff->rows.items[i].sums[side];
-		double share = rows[i].weight / all->weight;
+		double share = rows[i].weight / whole;
 
 		sums->shares += share;
 		sums->squares += share * share;
@@ -100,16 +103,17 @@ static void add_shares(struct diff *diff, enum side side, const struct busy *row
 	diff->sides[side].samples += all->samples;
 	diff->sides[side].untimed |= !ns;
 	/* Samples of unequal weight tell as much as a smaller number of equal ones. */
-	diff->sides[side].noise += all->squared_weights / (all->weight * all->weight);
+	diff->sides[side].noise += all->squared_weights / (all->weight * whole);
 }
 
-struct error *diff_add(struct diff *diff, enum side side, struct labels *labels)
+struct error *diff_add(struct diff *diff, enum side side, struct labels *labels, double units)
 {
 	const struct profile *profile = labels->profile;
 	bool of_waits = labels->series->unit != UNIT_SAMPLES;
 	struct selection selection;
 	VEC(struct busy) rows = {};
 	struct busy all = {};
+	double whole;
 
 	selection_build(&selection, labels, diff->query, ALL_KEYS);
 	for (size_t i = 0; i < labels->series->count; i++) {
@@ -130,10 +134,16 @@ struct error *diff_add(struct diff *diff, enum side side, struct labels *labels)
 	/* One CPU may well wait for no lock. Each of its shares is then exactly 0. */
 	if (of_waits && !all.weight)
 		all = (struct busy){ .weight = 1, .squared_weights = 1e-9 };
+	if (units && !diff->unit_ns)
+		diff->unit_ns = all.ns ? all.ns / units : 1;
+	whole = units && all.ns ? all.weight * UNIT_SCALE * diff->unit_ns * units / all.ns :
+				  all.weight;
 	if (all.weight)
-		add_shares(diff, side, rows.items, rows.count, &all, timed_ns(profile, of_waits));
+		add_shares(diff, side, rows.items, rows.count, &all, whole,
+			   timed_ns(profile, of_waits));
 	if (all.ns && !of_waits)
-		diff->sides[side].noise += stalls_variance(profile) / (all.ns * all.ns);
+		diff->sides[side].noise +=
+			stalls_variance(profile) / (all.ns * all.ns) * all.weight / whole;
 	vec_free(&rows);
 	selection_free(&selection);
 	if (all.weight)
@@ -169,6 +179,12 @@ static int compare_rows(const void *left, const void *right, void *context)
 	return order;
 }
 
+/* For a share of 1. */
+static double points_of(const struct diff *diff)
+{
+	return diff->unit_ns ? 100 * UNIT_SCALE : 100;
+}
+
 /* Returns how many rows are large enough to change by min_change: no other can raise an alarm. */
 static size_t measure_rows(struct diff *diff, double min_change)
 {
@@ -178,7 +194,8 @@ static size_t measure_rows(struct diff *diff, double min_change)
 		for (enum side side = 0; side < NR_SIDES; side++) {
 			const struct diff_side *whole = &diff->sides[side];
 
-			row->percent[side] = percent(row->sums[side].shares, whole->files);
+			row->percent[side] =
+				points_of(diff) * row->sums[side].shares / whole->files;
 			row->cpus[side] = whole->untimed ? 0 : row->sums[side].cpus / whole->files;
 		}
 		row->delta = row->percent[SIDE_B] - row->percent[SIDE_A];
@@ -198,9 +215,10 @@ void diff_judge(struct diff *diff, double min_change)
 	vec_for_each(row, &diff->rows) {
 		struct estimate a = estimate(diff, row, SIDE_A), b = estimate(diff, row, SIDE_B);
 
-		row->ci95 = 100 * margin_of_error(&alone, &a, &b);
-		row->significant = fabs(row->delta) >= min_change &&
-				   fabs(row->delta) > 100 * margin_of_error(&together, &a, &b);
+		row->ci95 = points_of(diff) * margin_of_error(&alone, &a, &b);
+		row->significant =
+			fabs(row->delta) >= min_change &&
+			fabs(row->delta) > points_of(diff) * margin_of_error(&together, &a, &b);
 		diff->nr_significant += row->significant;
 	}
 	confidence_free(&alone);

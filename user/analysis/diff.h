@@ -3,13 +3,8 @@
 #ifndef KPROF_ANALYSIS_DIFF_H
 #define KPROF_ANALYSIS_DIFF_H
 
+#include "analysis/per.h"
 #include "analysis/query.h"
-
-enum side {
-	SIDE_A,
-	SIDE_B,
-	NR_SIDES
-};
 
 /* Over one side's files. */
 struct diff_sums {
@@ -41,11 +36,13 @@ struct diff {
 	struct diff_side sides[NR_SIDES];
 	VEC(struct diff_row) rows; /* once judged: the significant first, then by size of change */
 	size_t nr_significant;
+	double unit_ns; /* with units of work: what one takes in the first file, and 100 points stand for */
 	struct intern strings, tuples;
 };
 
-/* Adds a profile as one measurement, and keeps nothing of it. Fails if it is all idle. */
-struct error *diff_add(struct diff *diff, enum side side, struct labels *labels) MUST_CHECK;
+/* Adds a profile as one measurement, and keeps nothing of it. Fails if it is all idle. Either all have units of work, or all have 0. */
+struct error *diff_add(struct diff *diff, enum side side, struct labels *labels,
+		       double units) MUST_CHECK;
 
 /* Call once, when each side has a profile. No change below min_change points is significant. */
 void diff_judge(struct diff *diff, double min_change);

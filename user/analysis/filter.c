@@ -2,6 +2,8 @@
 /* Narrows a profile to some of its CPUs. */
 #include "analysis/filter.h"
 
+#include "profile/slices.h"
+
 static struct error *check_cpus(const struct profile *profile, const struct cpulist *cpus)
 {
 	struct cpulist known = {};
@@ -37,19 +39,34 @@ static struct error *check_cpus(const struct profile *profile, const struct cpul
 		(list)->count = kept;                          \
 	} while (0)
 
+#define ON_CPUS(type)                                                      \
+	static bool type##_is_on(const void *row, const void *cpus)        \
+	{                                                                  \
+		return cpulist_has(cpus, ((const struct type *)row)->cpu); \
+	}
+
+ON_CPUS(sample)
+ON_CPUS(irq_stat)
+ON_CPUS(ipi_sender)
+ON_CPUS(latency)
+
 struct error *filter_cpus(struct profile *profile, const struct cpulist *cpus)
 {
 	struct error *err = check_cpus(profile, cpus);
+	uint32_t numbers[KPROF_MAX_CPUS];
 
 	if (err)
 		return err;
 
-	keep_cpus(&profile->samples, cpus);
-	for (enum timings_id id = 0; id < NR_TIMINGS; id++)
-		keep_cpus(&profile->timings[id], cpus);
-	keep_cpus(&profile->senders, cpus);
-	keep_cpus(&profile->locks, cpus);
-	keep_cpus(&profile->latencies, cpus);
+	for (uint32_t cpu = 0; cpu < KPROF_MAX_CPUS; cpu++)
+		numbers[cpu] = cpulist_has(cpus, cpu) ? cpu : NO_INDEX;
+	slices_renumber(profile, GAINS_CPUS, numbers);
+	profile_keep_rows(profile, GAINS_SAMPLES, sample_is_on, cpus);
+	profile_keep_rows(profile, GAINS_LOCKS, sample_is_on, cpus);
+	profile_keep_rows(profile, GAINS_IRQS, irq_stat_is_on, cpus);
+	profile_keep_rows(profile, GAINS_WORK, irq_stat_is_on, cpus);
+	profile_keep_rows(profile, GAINS_SENDERS, ipi_sender_is_on, cpus);
+	profile_keep_rows(profile, GAINS_LATENCIES, latency_is_on, cpus);
 	vec_for_each(run, &profile->runs) {
 		keep_cpus(&run->cpus, cpus);
 		keep_cpus(&run->timeline, cpus);

@@ -1,32 +1,31 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Merges the stacks of one or two profiles into a tree. */
+/*
+ * Merges the paths of one or two profiles into a tree. It grows from the root, the widest branches
+ * first, so that a limit on its size loses only the narrowest, and those never take memory.
+ */
 #include "analysis/flame.h"
 
-#include <stdio.h>
+#include <math.h>
 
-#include "analysis/waiter.h"
+#include "analysis/flame_paths.h"
 #include "base/alloc.h"
-#include "base/text.h"
+
+/* The paths that go on from a node to one frame. It may become a node. */
+struct branch {
+	uint32_t parent, frame;
+	uint32_t first; /* of a list of paths */
+	struct amount total[FLAME_SIDES];
+};
+
+typedef VEC(struct branch) branches;
 
 struct builder {
 	struct flame *flame;
-	const struct query *query;
-	bool processes;
-	bool *idle_tasks; /* of the side */
-	struct intern frames;
-
-	/* Most nodes have one child, which needs no look-up. These are the children after the first. */
-	struct intern later_keys;
-	VEC(uint32_t) later;
-
-	VEC(uint32_t) known; /* by a side's symbol and then by kind: 1 + its frame, or 0 */
-
-	/* The sample being added, and how far out it has come. */
-	struct labels *labels;
-	const struct sample *sample;
-	unsigned int side;
-	struct amount amount;
-	uint32_t node;
+	struct flame_paths paths;
+	uint32_t *next; /* by path: the one after it in its list */
+	uint32_t *newest; /* by frame: where its last branch was put in pending */
+	branches pending;
+	VEC(uint32_t) later; /* the nodes that were not the first child of their parent */
 };
 
 const char *frame_kind_name(enum frame_kind kind)
@@ -41,233 +40,130 @@ const char *frame_kind_name(enum frame_kind kind)
 	return names[kind];
 }
 
-static uint32_t find_frame(struct builder *builder, enum frame_kind kind, const char *image,
-			   const char *name)
+static uint32_t add_node(struct builder *builder, uint32_t parent, uint32_t frame)
 {
 	struct flame *flame = builder->flame;
-	struct flame_frame frame = { intern_string(&flame->strings, name),
-				     intern_string(&flame->strings, image), kind };
-	uintptr_t key[] = { (uintptr_t)frame.name, (uintptr_t)frame.image, kind };
-	uint32_t index = intern_bytes(&builder->frames, key, sizeof(key));
-
-	if (index == flame->frames.count)
-		vec_push(&flame->frames, frame);
-	return index;
-}
-
-static uint32_t add_node(struct flame *flame, uint32_t parent, uint32_t frame)
-{
 	struct flame_node node = {
 		.frame = frame, .parent = parent, .child = NO_INDEX, .sibling = NO_INDEX
 	};
 
-	if (parent != NO_INDEX)
+	if (parent != NO_INDEX) {
 		node.depth = flame->nodes.items[parent].depth + 1;
+		if (flame->nodes.items[parent].child == NO_INDEX)
+			flame->nodes.items[parent].child = flame->nodes.count;
+		else
+			vec_push(&builder->later, flame->nodes.count);
+	}
 	return vec_push(&flame->nodes, node);
 }
 
-static uint32_t find_child(struct builder *builder, uint32_t parent, uint32_t frame)
+static void end_path(struct flame *flame, const struct flame_path *path, uint32_t node)
+{
+	if (path->side)
+		return;
+	flame->nodes.items[node].self += path->amount.samples;
+	flame->ends[path->entry] = node;
+}
+
+static struct branch *branch_to(struct builder *builder, uint32_t parent, uint32_t frame)
+{
+	uint32_t *index = &builder->newest[frame];
+
+	if (*index >= builder->pending.count || builder->pending.items[*index].parent != parent ||
+	    builder->pending.items[*index].frame != frame)
+		*index =
+			vec_push(&builder->pending, (struct branch){ parent, frame, NO_INDEX, {} });
+	return &builder->pending.items[*index];
+}
+
+/* Makes it a node, and deals its paths out to the branches from there. */
+static void grow(struct builder *builder, struct branch branch)
+{
+	uint32_t node = add_node(builder, branch.parent, branch.frame);
+
+	memcpy(builder->flame->nodes.items[node].total, branch.total, sizeof(branch.total));
+	for (uint32_t i = branch.first, next; i != NO_INDEX; i = next) {
+		struct flame_path *path = &builder->paths.all.items[i];
+		struct branch *onward;
+
+		next = builder->next[i];
+		if (path->at == path->end) {
+			end_path(builder->flame, path, node);
+			continue;
+		}
+		onward = branch_to(builder, node, builder->paths.steps.items[path->at++]);
+		amount_add(&onward->total[path->side], path->amount);
+		builder->next[i] = onward->first;
+		onward->first = i;
+	}
+}
+
+static void grow_root(struct builder *builder)
+{
+	struct branch root = { NO_INDEX,
+			       flame_paths_frame(&builder->paths, builder->flame, FRAME_GROUP, "",
+						 "all"),
+			       NO_INDEX,
+			       {} };
+
+	builder->next = xcalloc(builder->paths.all.count, sizeof(*builder->next));
+	builder->newest = no_indices(builder->flame->frames.count);
+	for (size_t i = 0; i < builder->paths.all.count; i++) {
+		amount_add(&root.total[builder->paths.all.items[i].side],
+			   builder->paths.all.items[i].amount);
+		builder->next[i] = root.first;
+		root.first = i;
+	}
+	grow(builder, root);
+}
+
+/* On the side where it is larger. */
+static double share_of(const struct flame *flame, const struct branch *branch)
+{
+	return fmax(percent(branch->total[0].weight, flame->nodes.items[0].total[0].weight),
+		    percent(branch->total[1].weight, flame->nodes.items[0].total[1].weight));
+}
+
+/* Leaves pending the branches below that percentage, or all the rest once there are so many nodes. */
+static void grow_down_to(struct builder *builder, double least, size_t most)
 {
 	struct flame *flame = builder->flame;
-	uint32_t first = flame->nodes.items[parent].child, key[] = { parent, frame }, index;
+	branches left = {};
 
-	if (first == NO_INDEX) {
-		first = add_node(flame, parent, frame);
-		flame->nodes.items[parent].child = first;
+	while (builder->pending.count) {
+		struct branch branch = builder->pending.items[--builder->pending.count];
+		bool all_idle =
+			!branch.parent && flame->frames.items[branch.frame].kind == FRAME_IDLE;
+
+		if (all_idle ||
+		    (flame->nodes.count < most && (!least || share_of(flame, &branch) >= least)))
+			grow(builder, branch);
+		else
+			vec_push(&left, branch);
 	}
-	if (flame->nodes.items[first].frame == frame)
-		return first;
-	index = intern_bytes(&builder->later_keys, key, sizeof(key));
-	if (index == builder->later.count)
-		vec_push(&builder->later, add_node(flame, parent, frame));
-	return builder->later.items[index];
+	vec_free(&builder->pending);
+	builder->pending = left;
 }
 
-/* Steps to that node, and counts the sample there. */
-static void enter_node(struct builder *builder, uint32_t node)
+static void merge_pending(struct builder *builder)
 {
-	builder->node = node;
-	amount_add(&builder->flame->nodes.items[node].total[builder->side], builder->amount);
-}
+	struct flame *flame = builder->flame;
+	uint32_t frame = flame_paths_frame(&builder->paths, flame, FRAME_GROUP, "", "[merged]");
+	uint32_t *merged = no_indices(flame->nodes.count);
 
-static void enter_frame(struct builder *builder, uint32_t frame)
-{
-	enter_node(builder, find_child(builder, builder->node, frame));
-}
+	vec_for_each(branch, &builder->pending) {
+		uint32_t *node = &merged[branch->parent];
 
-static void enter(struct builder *builder, enum frame_kind kind, const char *image,
-		  const char *name)
-{
-	enter_frame(builder, find_frame(builder, kind, image, name));
-}
-
-static void enter_marker(struct builder *builder, enum frame_kind kind, const char *word)
-{
-	char name[32];
-
-	snprintf(name, sizeof(name), "[%s]", word);
-	enter(builder, kind, "", name);
-}
-
-static const char *text_of(struct builder *builder, enum key key, uint32_t frame)
-{
-	uint32_t value = label_frame(builder->labels, key, builder->sample, frame);
-
-	return label_value(builder->labels, key, value).text;
-}
-
-/* A site has its image in its name, if it has no other. */
-static enum key key_of_name(struct builder *builder, uint32_t frame)
-{
-	return starts_with(text_of(builder, KEY_SYMBOL, frame), "unknown") ? KEY_SITE : KEY_SYMBOL;
-}
-
-static void enter_function(struct builder *builder, enum frame_kind kind, uint32_t frame)
-{
-	size_t symbol = label_frame(builder->labels, KEY_SYMBOL, builder->sample, frame);
-	size_t slot = symbol * NR_FRAME_KINDS + kind;
-
-	while (builder->known.count <= slot)
-		vec_push(&builder->known, 0);
-	if (!builder->known.items[slot])
-		builder->known.items[slot] =
-			1 + find_frame(builder, kind, text_of(builder, KEY_IMAGE, frame),
-				       text_of(builder, key_of_name(builder, frame), frame));
-	enter_frame(builder, builder->known.items[slot] - 1);
-}
-
-/* Threads that sleep until there is work would fill a graph of waits. */
-static bool is_idle(const struct builder *builder)
-{
-	const struct sample *sample = builder->sample;
-
-	if (sample->wait)
-		return is_idle_sleep(builder->idle_tasks, sample);
-	return sample->context == KPROF_CONTEXT_IDLE;
-}
-
-static enum frame_kind kind_of(const struct builder *builder, uint32_t frame)
-{
-	const struct profile *profile = builder->labels->profile;
-	const struct sample *sample = builder->sample;
-	uint32_t location;
-
-	if (is_idle(builder))
-		return FRAME_IDLE;
-	if (!sample->depth)
-		return sample->context == KPROF_CONTEXT_USER ? FRAME_USER : FRAME_KERNEL;
-	location = profile->frames.items[sample->frames + frame];
-	switch (profile->images.items[profile->locations.items[location].image].kind) {
-	case IMAGE_KERNEL:
-	case IMAGE_UNKNOWN:
-		return FRAME_KERNEL;
-	case IMAGE_MODULE:
-		return FRAME_MODULE;
-	default:
-		return FRAME_USER;
+		if (*node == NO_INDEX)
+			*node = add_node(builder, branch->parent, frame);
+		for (unsigned int side = 0; side < FLAME_SIDES; side++)
+			amount_add(&flame->nodes.items[*node].total[side], branch->total[side]);
+		for (uint32_t i = branch->first; i != NO_INDEX; i = builder->next[i])
+			end_path(flame, &builder->paths.all.items[i], *node);
+		flame->merged_branches++;
+		flame->merged_percent = fmax(flame->merged_percent, share_of(flame, branch));
 	}
-}
-
-static bool opens_interrupt(const char *name)
-{
-	static const char *const prefixes[] = {
-		"asm_common_interrupt", "asm_sysvec_",	"common_interrupt", "el0t_64_irq",
-		"el1h_64_irq",		"__do_softirq", "handle_softirqs",
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++)
-		if (starts_with(name, prefixes[i]))
-			return true;
-	return false;
-}
-
-/* How many of the innermost frames are the interrupt's, or 0 if the stack does not show that. */
-static uint32_t interrupt_depth(struct builder *builder, uint32_t depth)
-{
-	while (depth && !opens_interrupt(text_of(builder, KEY_SYMBOL, depth - 1)))
-		depth--;
-	return depth;
-}
-
-static void enter_stack(struct builder *builder)
-{
-	const struct sample *sample = builder->sample;
-	bool stacks = builder->flame->stacks;
-	bool serving = sample->context == KPROF_CONTEXT_SOFTIRQ ||
-		       sample->context == KPROF_CONTEXT_HARDIRQ;
-	uint32_t depth = stacks ? MAX(sample->depth, 1) : 1;
-	uint32_t inside = serving && stacks ? interrupt_depth(builder, depth) : 0;
-
-	if (stacks && sample->flags & SAMPLE_TRUNCATED)
-		enter_marker(builder, FRAME_TRUNCATED, "truncated");
-	for (uint32_t i = depth; i--;) {
-		enum frame_kind kind = kind_of(builder, i);
-
-		if (serving && !inside && kind != FRAME_USER) {
-			enter_marker(builder, FRAME_INTERRUPT, context_name(sample->context));
-			inside = i + 1;
-		}
-		if (i < inside && kind == FRAME_KERNEL)
-			kind = FRAME_INTERRUPT;
-		if (!stacks || !sample->depth)
-			enter(builder, kind, "", text_of(builder, KEY_IMAGE, i));
-		if (sample->depth)
-			enter_function(builder, kind, i);
-	}
-}
-
-static void enter_keys(struct builder *builder)
-{
-	for (size_t i = 0; i < builder->query->nr_keys; i++) {
-		enum key key = builder->query->keys[i];
-		uint32_t value = label_sample(builder->labels, key, builder->sample);
-		const char *text = label_value(builder->labels, key, value).text;
-
-		if (*text)
-			enter(builder, FRAME_GROUP, "", text);
-	}
-}
-
-static void add_sample(struct builder *builder)
-{
-	const struct sample *sample = builder->sample;
-
-	enter_node(builder, 0);
-	if (is_idle(builder))
-		enter_marker(builder, FRAME_IDLE, "idle");
-	enter_keys(builder);
-	if (builder->processes && sample->context != KPROF_CONTEXT_IDLE &&
-	    *text_of(builder, KEY_PROCESS, 0))
-		enter(builder, FRAME_GROUP, "", text_of(builder, KEY_PROCESS, 0));
-	if (sample->wait && sample->wait != WAIT_LOCK)
-		enter_marker(builder, FRAME_GROUP, wait_name(&sample->attributes));
-	if (sample->wait && !query_groups_by(builder->query, KEY_LOCK) &&
-	    !query_groups_by(builder->query, KEY_CLASS) && *text_of(builder, KEY_CLASS, 0))
-		enter(builder, FRAME_GROUP, "", text_of(builder, KEY_CLASS, 0));
-	enter_stack(builder);
-	if (!builder->side)
-		builder->flame->nodes.items[builder->node].self += sample->count;
-}
-
-static void add_side(struct builder *builder, unsigned int side, struct labels *labels,
-		     const struct query *query)
-{
-	struct selection selection;
-
-	builder->side = side;
-	builder->labels = labels;
-	builder->idle_tasks = find_idle_tasks(labels->profile);
-	selection_build(&selection, labels, query, ALL_KEYS);
-	builder->flame->weighted |= selection.weighted;
-	for (size_t i = 0; i < labels->series->count; i++) {
-		builder->sample = &labels->series->items[i];
-		builder->amount = sample_amount(&selection, builder->sample);
-		if (selection.chosen[i] && builder->amount.samples)
-			add_sample(builder);
-	}
-	selection_free(&selection);
-	vec_free(&builder->known);
-	free(builder->idle_tasks);
+	free(merged);
 }
 
 static int compare_frames(const void *left, const void *right, void *context)
@@ -317,36 +213,32 @@ static void sort_children(const struct builder *builder)
 	free(order);
 }
 
-static bool any_run_has(const struct labels *labels, uint32_t flag)
+void flame_build(struct flame *flame, const struct flame_request *request)
 {
-	vec_for_each(run, &labels->profile->runs)
-		if (run->flags & flag)
-			return true;
-	return false;
-}
+	const struct series *first = request->sides[0]->series;
+	uint32_t stacks = request->sides[1] || first->unit != UNIT_SAMPLES ? KPROF_RUN_STACKS :
+									     RUN_KERNEL_STACKS;
+	size_t most = request->most_nodes ?: SIZE_MAX;
+	struct builder builder = { .flame = flame };
 
-static bool both_have(const struct labels *a, const struct labels *b, uint32_t flag)
-{
-	return any_run_has(a, flag) && (!b || any_run_has(b, flag));
-}
-
-void flame_build(struct flame *flame, struct labels *a, struct labels *b, const struct query *query)
-{
-	struct builder builder = {
-		.query = query, .processes = !query->nr_keys && both_have(a, b, KPROF_RUN_RECORDING)
-	};
-	uint32_t stacks =
-		b || a->series->unit != UNIT_SAMPLES ? KPROF_RUN_STACKS : RUN_KERNEL_STACKS;
-
-	*flame = (struct flame){ .stacks = both_have(a, b, stacks) };
-	builder.flame = flame;
-	add_node(flame, NO_INDEX, find_frame(&builder, FRAME_GROUP, "", "all"));
-	add_side(&builder, 0, a, query);
-	if (b)
-		add_side(&builder, 1, b, query);
+	*flame = (struct flame){ .stacks = flame_sides_have(request, stacks),
+				 .ends = no_indices(first->count) };
+	for (unsigned int side = 0; side < FLAME_SIDES && request->sides[side]; side++)
+		flame_paths_add(&builder.paths, flame, request, side);
+	grow_root(&builder);
+	for (double least = builder.paths.steps.count < most ? 0 : 1; builder.pending.count;
+	     least /= 2) {
+		grow_down_to(&builder, least, most);
+		if (flame->nodes.count >= most)
+			break;
+	}
+	if (builder.pending.count)
+		merge_pending(&builder);
 	sort_children(&builder);
-	intern_free(&builder.frames);
-	intern_free(&builder.later_keys);
+	flame_paths_free(&builder.paths);
+	free(builder.next);
+	free(builder.newest);
+	vec_free(&builder.pending);
 	vec_free(&builder.later);
 }
 
@@ -354,5 +246,6 @@ void flame_free(struct flame *flame)
 {
 	vec_free(&flame->frames);
 	vec_free(&flame->nodes);
+	free(flame->ends);
 	intern_free(&flame->strings);
 }

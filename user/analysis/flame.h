@@ -39,16 +39,23 @@ struct flame {
 	VEC(struct flame_node) nodes; /* the root first, and each parent before its children */
 	bool stacks; /* else each function stands on its image */
 	bool weighted; /* the samples of a side do not all weigh the same */
+	uint32_t *ends; /* by entry of the first side: the node where it ends, or NO_INDEX */
+	size_t merged_branches; /* that were joined as [merged] under their callers */
+	double merged_percent; /* the share of the largest of those */
 	struct intern strings;
 };
 
-/*
- * Of the samples that the query's conditions select. They stand on its keys, or with none on their
- * process. b is NULL, or a second side. Stacks and
- * processes are left out if only one side has them, since no frames would match.
- */
-void flame_build(struct flame *flame, struct labels *a, struct labels *b,
-		 const struct query *query);
+struct flame_request {
+	/* The second may be NULL. Stacks and processes are left out if only one side has them. */
+	struct labels *sides[FLAME_SIDES];
+
+	/* Its conditions select the entries. They stand on its keys, or with none on their process. */
+	const struct query *query;
+	size_t most_nodes; /* besides [merged] ones; 0 for no limit */
+	bool contexts; /* [hardirq] and [softirq] are frames even where the stack shows their entry */
+};
+
+void flame_build(struct flame *flame, const struct flame_request *request);
 void flame_free(struct flame *flame);
 
 const char *frame_kind_name(enum frame_kind kind);

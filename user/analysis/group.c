@@ -50,8 +50,9 @@ static void add_lengths(const struct grouping *grouping, struct group *group,
 		lengths_add(&group->lengths, lengths);
 }
 
-static void add_sample(struct grouping *grouping, struct labels *labels,
-		       const struct sample *sample)
+/* Returns the number of its tuple. */
+static uint32_t add_sample(struct grouping *grouping, struct labels *labels,
+			   const struct sample *sample)
 {
 	const struct query *query = grouping->query;
 	uint32_t values[NR_KEYS] = {}, index;
@@ -63,13 +64,15 @@ static void add_sample(struct grouping *grouping, struct labels *labels,
 	if (index == grouping->groups.count)
 		vec_push(&grouping->groups,
 			 (struct group){ .values = grouping->tuples.keys.items[index].bytes,
-					 .first = sample });
+					 .first = sample,
+					 .tuple = index });
 	group = &grouping->groups.items[index];
 	amount_add(&group->amount, sample_amount(&grouping->selection, sample));
 	if (sample->lengths)
 		add_lengths(grouping, group, sample);
 	if (grouping->cpus.count)
 		add_to_cpu(grouping, group, sample);
+	return index;
 }
 
 static int compare_groups(const void *left, const void *right, void *context)
@@ -111,14 +114,16 @@ static void mark_ambiguous(struct grouping *grouping)
 
 void grouping_build(struct grouping *grouping, struct labels *labels, const struct query *query)
 {
-
-	*grouping = (struct grouping){ .labels = labels, .query = query };
+	*grouping = (struct grouping){ .labels = labels,
+				       .query = query,
+				       .tuple_of = no_indices(labels->series->count) };
 	selection_build(&grouping->selection, labels, query, ALL_KEYS);
 	if (query->per_cpu)
 		list_cpus(grouping, labels->series);
 	for (size_t i = 0; i < labels->series->count; i++)
 		if (grouping->selection.chosen[i])
-			add_sample(grouping, labels, &labels->series->items[i]);
+			grouping->tuple_of[i] =
+				add_sample(grouping, labels, &labels->series->items[i]);
 	if (grouping->groups.count)
 		qsort_r(grouping->groups.items, grouping->groups.count, sizeof(struct group),
 			compare_groups, grouping);
@@ -151,5 +156,6 @@ void grouping_free(struct grouping *grouping)
 	vec_free(&grouping->groups);
 	vec_free(&grouping->cpus);
 	intern_free(&grouping->tuples);
+	free(grouping->tuple_of);
 	selection_free(&grouping->selection);
 }

@@ -11,6 +11,7 @@ struct group {
 	uint64_t *per_cpu; /* samples on each of grouping.cpus */
 	struct lengths lengths; /* of its waits */
 	const struct sample *first;
+	uint32_t tuple; /* in grouping.tuples */
 	bool ambiguous; /* another group reads the same */
 };
 
@@ -22,6 +23,7 @@ struct grouping {
 	VEC(struct group) groups; /* the largest first */
 	VEC(uint32_t) cpus; /* in order; empty unless the query is per CPU */
 	struct intern tuples;
+	uint32_t *tuple_of; /* by entry of the series; NO_INDEX if it is not selected */
 };
 
 /* The labels and the query must outlive the grouping. */

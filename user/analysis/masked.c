@@ -139,7 +139,7 @@ char *masked_warning(const struct profile *profile)
 	if (masked.worst < WORTH_SAYING_PERCENT)
 		return NULL;
 	if (percent(masked.stalled, masked.periods) > MANY_MISSED_PERCENT)
-		append(&line, "stalls that fell in masked code look like part of it, so at most ");
+		append(&line, "with stalls that look the same, at most ");
 	append(&line, "%.1f%% ran with interrupts off", percent(masked.late, masked.periods));
 	if (masked.nr_cpus > 1 || masked.worst_run->source == KPROF_SOURCE_NMI)
 		append(&line, " (%.1f%% of CPU %u)", masked.worst, masked.worst_cpu);
@@ -156,6 +156,6 @@ char *sender_warning(const struct profile *profile)
 	if (sent.worst < BIASED_PERCENT)
 		return NULL;
 	return xasprintf(
-		"the result is biased: the sender had interrupts off when %.1f%% of the NMIs were due, so they miss what other CPUs did meanwhile; keep the load off the sender, or make an idle CPU the nmi_sender",
+		"the result is biased, as the sender had interrupts off when %.1f%% of the NMIs were due: they miss what other CPUs did meanwhile; keep the load off the sender, or make an idle CPU the nmi_sender",
 		percent(sent.late, sent.periods));
 }

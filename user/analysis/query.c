@@ -207,6 +207,7 @@ void selection_build(struct selection *selection, struct labels *labels, const s
 		     unsigned int keys)
 {
 	const struct profile *profile = labels->profile;
+	bool *idle_tasks = query->busy ? find_idle_tasks(profile) : NULL;
 
 	*selection = (struct selection){ .profile = profile,
 					 .chosen = xcalloc(labels->series->count, sizeof(bool)) };
@@ -224,10 +225,21 @@ void selection_build(struct selection *selection, struct labels *labels, const s
 	for (size_t i = 0; i < labels->series->count; i++) {
 		struct amount amount = sample_amount(selection, &labels->series->items[i]);
 
-		amount_add(&selection->all, amount);
+		if (query->busy && is_idle_entry(idle_tasks, &labels->series->items[i]))
+			selection->chosen[i] = false;
+		else
+			amount_add(&selection->all, amount);
 		if (selection->chosen[i])
 			amount_add(&selection->matched, amount);
 	}
+	free(idle_tasks);
+	selection->whole = query->relative ? selection->matched.weight : selection->all.weight;
+	if (profile->runs.count)
+		selection->weight_ns =
+			(labels->series->unit == UNIT_SAMPLES ? profile->runs.items[0].period_ns :
+			 labels->series->unit == UNIT_MICROSECONDS ? 1000 :
+								     1) /
+			selection->weights[0];
 }
 
 void selection_free(struct selection *selection)

@@ -21,6 +21,8 @@ struct query {
 	size_t nr_keys;
 	VEC(struct condition) conditions;
 	bool per_cpu;
+	bool relative; /* shares are of what the conditions select */
+	bool busy; /* idle samples and idle sleep are left out, of the whole too */
 };
 
 /* Takes KEY,KEY... */
@@ -58,6 +60,8 @@ struct selection {
 	bool weighted; /* the runs' periods differ */
 	bool mixed; /* the runs count different things, so each sample weighs the same */
 	struct amount all, matched;
+	double whole; /* the weight that shares are of */
+	double weight_ns; /* what a weight of 1 stands for, if that is time */
 };
 
 /* Applies the conditions on the keys in a mask of KEY_BIT()s. */
@@ -84,10 +88,10 @@ static inline struct amount sample_amount(const struct selection *selection,
 	return (struct amount){ sample->count, sample->count * sample_weight(selection, sample) };
 }
 
-/* Its percentage of all samples, selected or not. */
+/* Its percentage of all samples, selected or not, unless the query is relative. */
 static inline double selection_share(const struct selection *selection, struct amount amount)
 {
-	return percent(amount.weight, selection->all.weight);
+	return percent(amount.weight, selection->whole);
 }
 
 #endif

@@ -131,3 +131,13 @@ uint64_t top_count_spots(top_spots *spots, struct labels *labels, const struct t
 	intern_free(&seen);
 	return total;
 }
+
+struct series top_select(struct labels *labels, const struct top_view *view)
+{
+	struct series within = {};
+
+	vec_for_each(sample, &labels->profile->samples)
+		if (is_within(labels, view, sample))
+			vec_push(&within, *sample);
+	return within;
+}

@@ -11,8 +11,12 @@ enum top_level {
 	TOP_IMAGES,
 	TOP_FUNCTIONS,
 	TOP_INSTRUCTIONS,
+	TOP_CALLERS, /* of the samples that are within */
 	TOP_IRQS,
+	TOP_WORK,
+	TOP_LOCKS,
 	TOP_AUDIT,
+	TOP_HELP,
 };
 
 /* What is being looked at. Its strings are the caller's. */
@@ -58,5 +62,8 @@ enum key top_level_key(const struct top_view *view, enum top_level level);
  */
 double top_count_rows(top_rows *rows, struct labels *labels, const struct top_view *view);
 uint64_t top_count_spots(top_spots *spots, struct labels *labels, const struct top_view *view);
+
+/* The samples that are within. The caller frees it with vec_free(). */
+struct series top_select(struct labels *labels, const struct top_view *view);
 
 #endif

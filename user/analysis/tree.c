@@ -253,6 +253,22 @@ void tree_build(struct tree *tree, struct labels *labels, const struct query *qu
 	free(builder.edges);
 }
 
+static void prune_calls(struct tree_calls *calls, double least)
+{
+	while (calls->all.count && calls->all.items[calls->all.count - 1].amount.weight < least)
+		calls->all.count--;
+}
+
+void tree_prune(struct tree *tree, double threshold)
+{
+	vec_for_each(index, &tree->shown) {
+		struct tree_function *function = &tree->functions.items[*index];
+
+		prune_calls(&function->callers, function->total.weight * threshold / 100);
+		prune_calls(&function->callees, function->total.weight * threshold / 100);
+	}
+}
+
 void tree_free(struct tree *tree)
 {
 	vec_for_each(function, &tree->functions) {

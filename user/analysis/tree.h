@@ -34,6 +34,10 @@ struct tree {
 
 /* Conditions on image and symbol choose the functions that are shown, and the rest samples. */
 void tree_build(struct tree *tree, struct labels *labels, const struct query *query);
+
+/* Drops the callers and callees that have less than that percentage of their function's total. */
+void tree_prune(struct tree *tree, double threshold);
+
 void tree_free(struct tree *tree);
 
 #endif

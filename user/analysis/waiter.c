@@ -30,6 +30,14 @@ struct sample trim_to_waiter(const struct profile *profile, const struct sample 
 	return wait;
 }
 
+/* In the unit of waiting_time(); 0 if it has no place there. */
+static uint64_t time_waited(const struct sample *wait)
+{
+	if (wait->wait == WAIT_LOCK)
+		return wait->count;
+	return wait->wait >= WAIT_RUNNABLE ? (wait->count + NS_PER_US / 2) / NS_PER_US : 0;
+}
+
 struct series waiting_time(const struct profile *profile, enum series_id id)
 {
 	struct series series = { .unit = id == SERIES_LOCKS ? UNIT_NANOSECONDS :
@@ -38,12 +46,21 @@ struct series waiting_time(const struct profile *profile, enum series_id id)
 	vec_for_each(wait, &profile->series[id]) {
 		struct sample entry = trim_to_waiter(profile, wait);
 
-		if (series.unit == UNIT_MICROSECONDS)
-			entry.count = (wait->count + NS_PER_US / 2) / NS_PER_US;
-		if (wait->wait >= WAIT_RUNNABLE && entry.count)
+		entry.count = time_waited(wait);
+		if (entry.count)
 			vec_push(&series, entry);
 	}
 	return series;
+}
+
+uint32_t *waiting_indices(const struct profile *profile, enum series_id id)
+{
+	uint32_t *indices = no_indices(profile->series[id].count), count = 0;
+
+	for (size_t i = 0; i < profile->series[id].count; i++)
+		if (time_waited(&profile->series[id].items[i]))
+			indices[i] = count++;
+	return indices;
 }
 
 static void note_run(bool *idle, const struct profile *profile, uint32_t task)

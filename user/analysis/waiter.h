@@ -17,6 +17,9 @@ struct sample trim_to_waiter(const struct profile *profile, const struct sample 
  */
 struct series waiting_time(const struct profile *profile, enum series_id id);
 
+/* For each entry of the profile's series, its index in that one, or NO_INDEX. The caller frees them. */
+uint32_t *waiting_indices(const struct profile *profile, enum series_id id);
+
 /*
  * A flag for each task, set if its sleep is only for lack of work: a kernel thread, the recorder, or
  * a thread that never ran. The caller frees them.
@@ -27,6 +30,13 @@ static inline bool is_idle_sleep(const bool *idle_tasks, const struct sample *wa
 {
 	return wait->wait == WAIT_SLEEP && idle_tasks[wait->task] &&
 	       !(wait->flags >> SAMPLE_LOCK_SHIFT);
+}
+
+/* A sample of the idle loop, or idle sleep. */
+static inline bool is_idle_entry(const bool *idle_tasks, const struct sample *entry)
+{
+	return entry->wait ? is_idle_sleep(idle_tasks, entry) :
+			     entry->context == KPROF_CONTEXT_IDLE;
 }
 
 #endif

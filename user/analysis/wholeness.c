@@ -64,11 +64,11 @@ char *wholeness_warning(const struct wholeness *counts, const char *what)
 	append(&line, "%.1f%% of %s [truncated] stacks", percent(cut, counts->all), what);
 	for (enum cut cause = 0, listed = 0; cause < NR_CUTS; cause++) {
 		if (percent(counts->cut[cause], cut) >= 1)
-			append(&line, "%s%s %.1f%%", listed++ ? ", " : " (", cut_name(cause),
+			append(&line, "%s%s %.1f%%", listed++ ? ", " : ": ", cut_name(cause),
 			       percent(counts->cut[cause], counts->all));
 		if (counts->cut[cause] > counts->cut[commonest])
 			commonest = cause;
 	}
-	append(&line, "), mainly because %s", explanations[commonest]);
+	append(&line, ", mainly because %s", explanations[commonest]);
 	return line;
 }

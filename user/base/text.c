@@ -104,3 +104,15 @@ void append(char **string, const char *format, ...)
 	strcpy(*string + length, tail);
 	free(tail);
 }
+
+void append_word(char **string, const char *word)
+{
+	const char *quote = !*word || strpbrk(word, " \t\n'\"\\$`;&|<>()*?[#~!{") ? "'" : "";
+
+	append(string, " %s", quote);
+	for (size_t length; *word; word += length ?: 1) {
+		length = strcspn(word, "'");
+		append(string, "%.*s%s", (int)length, word, length ? "" : "'\\''");
+	}
+	append(string, "%s", quote);
+}

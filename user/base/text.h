@@ -30,6 +30,9 @@ char *safe_word(const char *text);
 /* Adds to an allocated string, which may be NULL. */
 void append(char **string, const char *format, ...) PRINTF_LIKE(2, 3);
 
+/* The same for a space and a word, quoted if a shell would need that. It is only for people to read. */
+void append_word(char **string, const char *word);
+
 /* Lower-case hex, two digits a byte. */
 char *hex_string(const void *bytes, size_t size);
 

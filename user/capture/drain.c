@@ -234,6 +234,8 @@ static inline void count_entry(struct drain *drain, uint32_t entry, uint32_t off
 	builder_count(builder, SERIES_SAMPLES, entry, count);
 	if (builder->profile.samples.items[entry].flags & SAMPLE_BY_OFFSET)
 		builder_count_offset(builder, entry, offset, count);
+	else
+		builder_gain(builder, SERIES_SAMPLES, entry, count);
 	drain->samples += count;
 }
 
@@ -279,7 +281,7 @@ static const char *add_bin(struct drain *drain, const struct kprof_ticks_record 
 	struct run *run = drain->resolver.builder.profile.runs.items;
 	struct cpu_audit *audit = (struct cpu_audit *)run_find_cpu(run, record->cpu);
 	uint64_t bin = ((const struct kprof_tick *)at)->time_ns / NARROWEST_BIN_NS;
-	uint64_t counts[KPROF_NR_CONTEXTS * KPROF_NR_KINDS] = {};
+	uint64_t counts[KPROF_NR_CONTEXTS * KPROF_NR_KINDS] = {}, exact_busy = 0;
 	struct repeats *repeats = drain->repeats;
 	size_t size = record->tick_size;
 	struct timeline_cell *cell;
@@ -306,8 +308,12 @@ static const char *add_bin(struct drain *drain, const struct kprof_ticks_record 
 		for (int kind = 0; kind < KPROF_NR_KINDS; kind++)
 			cell->counts[context] += counts[context * KPROF_NR_KINDS + kind];
 		if (audit && context != KPROF_CONTEXT_IDLE)
-			audit->exact_busy += counts[context * KPROF_NR_KINDS + KPROF_KIND_EXACT];
+			exact_busy += counts[context * KPROF_NR_KINDS + KPROF_KIND_EXACT];
 	}
+	if (audit)
+		audit->exact_busy += exact_busy;
+	gains_add(&drain->resolver.builder.gains, GAINS_CPUS, record->cpu, FIGURE_EXACT_BUSY,
+		  exact_busy);
 	return at;
 }
 
@@ -330,6 +336,7 @@ static uint32_t add_count(struct drain *drain, const struct attributes *entry, u
 
 	if (count)
 		builder_count(builder, series_of(entry), index, count);
+	builder_gain(builder, series_of(entry), index, count);
 	return index;
 }
 

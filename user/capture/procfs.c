@@ -178,3 +178,17 @@ bool procfs_status(uint32_t pid, struct process_status *status)
 	fclose(file);
 	return status->process;
 }
+
+char *procfs_own_command(void)
+{
+	int fd = open("/proc/self/cmdline", O_RDONLY | O_CLOEXEC);
+	char words[4097] = "", *line = NULL;
+	ssize_t size = read(fd, words, sizeof(words) - 1);
+
+	close(fd);
+	append(&line, "kprof");
+	for (const char *word = words + strlen(words) + 1; word < words + size;
+	     word += strlen(word) + 1)
+		append_word(&line, word);
+	return line;
+}

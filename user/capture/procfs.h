@@ -42,4 +42,7 @@ bool procfs_parse_maps(FILE *maps, uint32_t pid, uint32_t tid, uint64_t time,
 		       event_handler *handler, void *context);
 void procfs_parse_status(FILE *file, uint32_t pid, struct process_status *status);
 
+/* This process's arguments as a shell would take them, cut short at 4 KiB. The caller frees it. */
+char *procfs_own_command(void);
+
 #endif

@@ -12,9 +12,9 @@
 #include "capture/bpf.h"
 #include "capture/device.h"
 #include "capture/procfs.h"
-#include "profile/lengths.h"
 #include "profile/merge.h"
 #include "profile/offsets.h"
+#include "profile/settle.h"
 
 /* What to let pile up in the module's store: a quarter of its default cap. */
 #define DRAIN_BYTES (16 << 20)
@@ -23,6 +23,14 @@
 /* Files are closed after a drain. One that keeps a file system busy brings that forward. */
 #define LONGEST_DRAIN_NS (10 * NS_PER_SECOND)
 #define WATCH_NS NS_PER_SECOND
+
+/* Each drain ends a slice of time. They come a little early, and take at most a tenth of a CPU. */
+#define SLICES_AIMED_AT (LEAST_SLICES + 3)
+#define NARROWEST_SLICE_NS (18 * NS_PER_MS)
+#define SLICE_OVER_COST 10
+
+/* These cost more than later ones, since all that they meet is new. */
+#define FIRST_DRAINS 5
 
 /*
  * After some events, let the next ones gather. Waking costs as much as a process's events, so the
@@ -95,10 +103,12 @@ static struct error *start_module(int device, struct kprof_config *config)
 	if (!err || err->code != EINVAL)
 		return err;
 	error_free(err);
-	if (config->flags & (KPROF_CONFIG_WORK | KPROF_CONFIG_LOCKS))
+	if (config->flags & (KPROF_CONFIG_WORK | KPROF_CONFIG_LOCKS | KPROF_CONFIG_SYSCALLS))
 		return error_new(
 			"the module is older than this command, so it has no %s; " USE_NEW_MODULE,
-			config->flags & KPROF_CONFIG_WORK ? "--work" : "--locks");
+			config->flags & KPROF_CONFIG_WORK  ? "--work" :
+			config->flags & KPROF_CONFIG_LOCKS ? "--locks" :
+							     "--syscalls");
 	config->flags &= ~KPROF_CONFIG_IDS;
 	return device_record(device, config);
 }
@@ -142,10 +152,12 @@ struct error *recorder_start(struct recorder *recorder, int device, struct kprof
 		scan(recorder, 0);
 	}
 	recorder->drain_period_ns = choose_drain_period(recorder, config);
-	recorder->watched_ns = recorder->drained_ns = kernel_clock_ns();
+	recorder->command = procfs_own_command();
 
 	err = config->flags & KPROF_CONFIG_COPIES ? open_rings(recorder, config) : NULL;
+	recorder->tidied_ns = recorder->watched_ns = recorder->drained_ns = kernel_clock_ns();
 	err = err ?: start_module(device, config);
+	counters_open(&recorder->counters, "");
 	return err || !recorder->drain.cgroups.count ? err : require_cgroups(recorder);
 }
 
@@ -158,6 +170,8 @@ void recorder_free(struct recorder *recorder)
 		free(*warning);
 	vec_free(&recorder->warnings);
 	input_free(&recorder->bytes);
+	counters_close(&recorder->counters);
+	free(recorder->command);
 	drain_free(&recorder->drain);
 	history_free(&recorder->history);
 }
@@ -251,7 +265,14 @@ int recorder_wait(struct recorder *recorder, int fd, uint64_t until)
 
 uint64_t recorder_next_drain(const struct recorder *recorder)
 {
-	return recorder->drained_ns + (recorder->drain_soon ? 0 : recorder->drain_period_ns);
+	uint64_t length = recorder->drain.resolver.builder.profile.runs.items[0].duration_ns;
+	uint64_t slice = MAX(length, recorder->planned_ns) / SLICES_AIMED_AT;
+
+	slice = MAX(slice, NARROWEST_SLICE_NS);
+	if (recorder->drain.number > FIRST_DRAINS)
+		slice = MAX(slice, SLICE_OVER_COST * recorder->least_cost_ns);
+	return recorder->drained_ns +
+	       (recorder->drain_soon ? 0 : MIN(slice, recorder->drain_period_ns));
 }
 
 /* Without events: read each sampled process now, if it still has the name that it had then. */
@@ -323,6 +344,7 @@ static void tidy(struct recorder *recorder, uint64_t time)
 		files_sweep(&history->files);
 	}
 	drain_bound(&recorder->drain, RECORDER_BOUND_MIB * MIB);
+	recorder->watched_ns = recorder->tidied_ns = time;
 }
 
 static struct profile *profile_of(struct recorder *recorder)
@@ -337,8 +359,9 @@ static void describe_run(struct recorder *recorder)
 
 	if (recorder->history.family.roots.count || recorder->drain.cgroups.count)
 		run->flags |= RUN_NARROWED;
-	if (run->warnings.count)
+	if (*run->command)
 		return;
+	run->command = profile_string(profile, recorder->command);
 	vec_for_each(warning, &recorder->warnings)
 		vec_push(&run->warnings, profile_string(profile, *warning));
 	if (!(run->flags & KPROF_RUN_STALLS))
@@ -347,22 +370,32 @@ static void describe_run(struct recorder *recorder)
 
 struct error *recorder_drain(struct recorder *recorder)
 {
-	uint64_t asked_ns = kernel_clock_ns();
+	uint64_t asked_ns = kernel_clock_ns(), cost_ns;
+	bool tidying =
+		recorder->drain_soon || asked_ns - recorder->tidied_ns >= recorder->drain_period_ns;
+	struct builder *builder = &recorder->drain.resolver.builder;
 	struct error *err;
 
 	/* A file that is unmapped before the snapshot can have no samples after it. */
-	follow(recorder);
-	history_advance(&recorder->history, asked_ns);
-	history_find_unmapped(&recorder->history);
+	if (tidying) {
+		follow(recorder);
+		history_advance(&recorder->history, asked_ns);
+		history_find_unmapped(&recorder->history);
+	}
 	err = device_drain(recorder->device, &recorder->bytes) ?:
 		      drain_read(&recorder->drain, &recorder->bytes);
 	if (err)
 		return err;
+	counters_read(&recorder->counters, builder);
 	catch_up_with_mappings(recorder);
 	drain_add(&recorder->drain);
+	builder_end_slice(builder);
 	describe_run(recorder);
-	tidy(recorder, asked_ns);
-	recorder->watched_ns = recorder->drained_ns = asked_ns;
+	cost_ns = kernel_clock_ns() - asked_ns;
+	recorder->least_cost_ns = MIN(recorder->least_cost_ns ?: cost_ns, cost_ns);
+	if (tidying)
+		tidy(recorder, asked_ns);
+	recorder->drained_ns = asked_ns;
 	recorder->drain_soon = false;
 	return NULL;
 }
@@ -378,7 +411,15 @@ struct profile recorder_profile(struct recorder *recorder, bool lines)
 	profile_apply_offsets(&copy);
 	profile_find_roots(&copy);
 	profile_settle_waits(&copy);
+	profile_tidy_slices(&copy);
 	return copy;
+}
+
+void recorder_mark(struct recorder *recorder)
+{
+	struct run *run = profile_of(recorder)->runs.items;
+
+	run->mark_ns = run->duration_ns;
 }
 
 struct error *recorder_checkpoint(struct recorder *recorder, const char *path, bool names)

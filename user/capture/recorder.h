@@ -3,6 +3,7 @@
 #ifndef KPROF_CAPTURE_RECORDER_H
 #define KPROF_CAPTURE_RECORDER_H
 
+#include "capture/counters.h"
 #include "capture/drain.h"
 #include "capture/kernel_clock.h"
 
@@ -16,11 +17,15 @@ struct recorder {
 	struct history history;
 	struct input bytes; /* of the last snapshot */
 	struct drain drain;
+	struct counters counters;
+	char *command; /* this process's */
 	bool wants_lines; /* the caller will ask for them, so read them before a file is lost */
-	uint64_t drained_ns;
+	uint64_t planned_ns; /* how long the caller knows that a profile will last, or 0 */
+	uint64_t drained_ns, tidied_ns;
+	uint64_t least_cost_ns; /* of a drain */
 	uint64_t news_ns,
 		pause_ns; /* when events last came, and how long to let the next ones gather */
-	uint64_t drain_period_ns; /* the longest to leave between drains */
+	uint64_t drain_period_ns; /* the longest to leave between drains, and between tidying */
 	uint64_t watched_ns; /* when the open files were last looked at */
 	bool drain_soon; /* to close some of them, or to let go of unwound stacks */
 	uint64_t hotplugs; /* as the last snapshot gave it */
@@ -64,5 +69,8 @@ bool recorder_has_profile(const struct recorder *recorder);
 
 /* Starts a new profile where the last drain ended. */
 void recorder_next_profile(struct recorder *recorder);
+
+/* Until the next call, a profile can be cut exactly at the last drain: at its run's mark_ns. */
+void recorder_mark(struct recorder *recorder);
 
 #endif

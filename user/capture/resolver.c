@@ -33,6 +33,7 @@ void resolver_init(struct resolver *resolver, struct history *history,
 		.code = { &resolver->builder, &resolver->checkpoint, &history->files },
 	};
 	builder_init(&resolver->builder, "the recording");
+	resolver->builder.has_slices = true;
 	profile_add_run(&resolver->builder.profile);
 	plain_image(resolver, IMAGE_KERNEL, "vmlinux");
 	plain_image(resolver, IMAGE_UNKNOWN, "unknown");
@@ -72,6 +73,7 @@ void resolver_shrink(struct resolver *resolver, uint64_t goal)
 	forget_profile(resolver);
 	profile = builder_finish(&resolver->builder);
 	profile_shrink(&profile, goal, &resolver->builder);
+	resolver->builder.has_slices = true;
 }
 
 /* A later snapshot may list the same load when sysfs no longer describes it. */
@@ -171,6 +173,8 @@ static void add_timings(struct resolver *resolver)
 		sender.serving = resolve_location(resolver, sender.serving);
 		builder_sender(&resolver->builder, &sender);
 	}
+	vec_for_each(each, &resolver->snapshot->counters)
+		builder_counter(&resolver->builder, each);
 }
 
 #define extend(map, size)             \

@@ -5,6 +5,7 @@
 #include "base/alloc.h"
 #include "base/text.h"
 #include "output/screen.h"
+#include "capture/kcore.h"
 
 #define PAGE_ROWS 10
 
@@ -13,15 +14,18 @@ static const struct destination {
 	enum top_level level;
 	enum key key;
 	const char *title;
+	uint32_t needs; /* KPROF_RUN_* */
 } destinations[] = {
-	{ 't', TOP_GROUPS, KEY_PROCESS, "processes" },
-	{ 'o', TOP_GROUPS, KEY_OWNER, "owners" },
-	{ 'd', TOP_GROUPS, KEY_WORK, "deferred work" },
-	{ 'c', TOP_GROUPS, KEY_CGROUP, "cgroups" },
-	{ 'm', TOP_IMAGES, KEY_PROCESS, "images" },
-	{ 'f', TOP_FUNCTIONS, KEY_PROCESS, "functions" },
-	{ 'i', TOP_IRQS, KEY_PROCESS, "IRQs" },
-	{ 'a', TOP_AUDIT, KEY_PROCESS, "audit" },
+	{ 't', TOP_GROUPS, KEY_PROCESS, "processes", 0 },
+	{ 'o', TOP_GROUPS, KEY_OWNER, "owners", KPROF_RUN_WORK },
+	{ 'd', TOP_GROUPS, KEY_WORK, "deferred work", KPROF_RUN_WORK },
+	{ 'c', TOP_GROUPS, KEY_CGROUP, "cgroups", 0 },
+	{ 'm', TOP_IMAGES, KEY_PROCESS, "images", 0 },
+	{ 'f', TOP_FUNCTIONS, KEY_PROCESS, "functions", 0 },
+	{ 'i', TOP_IRQS, KEY_PROCESS, "IRQs", 0 },
+	{ 'k', TOP_WORK, KEY_PROCESS, "timed work", KPROF_RUN_WORK },
+	{ 'l', TOP_LOCKS, KEY_PROCESS, "locks", KPROF_RUN_LOCKS },
+	{ 'a', TOP_AUDIT, KEY_PROCESS, "audit", 0 },
 };
 
 static void go_to(struct browser *browser, enum top_level level, enum key key)
@@ -83,35 +87,60 @@ void browser_update(struct browser *browser, const struct profile *profile)
 }
 
 /* Without its code, a function still shows its sampled addresses. */
-static void load_code(struct browser *browser, const struct profile *profile, uint32_t function)
+static void load_code(struct browser *browser, struct profile *profile, uint32_t function)
 {
 	struct error *err = NULL;
 
 	vec_free(&browser->code);
 	if (function != NO_INDEX)
-		err = disassemble_function(profile, function, browser->map, &browser->search,
-					   &browser->code);
+		err = disassemble_running(profile, function, browser->map, &browser->search,
+					  &browser->code);
 	if (err)
 		browser_say(browser, xstrdup(err->message));
 	error_free(err);
 }
 
-static void go_down(struct browser *browser, const struct profile *profile)
+static void step_to(struct browser *browser, enum top_level level)
+{
+	vec_push(&browser->way_back, browser->here);
+	browser->here.view.level = level;
+	browser->here.cursor = 0;
+	browser->filter[0] = '\0';
+}
+
+/* False if there is no row to choose. */
+static bool step_into_row(struct browser *browser, enum top_level level)
 {
 	struct top_view *view = &browser->here.view;
 	const struct top_choice *choice;
 
 	if (browser->here.cursor >= browser->choices.count)
-		return;
+		return false;
 	choice = &browser->choices.items[browser->here.cursor];
-	vec_push(&browser->way_back, browser->here);
+	step_to(browser, level);
 	memcpy(view->within, choice->within, sizeof(view->within));
 	view->function = choice->function;
-	view->level++;
-	browser->here.cursor = 0;
-	browser->filter[0] = '\0';
-	if (view->level == TOP_INSTRUCTIONS)
+	return true;
+}
+
+static void go_down(struct browser *browser, struct profile *profile)
+{
+	struct top_view *view = &browser->here.view;
+
+	if (step_into_row(browser, view->level + 1) && view->level == TOP_INSTRUCTIONS)
 		load_code(browser, profile, view->function);
+}
+
+static void go_to_callers(struct browser *browser, const struct profile *profile)
+{
+	enum top_level level = browser->here.view.level;
+
+	if (!profile_all_have(profile, RUN_KERNEL_STACKS))
+		browser_say(browser, xstrdup("there are no callers here; use kprof top -g"));
+	else if (level == TOP_INSTRUCTIONS)
+		step_to(browser, TOP_CALLERS);
+	else if (level > TOP_FUNCTIONS || !step_into_row(browser, TOP_CALLERS))
+		browser_say(browser, xstrdup("choose a function first; f lists them"));
 }
 
 static void go_back(struct browser *browser)
@@ -123,6 +152,11 @@ static void go_back(struct browser *browser)
 
 void browser_leave_function(struct browser *browser)
 {
+	for (size_t i = browser->way_back.count; i--;)
+		if (browser->way_back.items[i].view.level == TOP_INSTRUCTIONS) {
+			browser->here = browser->way_back.items[i];
+			browser->way_back.count = i;
+		}
 	while (browser->here.view.level == TOP_INSTRUCTIONS)
 		go_back(browser);
 }
@@ -145,11 +179,12 @@ static void visit(struct browser *browser, const struct profile *profile,
 		  const struct destination *to)
 {
 	go_to(browser, to->level, to->key);
-	if ((to->key == KEY_WORK || to->key == KEY_OWNER) &&
-	    !profile_all_have(profile, KPROF_RUN_WORK))
+	if (to->needs && !profile_all_have(profile, to->needs))
 		browser_say(
 			browser,
-			xstrdup("deferred work has no name or owner here; use kprof top --work"));
+			xstrdup(to->needs == KPROF_RUN_LOCKS ?
+					"waits for locks are not timed here; use kprof top --locks" :
+					"deferred work has no name or owner here; use kprof top --work"));
 }
 
 static const struct destination *destination_of(int key)
@@ -160,7 +195,7 @@ static const struct destination *destination_of(int key)
 	return NULL;
 }
 
-bool browser_key(struct browser *browser, const struct profile *profile, int key)
+bool browser_key(struct browser *browser, struct profile *profile, int key)
 {
 	struct place *here = &browser->here;
 
@@ -176,8 +211,12 @@ bool browser_key(struct browser *browser, const struct profile *profile, int key
 		here->cursor += key == SCREEN_DOWN ? 1 : PAGE_ROWS;
 	else if (key == SCREEN_ENTER)
 		go_down(browser, profile);
-	else if (key == SCREEN_BACK)
+	else if (key == SCREEN_BACK || (key == '?' && here->view.level == TOP_HELP))
 		go_back(browser);
+	else if (key == '?')
+		step_to(browser, TOP_HELP);
+	else if (key == 'g')
+		go_to_callers(browser, profile);
 	else if (key == 's')
 		here->view.by_name ^= true;
 	else if (key == 'z')
@@ -195,6 +234,8 @@ static const char *title_of(const struct top_view *view)
 		if (destinations[i].level == view->level &&
 		    (view->level != TOP_GROUPS || destinations[i].key == view->key))
 			return destinations[i].title;
+	if (view->level == TOP_HELP || view->level == TOP_CALLERS)
+		return view->level == TOP_HELP ? "help" : "callers";
 	return view->level == TOP_GROUPS ? key_name(view->key) : "instructions";
 }
 

@@ -35,7 +35,7 @@ void browser_free(struct browser *browser);
 void browser_update(struct browser *browser, const struct profile *profile);
 
 /* False if the key is not one of the browser's. If it is, the table is due for an update. */
-bool browser_key(struct browser *browser, const struct profile *profile, int key);
+bool browser_key(struct browser *browser, struct profile *profile, int key);
 
 /* For a new profile, in which the chosen function has another index. */
 void browser_leave_function(struct browser *browser);

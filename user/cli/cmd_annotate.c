@@ -9,6 +9,8 @@
 #include "output/view_annotate.h"
 #include "output/views.h"
 #include "symbols/lines.h"
+#include "capture/kcore.h"
+#include "symbols/source_text.h"
 
 struct annotate {
 	struct options *options;
@@ -17,6 +19,8 @@ struct annotate {
 	struct rules rules;
 	struct profile profile;
 	annotation_list found;
+	struct sources sources;
+	double threshold;
 };
 
 static void gather(struct annotate *job, const struct query *query)
@@ -77,20 +81,33 @@ static void find_lines(struct annotate *job, struct annotation *annotation)
 	}
 	add_image_lines(profile, function->image, option(job->options, OPT_MAP),
 			&job->options->search);
+	vec_for_each(spot, &annotation->spots) {
+		const struct location *location = spot->location == NO_INDEX ?
+							  NULL :
+							  &profile->locations.items[spot->location];
+		const struct source_line *line = location && location->nr_lines ?
+							 &profile->lines.items[location->lines] :
+							 NULL;
+		const char *text = line ? source_text(&job->sources, line->file, line->line) : "";
+
+		spot->source = *text ? text : NULL;
+	}
 }
 
 static struct error *disassemble(struct annotate *job, struct annotation *annotation)
 {
 	const struct profile *profile = &job->profile;
 	const struct function *function = &profile->functions.items[annotation->function];
-	struct error *err =
-		disassemble_function(profile, annotation->function, option(job->options, OPT_MAP),
-				     &job->options->search, &annotation->instructions);
+	struct error *err = disassemble_running(&job->profile, annotation->function,
+						option(job->options, OPT_MAP),
+						&job->options->search, &annotation->instructions);
 	char *context;
 
 	if (!err) {
 		annotation_place(annotation, profile);
 		find_lines(job, annotation);
+		if (option(job->options, OPT_HOT) || option(job->options, OPT_THRESHOLD))
+			annotation_mark_cold(annotation, job->threshold);
 		return NULL;
 	}
 	context = xasprintf("cannot show %s:%s (%" PRIu64 " sample%s)",
@@ -123,11 +140,12 @@ static void disassemble_all(struct annotate *job)
 
 static void log_doubts(const struct annotate *job)
 {
-	bool late = false, stray = false, lines = false;
+	bool late = false, stray = false, lines = false, text = false;
 
 	vec_for_each(annotation, &job->found) {
 		vec_for_each(spot, &annotation->spots) {
 			late |= spot->late > 0;
+			text |= !!spot->source;
 			stray |= spot->type == SPOT_STRAY;
 			lines |= spot->location != NO_INDEX &&
 				 job->profile.locations.items[spot->location].nr_lines;
@@ -145,6 +163,11 @@ static void log_doubts(const struct annotate *job)
 	if (!lines)
 		log_note("there are no source lines; install debug symbols, or give them with -m "
 			 "or --symbols");
+	else if (!text)
+		log_note("the source files were not found; give their tree with --source-dir");
+	else
+		log_note(
+			"the source text is as its files are now, which may not be as they were built");
 }
 
 static void print_result(struct annotate *job)
@@ -165,8 +188,11 @@ static struct error *run(struct options *options)
 	struct annotate job = {
 		.options = options,
 		.name = options->operands[0],
+		.sources = { options->values[OPT_SOURCE_DIR].items,
+			     options->values[OPT_SOURCE_DIR].count },
+		.threshold = 1,
 	};
-	struct error *err = NULL;
+	struct error *err = option_number(options, OPT_THRESHOLD, 0, 100, &job.threshold);
 
 	vec_for_each(text, &options->values[OPT_WHERE])
 		err = err ?: query_add_condition(&job.query, *text);
@@ -179,6 +205,7 @@ static struct error *run(struct options *options)
 	if (!err && job.found.count)
 		print_result(&job);
 	annotations_free(&job.found);
+	sources_free(&job.sources);
 	profile_free(&job.profile);
 	rules_free(&job.rules);
 	query_free(&job.query);
@@ -189,8 +216,11 @@ const struct subcommand annotate_command = {
 	.name = "annotate",
 	.operands = "[IMAGE:]SYMBOL [FILE]",
 	.summary = "Show a function's samples by instruction, with source lines",
-	.example = "kprof annotate nvme:nvme_irq --symbols /usr/lib/debug",
-	.options = { OPT_WHERE, OPT_CPUS, NAMING_OPTIONS, TABLE_OPTIONS },
+	.example = "kprof annotate --hot nvme:nvme_irq",
+	.options = { OPT_TIME, OPT_WHERE, OPT_CPUS, OPT_HOT, OPT_THRESHOLD, OPT_SOURCE_DIR, NAMING_OPTIONS, TABLE_OPTIONS },
+	.help = {
+		[OPT_THRESHOLD] = "what --hot takes for hot, of the function (default 1)",
+	},
 	.least_operands = 1,
 	.most_operands = 2,
 	.run = run,

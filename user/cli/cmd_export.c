@@ -17,10 +17,11 @@ static const struct exporter {
 	const char *name; /* and the extension of its files */
 	void (*write)(FILE *out, const struct export *export);
 	bool counts_only; /* it has no place for a sample's weight */
+	size_t most_nodes; /* of the flame graph that it is given */
 } exporters[] = {
-	{ "html", export_html, false },
-	{ "svg", export_svg, false },
-	{ "folded", export_folded, true },
+	{ "html", export_html, false, 1 }, /* it builds its own */
+	{ "svg", export_svg, false, 1000000 },
+	{ "folded", export_folded, true, 0 },
 };
 
 struct request {
@@ -90,7 +91,9 @@ static struct error *write_file(const struct request *request, struct export exp
 	struct flame flame;
 
 	export.flame = &flame;
-	flame_build(&flame, shown, NULL, &request->filter);
+	flame_build(&flame, &(struct flame_request){ .sides = { shown },
+						     .query = &request->filter,
+						     .most_nodes = request->exporter->most_nodes });
 	if (request->filter.conditions.count && !flame.nodes.items[0].total[0].samples)
 		log_note("--where matches nothing; kprof report --by KEY lists a key's values");
 	if (!flame.stacks)
@@ -165,7 +168,7 @@ const struct subcommand export_command = {
 	.operands = "[FILE]",
 	.summary = "Write a web page, a flame graph or folded stacks",
 	.example = "kprof record -g -d 10 && kprof export -o profile.html",
-	.options = { OPT_OUTPUT, OPT_FORMAT, OPT_BY, OPT_WHERE, OPT_WAITS, OPT_LOCKS, OPT_RULES, OPT_CPUS, NAMING_OPTIONS },
+	.options = { OPT_TIME, OPT_OUTPUT, OPT_FORMAT, OPT_BY, OPT_WHERE, OPT_WAITS, OPT_LOCKS, OPT_RULES, OPT_CPUS, NAMING_OPTIONS },
 	.help = {
 		[OPT_BY] = "stand the stacks on these keys of report, such as owner,work",
 		[OPT_WAITS] = "draw time off the CPU, in place of samples",

@@ -70,7 +70,7 @@ const struct subcommand irq_command = {
 	.operands = "[FILE]",
 	.summary = "Time each interrupt handler, softirq and handler thread on each CPU",
 	.example = "kprof reset; sleep 10; kprof irq /dev/kprof",
-	.options = { OPT_CPUS, NAMING_OPTIONS, TABLE_OPTIONS },
+	.options = { OPT_TIME, OPT_CPUS, NAMING_OPTIONS, TABLE_OPTIONS },
 	.most_operands = 1,
 	.run = run,
 };

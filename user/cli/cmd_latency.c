@@ -128,7 +128,7 @@ const struct subcommand latency_command = {
 	.operands = "[FILE]",
 	.summary = "List the longest interrupts-off sections, handlers, softirqs and wake-up delays",
 	.example = "kprof record -g --wall -d 10 && kprof latency -n 5",
-	.options = { OPT_CPUS, OPT_LIMIT, NAMING_OPTIONS, TABLE_OPTIONS },
+	.options = { OPT_TIME, OPT_CPUS, OPT_LIMIT, NAMING_OPTIONS, TABLE_OPTIONS },
 	.help = {
 		[OPT_LIMIT] = "only the first N rows, each with its stack",
 	},

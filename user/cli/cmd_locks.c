@@ -94,7 +94,7 @@ const struct subcommand locks_command = {
 	.operands = "[FILE]",
 	.summary = "Show which locks were waited for, by whom, and who held them",
 	.example = "kprof record --locks -d 10 && kprof locks -n 10",
-	.options = { OPT_BY, OPT_WHERE, OPT_CPUS, OPT_LIMIT, OPT_RULES, NAMING_OPTIONS, TABLE_OPTIONS },
+	.options = { OPT_TIME, OPT_BY, OPT_WHERE, OPT_CPUS, OPT_LIMIT, OPT_RULES, NAMING_OPTIONS, TABLE_OPTIONS },
 	.help = {
 		[OPT_BY] = "any keys of report (default lock,type,site); class sums instances",
 		[OPT_WHERE] = "only these waits, or KEY!=GLOB; may be repeated",

@@ -37,10 +37,10 @@ static bool is_too_large(const struct merger *merger)
 	       profile_timed_rows(&merger->profile) > PROFILE_MAX_IRQS;
 }
 
-static struct error *add_file(struct merger *merger, const char *path)
+static struct error *add_file(struct merger *merger, const char *path, const char *stretch)
 {
 	struct profile profile;
-	struct error *err = load_profile(&profile, path, BYTE_ORDER_DETECT);
+	struct error *err = load_stretch(&profile, path, stretch);
 
 	err = err ?: profile_merge(&merger->profile, &profile);
 	merger->entry_frames += err ? 0 : profile_entry_frames(&profile);
@@ -72,14 +72,14 @@ static struct error *run(struct options *options)
 	merger.profile.format = FORMAT_SAVED;
 	err = saved_check_path(output);
 	for (size_t i = 0; !err && i < options->nr_operands; i++)
-		err = add_file(&merger, options->operands[i]);
+		err = add_file(&merger, options->operands[i], option(options, OPT_TIME));
 
 	/* Or the last files would keep detail that the first have lost. */
 	if (!err && merger.shrunk)
 		shrink(&merger);
 	err = err ?: saved_write_path(&merger.profile, output);
 	if (!err)
-		log_audit(&merger.profile);
+		log_audit(&merger.profile, IN_FULL);
 	profile_free(&merger.profile);
 	return err;
 }
@@ -89,7 +89,8 @@ const struct subcommand merge_command = {
 	.operands = "-o OUT FILE...",
 	.summary = "Join saved profiles and dumps, of one host or of many",
 	.example = "kprof merge -o fleet.data web1.data web2.data",
-	.options = { OPT_OUTPUT },
+	.options = { OPT_TIME, OPT_OUTPUT },
+	.help = { [OPT_TIME] = "only this stretch of each file, in seconds from its start" },
 	.least_operands = 1,
 	.most_operands = SIZE_MAX,
 	.run = run,

@@ -17,6 +17,7 @@
 #include "cli/series.h"
 #include "cli/subcommands.h"
 #include "format/saved.h"
+#include "capture/kcore.h"
 
 /* The file on disk is never more than ten seconds old, even if writing it takes one. */
 #define CHECKPOINT_NS (9 * NS_PER_SECOND)
@@ -28,6 +29,7 @@
 struct session {
 	struct recorder recorder;
 	struct child child;
+	bool saves_code;
 	const char *base; /* the -o file */
 	char *path; /* the one that is being written */
 	int signals;
@@ -54,9 +56,31 @@ static struct error *pruned(struct session *session, struct error *err)
 	return err;
 }
 
+/* The symbols are read afresh, since modules come and go. */
+static struct profile whole_profile(struct session *session, bool lines)
+{
+	struct profile profile = recorder_profile(&session->recorder, lines);
+	struct kcore kcore;
+	struct error *err = session->saves_code ? kcore_open(&kcore) : NULL;
+	size_t missing = 0;
+
+	if (err) {
+		log_warning("no code was saved: %s", err->message);
+	} else if (session->saves_code) {
+		missing = kcore_copy_sampled(&kcore, &profile);
+		kcore_close(&kcore);
+	}
+	if (missing)
+		log_note(
+			"the code of %zu function%s was not saved, since it is no longer loaded or has no build ID; give annotate its file",
+			missing, missing == 1 ? "" : "s");
+	error_free(err);
+	return profile;
+}
+
 static struct error *finish_file(struct session *session)
 {
-	struct profile profile = recorder_profile(&session->recorder, false);
+	struct profile profile = whole_profile(session, false);
 	struct error *err = saved_write_path(&profile, session->path);
 
 	profile_free(&profile);
@@ -192,7 +216,7 @@ static void rescue(const struct profile *profile)
 
 static struct error *save(struct session *session)
 {
-	struct profile profile = recorder_profile(&session->recorder, true);
+	struct profile profile = whole_profile(session, true);
 	struct error *err;
 
 	if (session->cut_short)
@@ -200,7 +224,8 @@ static struct error *save(struct session *session)
 	err = pruned(session, saved_write_path(&profile, session->path));
 	if (session->progress)
 		fputs("\033[K", stderr);
-	log_audit(&profile);
+	profile.origin = session->path;
+	log_audit(&profile, !err && saved_can_replace(session->path) ? IN_BRIEF : IN_FULL);
 	warn_of_unseen_locks(NULL, &profile);
 	if (profile.runs.items[0].flags & RUN_NARROWED && !profile.samples.count)
 		log_warning(
@@ -208,7 +233,7 @@ static struct error *save(struct session *session)
 	if (err)
 		rescue(&profile);
 	else if (saved_can_replace(session->path))
-		log_line("wrote %s; read it with 'kprof report'", session->path);
+		log_line("wrote %s; read it with 'kprof explain' or 'kprof report'", session->path);
 	profile_free(&profile);
 	return err;
 }
@@ -236,6 +261,9 @@ static struct error *record(struct session *session, struct options *options, do
 	} else {
 		schedule(session, seconds);
 		session->recorder.wants_lines = !session->every_ns;
+		session->recorder.planned_ns = session->every_ns	  ?:
+						       session->child.pid ? 0 :
+									    seconds * NS_PER_SECOND;
 		err = loop(session);
 		session->cut_short = err;
 		options->status = session->child.status;
@@ -264,9 +292,21 @@ static int catch_signals(void)
 	return signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
 }
 
+/* Better refused at the start than missed at the end. */
+static struct error *check_kcore(void)
+{
+	struct kcore kcore;
+	struct error *err = kcore_open(&kcore);
+
+	if (!err)
+		kcore_close(&kcore);
+	return err;
+}
+
 static struct error *run(struct options *options)
 {
 	struct session session = { .base = option(options, OPT_OUTPUT) ?: DEFAULT_FILE,
+				   .saves_code = option(options, OPT_KCORE),
 				   .progress = isatty(STDERR_FILENO) };
 	double seconds = 0, every = 0;
 	struct error *err =
@@ -282,6 +322,8 @@ static struct error *run(struct options *options)
 	session.every_ns = every * NS_PER_SECOND;
 	choose_path(&session);
 	err = err ?: saved_check_path(session.path);
+	if (!err && session.saves_code)
+		err = check_kcore();
 	if (!err && options->nr_operands)
 		err = child_prepare(&session.child, options->operands, !strcmp(session.base, "-"));
 	if (!err) {
@@ -300,7 +342,7 @@ const struct subcommand record_command = {
 	.summary = "Record the whole system, by task and with user code",
 	.example = "kprof record -g -- make && kprof report --by process,image",
 	.options = { OPT_OUTPUT, OPT_DURATION, OPT_EVERY, OPT_KEEP, OPT_PID, OPT_CGROUP, OPT_STACKS, OPT_UNWIND, OPT_WALL, OPT_WORK,
-		     OPT_LOCKS, OPT_ALL,
+		     OPT_LOCKS, OPT_SYSCALLS, OPT_ALL, OPT_KCORE,
 		     SAMPLING_OPTIONS, OPT_SYMBOLS },
 	.help = {
 		[OPT_LOCKS] = "time the waits for contended locks, and find their holders",

@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "cli/subcommands.h"
+#include "output/view_calls.h"
 #include "output/view_report.h"
 #include "output/views.h"
 #include "symbols/lines.h"
@@ -19,15 +20,41 @@ struct report {
 	struct query query;
 	struct rules rules;
 	uint64_t limit;
+	double threshold;
+	struct per per;
+	double units; /* of work, or 0 */
 	json_t *meta; /* of the profile as it was read */
 	enum series_id asked, shown;
 	struct labels labels;
 	struct intern notes; /* on the rows that are shown */
 };
 
-static bool is_for_people(const struct options *options)
+/* The flag that asks for one, or NULL. */
+static const char *tree_flag(const struct options *options)
 {
-	return !option(options, OPT_JSON) && !option(options, OPT_CSV);
+	return option(options, OPT_TOP_DOWN)  ? "--top-down" :
+	       option(options, OPT_BOTTOM_UP) ? "--bottom-up" :
+	       option(options, OPT_TREE)      ? "--tree" :
+						NULL;
+}
+
+static struct error *check_tree_flags(const struct options *options)
+{
+	if (!tree_flag(options))
+		return option(options, OPT_THRESHOLD) ?
+			       usage_error(
+				       "--threshold is for a tree; add --top-down, --bottom-up or --tree") :
+			       NULL;
+	if (option(options, OPT_TOP_DOWN) && option(options, OPT_BOTTOM_UP))
+		return usage_error("--top-down and --bottom-up are two trees; give one");
+	if (option(options, OPT_BY) || option(options, OPT_PER_CPU))
+		return usage_error(
+			"%s is by function, so it takes no --by or --per-cpu; narrow it with --where",
+			tree_flag(options));
+	if (option(options, OPT_PER) && !strcmp(tree_flag(options), "--tree"))
+		return usage_error(
+			"--tree has only shares; use --top-down or --bottom-up with --per");
+	return NULL;
 }
 
 static const char *default_keys(const struct report *report)
@@ -47,9 +74,13 @@ static struct error *read_flags(struct report *report)
 
 	query->per_cpu = option(options, OPT_PER_CPU);
 	err = err ?: choose_series(&report->asked, options);
-	if (!err && option(options, OPT_TREE) && (option(options, OPT_BY) || query->per_cpu))
-		return usage_error("--tree is by function, so it takes no --by or --per-cpu; "
-				   "narrow it with --where");
+	query->relative = option(options, OPT_RELATIVE);
+	query->busy = option(options, OPT_NO_IDLE) || option(options, OPT_PER);
+	report->threshold = option(options, OPT_TREE) && !is_for_people(options) ? 0 : 1;
+	err = err ?: option_number(options, OPT_THRESHOLD, 0, 100, &report->threshold);
+	err = err ?: check_tree_flags(options);
+	if (!err && option(options, OPT_PER))
+		err = per_parse(&report->per, option(options, OPT_PER), false);
 	vec_for_each(list, &options->values[OPT_BY])
 		err = err ?: query_add_keys(query, *list);
 	if (!err && !query->nr_keys)
@@ -71,7 +102,7 @@ static void log_gaps(const struct report *report, const struct profile *profile)
 		log_note("a classic profile has no host, cpu, context or irq; use kprof record");
 	if (profile_all_have(profile, KPROF_RUN_STACKS))
 		return;
-	if (option(report->options, OPT_TREE))
+	if (tree_flag(report->options))
 		log_note("%s%s has no %s; use kprof record -g", part, profile->origin,
 			 profile_all_have(profile, RUN_KERNEL_STACKS) ?
 				 "user stacks, so only the kernel's callers" :
@@ -128,11 +159,11 @@ static void log_selection(struct report *report, const struct selection *selecti
 	else if (report->query.conditions.count &&
 		 (!option(report->options, OPT_TREE) ||
 		  selection->matched.samples < selection->all.samples))
-		log_line("--where matches %" PRIu64 " of %" PRIu64
-			 " %s (%.2f%%); shares are of all of them",
+		log_line("--where matches %" PRIu64 " of %" PRIu64 " %s (%.2f%%); shares are of %s",
 			 selection->matched.samples, selection->all.samples,
 			 unit_name(report->labels.series->unit),
-			 selection_share(selection, selection->matched));
+			 percent(selection->matched.weight, selection->all.weight),
+			 report->query.relative ? "those" : "all of them");
 	log_unmatched_conditions(report);
 	if (rows > report->limit)
 		log_line("showing the first %" PRIu64 " of %zu", report->limit, rows);
@@ -174,7 +205,7 @@ static void print_groups(struct report *report)
 		for (size_t i = 0; i < report->query.nr_keys; i++)
 			log_once(report,
 				 group_value(&grouping, &grouping.groups.items[row], i).note);
-	view_groups(&table, &grouping, report->limit);
+	view_groups(&table, &grouping, report->limit, report->units);
 	print_result(report, &table, &grouping.selection);
 	grouping_free(&grouping);
 }
@@ -185,6 +216,7 @@ static void print_tree(struct report *report)
 	struct tree tree;
 
 	tree_build(&tree, &report->labels, &report->query);
+	tree_prune(&tree, report->threshold);
 	log_selection(report, &tree.selection, tree.shown.count);
 	for (size_t i = 0; i < MIN(report->limit, tree.shown.count); i++)
 		log_once(report, label_value(tree.labels, KEY_SYMBOL, tree.shown.items[i]).note);
@@ -194,6 +226,35 @@ static void print_tree(struct report *report)
 		view_tree_text(&table, &tree, report->limit);
 	print_result(report, &table, &tree.selection);
 	tree_free(&tree);
+}
+
+static void print_calls(struct report *report)
+{
+	struct table table = {};
+	struct calls calls;
+
+	calls_build(&calls, &report->labels, &report->query, option(report->options, OPT_BOTTOM_UP),
+		    report->threshold);
+	log_selection(report, &calls.selection, calls.all.count);
+	for (size_t i = 0; i < MIN(report->limit, calls.all.count); i++)
+		log_once(report,
+			 label_value(calls.labels, KEY_SYMBOL, calls.all.items[i].symbol).note);
+	view_calls(&table, &calls, report->limit, report->units);
+	print_result(report, &table, &calls.selection);
+	calls_free(&calls);
+}
+
+static void describe_units(struct report *report, const struct profile *profile)
+{
+	double rate = report->units / profile_seconds(profile);
+	char *unit = per_text(&report->per);
+
+	log_line("times are for each %s, of %.0f %s: %.0f a second", per_noun(&report->per),
+		 report->units, unit, rate);
+	json_object_set_new(report->meta, "per",
+			    json_pack("{so sf sf}", "unit", json_text(unit), "count", report->units,
+				      "per_second", rate));
+	free(unit);
 }
 
 static void print_once(struct report *report, const struct profile *profile, enum series_id id)
@@ -213,7 +274,9 @@ static void print_once(struct report *report, const struct profile *profile, enu
 		log_line(
 			"left out %.2f s of sleep by kernel threads, the recorder and threads that never ran; --where state=sleep shows it",
 			idle_us / 1e6);
-	if (option(report->options, OPT_TREE))
+	if (option(report->options, OPT_TOP_DOWN) || option(report->options, OPT_BOTTOM_UP))
+		print_calls(report);
+	else if (option(report->options, OPT_TREE))
 		print_tree(report);
 	else
 		print_groups(report);
@@ -229,6 +292,8 @@ static void print_report(struct report *report, struct profile *profile)
 		add_source_lines(profile, option(options, OPT_MAP), &options->search);
 	log_gaps(report, profile);
 	report->meta = view_meta(profile);
+	if (report->units)
+		describe_units(report, profile);
 	if (report->asked == SERIES_LOCKS || query_uses(&report->query, KEY_LOCK))
 		warn_of_unseen_locks(report->meta, profile);
 	print_once(report, profile, report->asked);
@@ -255,6 +320,8 @@ static struct error *run(struct options *options)
 	}
 	err = read_flags(&report) ?: open_profile(&profile, options->operands[0], options);
 	err = err ?: require_series(&profile, report.asked);
+	if (!err && option(options, OPT_PER))
+		err = count_units(&report.per, &profile, SIDE_A, &report.units);
 	if (!err)
 		print_report(&report, &profile);
 	profile_free(&profile);
@@ -268,10 +335,10 @@ const struct subcommand report_command = {
 	.operands = "[FILE]",
 	.summary = "Show where the time went, by program, library, function or subsystem",
 	.example = "kprof report --by process,image --where context!=idle",
-	.options = { OPT_BY, OPT_WHERE, OPT_TREE, OPT_WAITS, OPT_LOCKS, OPT_PER_CPU, OPT_LIMIT, OPT_RULES,
+	.options = { OPT_TIME, OPT_BY, OPT_WHERE, OPT_PER, OPT_RELATIVE, OPT_NO_IDLE, OPT_TREE, OPT_TOP_DOWN, OPT_BOTTOM_UP, OPT_THRESHOLD, OPT_WAITS, OPT_LOCKS, OPT_PER_CPU, OPT_LIMIT, OPT_RULES,
 		     OPT_PRINT_RULES, OPT_CPUS, NAMING_OPTIONS, TABLE_OPTIONS },
 	.help = {
-		[OPT_LIMIT] = "only the first N rows, or functions of a tree",
+		[OPT_LIMIT] = "only the first N rows, or functions of --tree",
 	},
 	.most_operands = 1,
 	.run = run,

@@ -10,15 +10,15 @@ static struct error *run(struct options *options)
 {
 	struct profile profile;
 	struct table table = {};
-	struct error *err =
-		load_profile(&profile, options->operands[0] ?: DEVICE_PATH, BYTE_ORDER_DETECT);
+	struct error *err = load_stretch(&profile, options->operands[0] ?: DEVICE_PATH,
+					 option(options, OPT_TIME));
 
 	if (!err && profile.format == FORMAT_CLASSIC)
 		err = error_new(
 			"%s is a classic profile, which has no audit; profile with kprof.ko",
 			profile.origin);
 	if (!err) {
-		log_audit(&profile);
+		log_audit(&profile, IN_FULL);
 		view_status(&table, &profile);
 		print_table(&table, view_meta(&profile), options);
 	}
@@ -31,7 +31,7 @@ const struct subcommand status_command = {
 	.operands = "[FILE]",
 	.summary = "Audit each CPU: samples expected, taken, recorded and dropped",
 	.example = "kprof status --json",
-	.options = { TABLE_OPTIONS },
+	.options = { OPT_TIME, TABLE_OPTIONS },
 	.most_operands = 1,
 	.run = run,
 };

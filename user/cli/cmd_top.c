@@ -14,9 +14,9 @@
 #include "output/screen.h"
 #include "profile/merge.h"
 #include "format/saved.h"
+#include "profile/stretch.h"
 
-#define KEYS \
-	"Enter in  Bksp out  m/f/t/o/d/c/i views  s sort  / find  z idle  p pause  r reset  w save  q quit"
+#define KEYS "? help  Enter in  Bksp out  T total  / find  z idle  p pause  w save  q quit"
 #define PLAIN_BAR_WIDTH 40
 #define PLAIN_ROWS 20
 
@@ -24,10 +24,11 @@ struct top {
 	const struct options *options;
 	struct recorder recorder;
 	struct browser browser;
-	struct profile shown; /* a copy, so that a pause holds still while sampling goes on */
+	struct profile total,
+		recent; /* copies, so that a pause holds still while sampling goes on */
 	VEC(struct timeline_cell) bars, totals; /* by CPU: the last interval, and since the reset */
 	uint64_t limit;
-	bool plain, paused;
+	bool plain, paused, shows_total;
 };
 
 static volatile sig_atomic_t over;
@@ -58,12 +59,35 @@ static void update_bars(struct top *top, const struct run *run)
 	}
 }
 
+static struct profile *shown(struct top *top)
+{
+	return top->shows_total || !top->recent.runs.count ? &top->total : &top->recent;
+}
+
+/* It has the same functions in the same order, so a view of one holds for both. */
+static void cut_recent(struct top *top)
+{
+	struct error *err;
+
+	profile_init(&top->recent, top->total.origin);
+	top->recent.format = top->total.format;
+	profile_append(&top->recent, &top->total);
+
+	/* It fails only before the first drain, when the total is the same. */
+	err = profile_cut(&top->recent,
+			  (struct stretch){ top->total.runs.items[0].mark_ns, UINT64_MAX });
+	error_free(err);
+}
+
 static void take_profile(struct top *top)
 {
-	profile_free(&top->shown);
-	top->shown = recorder_profile(&top->recorder, false);
-	update_bars(top, top->shown.runs.items);
-	browser_update(&top->browser, &top->shown);
+	profile_free(&top->total);
+	profile_free(&top->recent);
+	top->total = recorder_profile(&top->recorder, false);
+	if (!top->plain)
+		cut_recent(top);
+	update_bars(top, top->total.runs.items);
+	browser_update(&top->browser, shown(top));
 }
 
 static void reset(struct top *top)
@@ -77,7 +101,7 @@ static void print_plain(struct top *top)
 {
 	struct table *table = &top->browser.table;
 
-	log_audit(&top->shown);
+	log_audit(&top->total, IN_FULL);
 	vec_for_each(bar, &top->bars) {
 		char *text = bar_text(bar, PLAIN_BAR_WIDTH);
 
@@ -96,11 +120,12 @@ static void draw(struct top *top)
 	char *path = browser_path(browser), *title, *status;
 	struct audit audit;
 
-	audit_profile(&audit, &top->shown);
+	audit_profile(&audit, shown(top));
 	title = xasprintf(
-		"kprof top%s: %s | %.0f s, %zu warning%s (a) | u user, k kernel, s softirq, h hardirq",
-		top->paused ? " (paused)" : "", path, top->shown.runs.items[0].duration_ns / 1e9,
-		audit.warnings.count, audit.warnings.count == 1 ? "" : "s");
+		"kprof top%s: %s | %s %.1f s, %zu warning%s (a) | u user, k kernel, s softirq, h hardirq",
+		top->paused ? " (paused)" : "", path, top->shows_total ? "all" : "last",
+		shown(top)->runs.items[0].duration_ns / 1e9, audit.warnings.count,
+		audit.warnings.count == 1 ? "" : "s");
 	status = browser->typing ? xasprintf("find: %s", browser->filter) :
 				   xstrdup(browser->message ?: KEYS);
 	screen_draw(&(struct page){ title, status, top->bars.items, top->bars.count,
@@ -121,7 +146,7 @@ static void save(struct top *top)
 		free(path);
 		path = xasprintf(DEFAULT_FILE ".%d", n);
 	}
-	err = saved_write_path(&top->shown, path);
+	err = saved_write_path(&top->total, path);
 	browser_say(&top->browser, err ? xstrdup(err->message) : xasprintf("wrote %s", path));
 	error_free(err);
 	free(path);
@@ -129,12 +154,15 @@ static void save(struct top *top)
 
 static void take_key(struct top *top, int key)
 {
-	if (browser_key(&top->browser, &top->shown, key)) {
-		browser_update(&top->browser, &top->shown);
+	if (browser_key(&top->browser, shown(top), key)) {
+		browser_update(&top->browser, shown(top));
 	} else if (key == 'q') {
 		over = true;
 	} else if (key == 'p' || key == ' ') {
 		top->paused ^= true;
+	} else if (key == 'T') {
+		top->shows_total ^= true;
+		browser_update(&top->browser, shown(top));
 	} else if (key == 'w') {
 		save(top);
 	} else if (key == 'r') {
@@ -183,6 +211,7 @@ static struct error *loop(struct top *top, uint64_t interval_ns, uint64_t durati
 		next = now + interval_ns;
 		if (!top->paused)
 			take_profile(top);
+		recorder_mark(&top->recorder);
 		if (top->plain) {
 			print_plain(top);
 			reset(top);
@@ -242,12 +271,13 @@ static struct error *run(struct options *options)
 	err = loop(&top, interval * NS_PER_SECOND, seconds * NS_PER_SECOND);
 	if (!top.plain) {
 		screen_close();
-		log_audit(&top.shown);
+		log_audit(&top.total, IN_FULL);
 	}
 	recorder_free(&top.recorder);
 	browser_free(&top.browser);
 	rules_free(&rules);
-	profile_free(&top.shown);
+	profile_free(&top.total);
+	profile_free(&top.recent);
 	vec_free(&top.bars);
 	vec_free(&top.totals);
 	return err;
@@ -258,13 +288,14 @@ const struct subcommand top_command = {
 	.operands = "",
 	.summary = "Watch where the time goes, live",
 	.example = "kprof top --source nmi",
-	.options = { OPT_OUTPUT, OPT_DURATION, OPT_INTERVAL, OPT_PID, OPT_CGROUP, OPT_STACKS, OPT_UNWIND, OPT_WORK, OPT_BY, OPT_LIMIT, OPT_RULES,
+	.options = { OPT_OUTPUT, OPT_DURATION, OPT_INTERVAL, OPT_PID, OPT_CGROUP, OPT_STACKS, OPT_UNWIND, OPT_WORK, OPT_LOCKS, OPT_BY, OPT_LIMIT, OPT_RULES,
 		     SAMPLING_OPTIONS, NAMING_OPTIONS },
 	.help = {
 		[OPT_OUTPUT] = "the file that the w key saves to",
+		[OPT_LOCKS] = "time the waits for contended locks, for the l key",
 		[OPT_BY] = "start from this one key of report, such as owner",
 		[OPT_LIMIT] = "rows for each interval in plain text (default 20)",
-		[OPT_MAP] = "a vmlinux, to show the kernel's instructions",
+		[OPT_MAP] = "a vmlinux, for the kernel's code where there is no /proc/kcore",
 		[OPT_SYMBOLS] = "look here for code and debug files; may be repeated",
 	},
 	.run = run,

@@ -104,7 +104,7 @@ const struct subcommand wall_command = {
 	.operands = "[FILE]",
 	.summary = "Account for each program's whole life, waiting included",
 	.example = "kprof record --wall -d 10 && kprof wall --by thread --where process=nginx",
-	.options = { OPT_BY, OPT_WHERE, OPT_LIMIT, OPT_WAKERS, OPT_KERNEL_THREADS, NAMING_OPTIONS,
+	.options = { OPT_TIME, OPT_BY, OPT_WHERE, OPT_LIMIT, OPT_WAKERS, OPT_KERNEL_THREADS, NAMING_OPTIONS,
 		     TABLE_OPTIONS },
 	.help = {
 		[OPT_BY] = "split each process by host, pid, thread or cgroup",

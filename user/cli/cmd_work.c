@@ -96,7 +96,8 @@ const struct subcommand work_command = {
 	.operands = "[FILE]",
 	.summary = "Time each IPI, tasklet, timer, NAPI poll and work item on each CPU",
 	.example = "kprof record --work -d 10 && kprof work -n 20",
-	.options = { OPT_CPUS, OPT_SENDERS, OPT_LIMIT, OPT_RULES, NAMING_OPTIONS, TABLE_OPTIONS },
+	.options = { OPT_TIME, OPT_CPUS, OPT_SENDERS, OPT_LIMIT, OPT_RULES, NAMING_OPTIONS,
+		     TABLE_OPTIONS },
 	.most_operands = 1,
 	.run = run,
 };

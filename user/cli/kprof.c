@@ -9,10 +9,10 @@
 #define EXIT_USAGE 2
 
 static const struct subcommand *const subcommands[] = {
-	&record_command,  &report_command,   &diff_command,   &wall_command,
-	&top_command,	  &irq_command,	     &work_command,   &locks_command,
-	&latency_command, &annotate_command, &export_command, &merge_command,
-	&status_command,  &start_command,    &stop_command,   &reset_command,
+	&record_command,   &explain_command, &report_command, &diff_command,   &wall_command,
+	&top_command,	   &irq_command,     &work_command,   &locks_command,  &latency_command,
+	&annotate_command, &export_command,  &merge_command,  &status_command, &start_command,
+	&stop_command,	   &reset_command,
 };
 
 static void print_help(void)
@@ -20,7 +20,8 @@ static void print_help(void)
 	puts("Usage: kprof COMMAND [options]\n\nFind where a Linux machine's time goes.\n");
 	for (size_t i = 0; i < ARRAY_SIZE(subcommands); i++)
 		printf(" %-9s %s\n", subcommands[i]->name, subcommands[i]->summary);
-	puts("\nExamples:\n kprof record -g -- make && kprof report --by process,image\n"
+	puts("\nExamples:\n kprof record --all -d 10 && kprof explain\n"
+	     " kprof record -g -- make && kprof report --by process,image\n"
 	     " kprof reset; sleep 10; kprof irq /dev/kprof");
 	puts("\nSee 'kprof COMMAND --help' and kprof(8) for more.");
 }

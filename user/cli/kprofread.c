@@ -184,7 +184,7 @@ static struct error *print_profile(struct profile *profile, const struct options
 	if (err)
 		return err;
 
-	log_audit(profile);
+	log_audit(profile, IN_FULL);
 	if (options->info) {
 		printf("Sampling_step: %u\n", profile->step);
 		return NULL;

@@ -11,6 +11,8 @@
 #include "capture/device.h"
 #include "capture/proc_profile.h"
 #include "capture/sysfs.h"
+#include "base/alloc.h"
+#include "base/text.h"
 
 const char *live_profile_path(void)
 {
@@ -59,13 +61,34 @@ void count_missed_periods(struct profile *profile)
 	stalls_spread(profile);
 }
 
-void log_audit(const struct profile *profile)
+static void log_where_details_are(const struct profile *profile)
+{
+	char *command = xstrdup("kprof status");
+
+	if (profile->stretch.to_ns)
+		append(&command, " --time %.3f-%.3f", profile->stretch.from_ns / 1e9,
+		       profile->stretch.to_ns / 1e9);
+	if (!profile->live)
+		append_word(&command, profile->origin);
+	log_line("for causes and remedies: %s", command);
+	free(command);
+}
+
+void log_audit(const struct profile *profile, enum detail detail)
 {
 	struct audit audit;
+	bool cut = false;
 
 	audit_profile(&audit, profile);
 	log_line("%s", audit.summary);
-	vec_for_each(warning, &audit.warnings)
-		log_warning("%s", *warning);
+	vec_for_each(warning, &audit.warnings) {
+		size_t length =
+			detail == IN_FULL ? strlen(*warning) : warning_brief_length(*warning);
+
+		log_warning("%.*s", (int)length, *warning);
+		cut |= (*warning)[length];
+	}
+	if (cut)
+		log_where_details_are(profile);
 	audit_free(&audit);
 }

@@ -26,6 +26,7 @@ enum option_id {
 	OPT_WALL,
 	OPT_WORK,
 	OPT_LOCKS,
+	OPT_SYSCALLS,
 	OPT_ALL,
 	OPT_HZ,
 	OPT_CPUS,
@@ -33,9 +34,19 @@ enum option_id {
 	OPT_EVENT,
 	OPT_PERIOD,
 	OPT_SENDER,
+	OPT_TIME,
+	OPT_PER,
 	OPT_BY,
 	OPT_WHERE,
+	OPT_RELATIVE,
+	OPT_NO_IDLE,
+	OPT_KCORE,
+	OPT_HOT,
+	OPT_SOURCE_DIR,
 	OPT_TREE,
+	OPT_TOP_DOWN,
+	OPT_BOTTOM_UP,
+	OPT_THRESHOLD,
 	OPT_WAITS,
 	OPT_WAKERS,
 	OPT_KERNEL_THREADS,
@@ -43,6 +54,8 @@ enum option_id {
 	OPT_PER_CPU,
 	OPT_LIMIT,
 	OPT_VS,
+	OPT_TIME_A,
+	OPT_TIME_B,
 	OPT_CPUS_A,
 	OPT_CPUS_B,
 	OPT_MIN_CHANGE,
@@ -92,6 +105,11 @@ void print_subcommand_help(const struct subcommand *subcommand);
 
 /* The flag's last value, or NULL. */
 const char *option(const struct options *options, enum option_id id);
+
+static inline bool is_for_people(const struct options *options)
+{
+	return !option(options, OPT_JSON) && !option(options, OPT_CSV);
+}
 
 /* These two leave *value alone if the flag was not given. */
 struct error *option_integer(const struct options *options, enum option_id id, uint64_t least,

@@ -11,6 +11,7 @@
 #include "cli/load.h"
 #include "cli/names.h"
 #include "cli/subcommands.h"
+#include "profile/stretch.h"
 
 static struct error *load_default(struct profile *profile)
 {
@@ -20,6 +21,36 @@ static struct error *load_default(struct profile *profile)
 		return load_profile(profile, DEFAULT_FILE, BYTE_ORDER_DETECT);
 	err = load_profile(profile, live_profile_path(), BYTE_ORDER_DETECT);
 	return error_prefix(err, "there is no " DEFAULT_FILE " here");
+}
+
+struct error *load_stretch(struct profile *profile, const char *path, const char *text)
+{
+	struct stretch stretch;
+	struct error *err = text ? as_usage_error(stretch_parse(&stretch, text)) : NULL;
+
+	*profile = (struct profile){};
+	if (!err)
+		err = path ? load_profile(profile, path, BYTE_ORDER_DETECT) : load_default(profile);
+	return err || !text ? err : profile_cut(profile, stretch);
+}
+
+struct error *count_units(const struct per *per, const struct profile *profile, enum side side,
+			  double *units)
+{
+	bool narrowed = false;
+
+	vec_for_each(run, &profile->runs) {
+		if (!run->period_ns || !profile_seconds(profile))
+			return error_new(
+				"the samples of %s do not stand for time, so they give no nanoseconds; record with the timer or nmi source",
+				profile->origin);
+		narrowed |= run->flags & RUN_NARROWED;
+	}
+	if (narrowed && per->type < PER_OPERATIONS)
+		log_warning(
+			"%s has the samples of some processes, but counts the whole machine's work; give --per a number of operations",
+			profile->origin);
+	return per_count(per, profile, side, units);
 }
 
 struct error *open_profile(struct profile *profile, const char *path, const struct options *options)
@@ -32,13 +63,12 @@ struct error *open_profile(struct profile *profile, const char *path, const stru
 	struct error *err = list ? as_usage_error(cpulist_parse(&cpus, list)) : NULL;
 
 	*profile = (struct profile){};
-	if (!err)
-		err = path ? load_profile(profile, path, BYTE_ORDER_DETECT) : load_default(profile);
+	err = err ?: load_stretch(profile, path, option(options, OPT_TIME));
 	if (!err && list)
 		err = filter_cpus(profile, &cpus);
 	err = err ?: name_profile(profile, &names);
 	if (!err)
-		log_audit(profile);
+		log_audit(profile, list ? IN_FULL : IN_BRIEF);
 	return err;
 }
 

@@ -107,10 +107,9 @@ static struct error *configure(int device, struct kprof_config *config,
 		enum option_id option;
 		uint32_t flag;
 	} flags[] = {
-		{ OPT_STACKS, KPROF_CONFIG_STACKS },
-		{ OPT_WALL, KPROF_CONFIG_WALL },
-		{ OPT_WORK, KPROF_CONFIG_WORK },
-		{ OPT_LOCKS, KPROF_CONFIG_LOCKS },
+		{ OPT_STACKS, KPROF_CONFIG_STACKS },	 { OPT_WALL, KPROF_CONFIG_WALL },
+		{ OPT_WORK, KPROF_CONFIG_WORK },	 { OPT_LOCKS, KPROF_CONFIG_LOCKS },
+		{ OPT_SYSCALLS, KPROF_CONFIG_SYSCALLS },
 	};
 	struct error *err = device_get_config(device, config);
 

@@ -3,6 +3,7 @@
 #ifndef KPROF_CLI_SUBCOMMANDS_H
 #define KPROF_CLI_SUBCOMMANDS_H
 
+#include "analysis/per.h"
 #include "analysis/query.h"
 #include "cli/options.h"
 #include "output/table.h"
@@ -12,10 +13,19 @@
 
 extern const struct subcommand top_command, wall_command, record_command, status_command,
 	start_command, stop_command, reset_command, report_command, irq_command, annotate_command,
-	diff_command, export_command, merge_command, work_command, locks_command, latency_command;
+	diff_command, export_command, merge_command, work_command, locks_command, latency_command,
+	explain_command;
+
+/* Loads a profile, and narrows it to a stretch as --time gives one, unless that is NULL. */
+struct error *load_stretch(struct profile *profile, const char *path,
+			   const char *stretch) MUST_CHECK;
+
+/* As per_count(), but it also fails unless the samples stand for time, and says what they lack. */
+struct error *count_units(const struct per *per, const struct profile *profile, enum side side,
+			  double *units) MUST_CHECK;
 
 /*
- * Loads a profile, narrows it to -C, names it, and says what it is. With a path of NULL
+ * Loads a profile, narrows it to --time and -C, names it, and says what it is. With a path of NULL
  * it is DEFAULT_FILE, or else the running kernel's. The caller frees it, after a failure too.
  */
 struct error *open_profile(struct profile *profile, const char *path,

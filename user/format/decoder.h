@@ -31,7 +31,7 @@ struct saved_table {
 	size_t memory; /* that an entry takes, apart from its lists */
 };
 
-#define NR_SAVED_TABLES 17
+#define NR_SAVED_TABLES 19
 
 extern const struct saved_table saved_tables[NR_SAVED_TABLES];
 

@@ -67,6 +67,7 @@ static struct error *read_run(struct reader *reader)
 static struct error *read_cpu(struct reader *reader)
 {
 	uint64_t source = FIELD(reader, kprof_cpu_record, source);
+	uint64_t syscalls = ADDED_FIELD(reader, kprof_cpu_record, syscalls);
 	struct run *run = reader->run;
 	struct cpu_audit audit = {
 		.cpu = FIELD(reader, kprof_cpu_record, cpu),
@@ -95,6 +96,9 @@ static struct error *read_cpu(struct reader *reader)
 		audit.missed[i] = FIELD(reader, kprof_cpu_record, missed[i]);
 	}
 	vec_push(&run->cpus, audit);
+	if (syscalls)
+		vec_push(&reader->profile->counters,
+			 (struct counter){ 0, COUNTER_SYSCALLS, reader->empty, syscalls });
 	return NULL;
 }
 

@@ -73,6 +73,9 @@ static inline uint32_t stand_in_id(const struct encoder *encoder, enum stand_in 
 void put_functions(struct encoder *encoder);
 void put_locations(struct encoder *encoder);
 
+/* In saved_slices.c. */
+void put_slices(struct encoder *encoder);
+
 /* In saved_samples.c. */
 void put_sample_types(struct encoder *encoder);
 void put_period_and_time(struct encoder *encoder);

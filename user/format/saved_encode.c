@@ -104,6 +104,7 @@ static void put_runs(struct encoder *encoder)
 		out.host = encoder_text(encoder, run->host);
 		out.release = encoder_text(encoder, run->release);
 		out.arch = encoder_text(encoder, run->arch);
+		out.command = encoder_text(encoder, run->command);
 		out.id = (ProtobufCBinaryData){ sizeof(run->id), run->id };
 		out.word_size = run->word_size;
 		out.flags = run->flags;
@@ -166,6 +167,14 @@ static void put_images(struct encoder *encoder)
 		out.filename = out.path ?: out.name;
 		out.n_section = image->sections.count;
 		out.section = encode_addresses(encoder, image->sections.items, out.n_section);
+		out.n_target = image->targets.count;
+		out.target = encode_addresses(encoder, image->targets.items, out.n_target);
+		out.text = new_messages(encoder, &pb__text__descriptor, image->texts.count);
+		vec_for_each(text, &image->texts) {
+			out.text[out.n_text]->start = text->start;
+			out.text[out.n_text++]->bytes =
+				(ProtobufCBinaryData){ text->size, text->bytes };
+		}
 		put_entry(encoder, &out.base);
 	}
 	free(has_lines);
@@ -286,6 +295,19 @@ static void put_latencies(struct encoder *encoder)
 	}
 }
 
+static void put_counters(struct encoder *encoder)
+{
+	vec_for_each(counter, &encoder->profile->counters) {
+		Pb__Counter out = PB__COUNTER__INIT;
+
+		out.run = counter->run + 1;
+		out.type = counter->type;
+		out.device = encoder_text(encoder, counter->device);
+		out.count = counter->count;
+		put_entry(encoder, &out.base);
+	}
+}
+
 /* A table refers only to those above it. */
 static const struct table {
 	const char *field;
@@ -306,6 +328,8 @@ static const struct table {
 	{ "work", put_work, true },
 	{ "sender", put_senders, true },
 	{ "latency", put_latencies, true },
+	{ "counter", put_counters, true },
+	{ "slice", put_slices, false },
 };
 
 void encoder_free(struct encoder *encoder)

@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "format/decoder.h"
 #include "profile/syscalls.h"
+#include "profile/slices.h"
 
 /* What an offset takes once it is applied, apart from its stack. */
 #define OFFSET_BYTES                                                                     \
@@ -170,6 +171,7 @@ static void read_run(struct reader *reader, const void *entry)
 		.host = text(reader, in->host),
 		.release = text(reader, in->release),
 		.arch = text(reader, in->arch),
+		.command = text(reader, in->command),
 		.word_size = below(reader, in->word_size, 8 + 1, "an impossible word size"),
 		.flags = in->flags,
 		.source = below(reader, in->source, KPROF_NR_SOURCES, "an unknown source"),
@@ -236,6 +238,15 @@ static void read_image(struct reader *reader, const void *entry)
 	reserve_list(reader, &image.sections, in->n_section);
 	for (size_t i = 0; i < in->n_section && !reader->fault; i++)
 		vec_push(&image.sections, read_address(reader, in->section[i]));
+	reserve_list(reader, &image.targets, in->n_target);
+	for (size_t i = 0; i < in->n_target && !reader->fault; i++)
+		vec_push(&image.targets, read_address(reader, in->target[i]));
+	reserve_list(reader, &image.texts, in->n_text);
+	for (size_t i = 0; i < in->n_text && !reader->fault; i++)
+		if (check(reader, in->text[i]->bytes.len, "a function of no bytes") &&
+		    afford(reader, 1, in->text[i]->bytes.len))
+			image_add_text(&image, in->text[i]->start, in->text[i]->bytes.data,
+				       in->text[i]->bytes.len);
 	vec_push(&profile->images, image);
 }
 
@@ -605,6 +616,53 @@ static void read_latency(struct reader *reader, const void *entry)
 		vec_push(&profile->latencies, latency);
 }
 
+static void read_counter(struct reader *reader, const void *entry)
+{
+	const Pb__Counter *in = entry;
+	struct counter counter = { required(reader, in->run, reader->profile->runs.count), in->type,
+				   text(reader, in->device), in->count };
+
+	if (check(reader, in->type < NR_COUNTER_TYPES, "an unknown counter") &&
+	    has_room_for_row(reader))
+		vec_push(&reader->profile->counters, counter);
+}
+
+static void read_gains(struct reader *reader, uint32_t run, struct slice *slice,
+		       const Pb__Gains *in)
+{
+	struct gain gain = { .table = in->table, .figure = in->figure };
+
+	check(reader, in->n_step == in->n_value && (in->table | in->figure) <= UINT16_MAX,
+	      "impossible gains");
+	for (size_t i = 0; i < in->n_step && !reader->fault; i++) {
+		gain.row += in->step[i];
+		gain.value = in->value[i];
+		if (check(reader, gain_is_valid(reader->profile, run, &gain),
+			  "a gain of a figure that is not listed"))
+			vec_push(&slice->gains, gain);
+	}
+}
+
+static void read_slice(struct reader *reader, const void *entry)
+{
+	const Pb__Slice *in = entry;
+	uint32_t run = required(reader, in->run, reader->profile->runs.count);
+	struct slice slice = { in->from_ns, in->to_ns, {} };
+	size_t count = 0;
+
+	if (!check(reader,
+		   !reader->is_checkpoint && in->from_ns <= in->to_ns && in->to_ns <= INT64_MAX,
+		   "an impossible slice of time") ||
+	    reader->fault)
+		return;
+	for (size_t i = 0; i < in->n_gains; i++)
+		count += in->gains[i]->n_step;
+	reserve_list(reader, &slice.gains, count);
+	for (size_t i = 0; i < in->n_gains; i++)
+		read_gains(reader, run, &slice, in->gains[i]);
+	vec_push(&reader->profile->runs.items[run].slices, slice);
+}
+
 static bool each_run_has_its_kernel(const struct profile *profile)
 {
 	unsigned int *kinds = xcalloc(profile->runs.count, sizeof(*kinds));
@@ -643,6 +701,8 @@ const struct saved_table saved_tables[NR_SAVED_TABLES] = {
 	{ "sender", read_sender, sizeof(struct ipi_sender) },
 	{ "link", read_link, sizeof(struct link) },
 	{ "latency", read_latency, sizeof(struct latency) },
+	{ "slice", read_slice, sizeof(struct slice) },
+	{ "counter", read_counter, sizeof(struct counter) },
 	{ "run", read_run, sizeof(struct run) },
 	{ "raw_string", read_raw_string, 0 },
 	{ "sample_type", read_sample_type, sizeof(Pb__ValueType) },

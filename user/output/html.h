@@ -8,9 +8,11 @@
 
 /*
  * Shows those columns of rows that have headings, and a differential flame graph of the
- * non-idle samples that the filter's conditions select. Fails only if the stream does.
+ * non-idle samples that the filter's conditions select. notes is an array of texts, or NULL.
+ * Fails only if the stream does.
  */
 struct error *html_write_diff(FILE *out, struct labels *a, struct labels *b,
-			      const struct table *rows, const struct query *filter) MUST_CHECK;
+			      const struct table *rows, const struct query *filter,
+			      json_t *notes) MUST_CHECK;
 
 #endif

@@ -3,6 +3,7 @@
 #include "output/table.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 #include "base/text.h"
 
@@ -87,6 +88,17 @@ static void format_duration(char *buffer, uint64_t ns)
 	snprintf(buffer, CELL_TEXT_SIZE, unit == 2 ? "%.2f%s" : "%.1f%s", value, units[unit]);
 }
 
+const char *format_cost(char buffer[CELL_TEXT_SIZE], double ns)
+{
+	static const char *const units[] = { "ns", "us", "ms", "s" };
+	size_t unit = 0;
+
+	for (; fabs(ns) >= 999.995 && unit + 1 < ARRAY_SIZE(units); unit++)
+		ns /= 1e3;
+	snprintf(buffer, CELL_TEXT_SIZE, "%.2f%s", ns, units[unit]);
+	return buffer;
+}
+
 const char *table_cell_text(const struct table *table, size_t row, size_t column,
 			    char buffer[CELL_TEXT_SIZE])
 {
@@ -105,6 +117,9 @@ const char *table_cell_text(const struct table *table, size_t row, size_t column
 		break;
 	case COLUMN_NUMBER:
 		snprintf(buffer, CELL_TEXT_SIZE, "%.3f", cell.number);
+		break;
+	case COLUMN_COST:
+		format_cost(buffer, cell.number);
 		break;
 	case COLUMN_PERCENT:
 		snprintf(buffer, CELL_TEXT_SIZE, "%.2f%%", cell.number);

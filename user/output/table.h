@@ -13,7 +13,8 @@ enum column_type {
 	COLUMN_TEXT,
 	COLUMN_COUNT, /* these two are in cell.count */
 	COLUMN_NANOSECONDS,
-	COLUMN_NUMBER, /* these two are in cell.number */
+	COLUMN_NUMBER, /* these three are in cell.number */
+	COLUMN_COST, /* nanoseconds for each unit of work, or a change in them */
 	COLUMN_PERCENT,
 	COLUMN_FLAG,
 };
@@ -63,6 +64,7 @@ static inline union cell table_cell(const struct table *table, size_t row, size_
 
 /* A cell as the text form shows it: the cell's own string, or the buffer. */
 #define CELL_TEXT_SIZE 48
+const char *format_cost(char buffer[CELL_TEXT_SIZE], double ns);
 const char *table_cell_text(const struct table *table, size_t row, size_t column,
 			    char buffer[CELL_TEXT_SIZE]);
 

@@ -15,7 +15,7 @@ static const struct column columns[] = {
 	{ "type", NULL, COLUMN_TEXT },	     { "address", NULL, COLUMN_TEXT },
 	{ "samples", NULL, COLUMN_COUNT },   { "late", NULL, COLUMN_COUNT },
 	{ "percent", NULL, COLUMN_PERCENT }, { "instruction", NULL, COLUMN_TEXT },
-	{ "line", NULL, COLUMN_TEXT },
+	{ "line", NULL, COLUMN_TEXT },	     { "source", NULL, COLUMN_TEXT },
 };
 
 static const struct {
@@ -66,6 +66,7 @@ static void add_row(struct table *table, const struct profile *profile,
 	table_add_number(table, percent(spot->amount.weight, annotation->amount.weight));
 	table_add_text(table, spot->text);
 	add_owned(table, source_of(profile, spot));
+	table_add_text(table, spot->source ?: "");
 }
 
 void view_annotations(struct table *table, const struct profile *profile,
@@ -74,7 +75,8 @@ void view_annotations(struct table *table, const struct profile *profile,
 	table_add_columns(table, columns, ARRAY_SIZE(columns));
 	vec_for_each(annotation, list)
 		vec_for_each(spot, &annotation->spots)
-			add_row(table, profile, annotation, spot);
+			if (!spot->cold)
+				add_row(table, profile, annotation, spot);
 }
 
 static void PRINTF_LIKE(2, 3) print_line(FILE *out, const char *format, ...)
@@ -91,13 +93,20 @@ static void PRINTF_LIKE(2, 3) print_line(FILE *out, const char *format, ...)
 	free(text);
 }
 
+static void format_figures(char figures[CELL_TEXT_SIZE], const struct annotation *annotation,
+			   const struct spot *spot)
+{
+	*figures = '\0';
+	if (spot->amount.samples)
+		snprintf(figures, CELL_TEXT_SIZE, "%7" PRIu64 " %7.2f%%", spot->amount.samples,
+			 percent(spot->amount.weight, annotation->amount.weight));
+}
+
 static void print_spot(FILE *out, const struct annotation *annotation, const struct spot *spot)
 {
-	char figures[CELL_TEXT_SIZE] = "", offset[CELL_TEXT_SIZE] = "", late[CELL_TEXT_SIZE] = "";
+	char figures[CELL_TEXT_SIZE], offset[CELL_TEXT_SIZE] = "", late[CELL_TEXT_SIZE] = "";
 
-	if (spot->amount.samples)
-		snprintf(figures, sizeof(figures), "%7" PRIu64 " %7.2f%%", spot->amount.samples,
-			 percent(spot->amount.weight, annotation->amount.weight));
+	format_figures(figures, annotation, spot);
 	if (spot->type != SPOT_CHARGED)
 		snprintf(offset, sizeof(offset), "%s0x%" PRIx64, spot->offset < 0 ? "-" : "",
 			 spot->offset < 0 ? -(uint64_t)spot->offset : (uint64_t)spot->offset);
@@ -105,6 +114,19 @@ static void print_spot(FILE *out, const struct annotation *annotation, const str
 		snprintf(late, sizeof(late), "  [%" PRIu64 " late]", spot->late);
 	print_line(out, "%16s %8s    %s%s%s", figures, offset, spot->text,
 		   types[spot->type].explanation, late);
+}
+
+/* One line for a run of cold spots. Returns the last of them. */
+static struct spot *print_gap(FILE *out, const struct annotation *annotation, struct spot *first)
+{
+	struct spot *last = first, sum = { .amount = first->amount };
+	char figures[CELL_TEXT_SIZE];
+
+	while (last + 1 < annotation->spots.items + annotation->spots.count && last[1].cold)
+		amount_add(&sum.amount, (++last)->amount);
+	format_figures(figures, annotation, &sum);
+	print_line(out, "%16s %8s    (%td left out)", figures, "...", last - first + 1);
+	return last;
 }
 
 static void print_annotation(FILE *out, const struct profile *profile,
@@ -120,12 +142,18 @@ static void print_annotation(FILE *out, const struct profile *profile,
 		   annotation->amount.samples == 1 ? "" : "s", annotation->share);
 	fputs("SAMPLES  PERCENT   OFFSET    INSTRUCTION\n", out);
 	vec_for_each(spot, &annotation->spots) {
+		if (spot->cold) {
+			spot = print_gap(out, annotation, spot);
+			*shown = '\0';
+			continue;
+		}
 		if (spot->type == SPOT_INSTRUCTION) {
 			char *source = source_of(profile, spot);
 
 			if (strcmp(source, shown))
-				print_line(out, "%*s  %s", FIGURES_WIDTH, "",
-					   *source ? source : "(no source line)");
+				print_line(out, "%*s  %s%s%s", FIGURES_WIDTH, "",
+					   *source ? source : "(no source line)",
+					   spot->source ? "    " : "", spot->source ?: "");
 			free(shown);
 			shown = source;
 		}

@@ -4,13 +4,16 @@
 
 static void add_columns(struct table *table, const struct diff *diff)
 {
+	const enum column_type change = diff->unit_ns ? COLUMN_COST : COLUMN_NUMBER;
 	const struct column figures[] = {
 		{ "a_cpus", diff->sides[SIDE_A].untimed ? NULL : "A-CPUS", COLUMN_NUMBER },
 		{ "b_cpus", diff->sides[SIDE_B].untimed ? NULL : "B-CPUS", COLUMN_NUMBER },
-		{ "a_percent", "A", COLUMN_PERCENT },
-		{ "b_percent", "B", COLUMN_PERCENT },
-		{ "delta", "DELTA", COLUMN_NUMBER },
-		{ "ci95", "CI95", COLUMN_NUMBER },
+		diff->unit_ns ? (struct column){ "a_ns", "A-EACH", COLUMN_COST } :
+				(struct column){ "a_percent", "A", COLUMN_PERCENT },
+		diff->unit_ns ? (struct column){ "b_ns", "B-EACH", COLUMN_COST } :
+				(struct column){ "b_percent", "B", COLUMN_PERCENT },
+		{ diff->unit_ns ? "delta_ns" : "delta", "DELTA", change },
+		{ "ci95", "CI95", change },
 		{ "significant", "SIGNIFICANT", COLUMN_FLAG },
 	};
 
@@ -25,16 +28,18 @@ static void add_columns(struct table *table, const struct diff *diff)
 
 void view_diff(struct table *table, const struct diff *diff, size_t limit)
 {
+	double scale = diff->unit_ns ? diff->unit_ns / 100 : 1;
+
 	add_columns(table, diff);
 	for (size_t i = 0; i < MIN(limit, diff->rows.count); i++) {
 		const struct diff_row *row = &diff->rows.items[i];
 
 		table_add_number(table, row->cpus[SIDE_A]);
 		table_add_number(table, row->cpus[SIDE_B]);
-		table_add_number(table, row->percent[SIDE_A]);
-		table_add_number(table, row->percent[SIDE_B]);
-		table_add_number(table, row->delta);
-		table_add_number(table, row->ci95);
+		table_add_number(table, scale * row->percent[SIDE_A]);
+		table_add_number(table, scale * row->percent[SIDE_B]);
+		table_add_number(table, scale * row->delta);
+		table_add_number(table, scale * row->ci95);
 		table_add_flag(table, row->significant);
 		for (size_t key = 0; key < diff->query->nr_keys; key++)
 			table_add_text(table, row->texts[key]);

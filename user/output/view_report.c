@@ -20,13 +20,16 @@ static bool has_lengths(const struct labels *labels)
 		profile_all_have(labels->profile, KPROF_RUN_WAKERS));
 }
 
-static void add_group_columns(struct table *table, const struct grouping *grouping, bool ambiguous)
+static void add_group_columns(struct table *table, const struct grouping *grouping, bool ambiguous,
+			      double units)
 {
 	const struct query *query = grouping->query;
 
 	add_column(table, "samples", "SAMPLES", COLUMN_COUNT);
 	add_column(table, "percent", "PERCENT", COLUMN_PERCENT);
 	add_column(table, "cumulative", "CUMUL", COLUMN_PERCENT);
+	if (units)
+		add_column(table, "ns", "EACH", COLUMN_COST);
 	if (has_lengths(grouping->labels)) {
 		add_column(table, "count", "COUNT", COLUMN_COUNT);
 		add_column(table, "p99_ns", "P99", COLUMN_NANOSECONDS);
@@ -90,7 +93,7 @@ static void add_values(struct table *table, const struct grouping *grouping,
 	free(note);
 }
 
-void view_groups(struct table *table, const struct grouping *grouping, size_t limit)
+void view_groups(struct table *table, const struct grouping *grouping, size_t limit, double units)
 {
 	size_t count = MIN(limit, grouping->groups.count);
 	struct amount so_far = {};
@@ -100,7 +103,7 @@ void view_groups(struct table *table, const struct grouping *grouping, size_t li
 
 	for (size_t i = 0; i < count; i++)
 		ambiguous |= grouping->groups.items[i].ambiguous;
-	add_group_columns(table, grouping, ambiguous);
+	add_group_columns(table, grouping, ambiguous, units);
 	if (doubtful)
 		add_column(table, "ci95", "+/-", COLUMN_PERCENT);
 	for (size_t i = 0; i < count; i++) {
@@ -110,6 +113,9 @@ void view_groups(struct table *table, const struct grouping *grouping, size_t li
 		table_add_count(table, group->amount.samples);
 		table_add_number(table, selection_share(&grouping->selection, group->amount));
 		table_add_number(table, selection_share(&grouping->selection, so_far));
+		if (units)
+			table_add_number(table, group->amount.weight *
+							grouping->selection.weight_ns / units);
 		if (has_lengths(grouping->labels)) {
 			table_add_count(table, group->lengths.count);
 			table_add_count(table, lengths_p99_ns(&group->lengths));

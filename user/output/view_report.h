@@ -7,7 +7,8 @@
 #include "analysis/tree.h"
 #include "output/table.h"
 
-void view_groups(struct table *table, const struct grouping *grouping, size_t limit);
+/* With units of work other than 0, it has the time for each. */
+void view_groups(struct table *table, const struct grouping *grouping, size_t limit, double units);
 
 const char *unit_name(enum series_unit unit);
 

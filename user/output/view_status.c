@@ -92,6 +92,7 @@ static json_t *describe_run(const struct run *run)
 			  run->unix_ns / 1e9, "seconds", run->duration_ns / 1e9, "cpus",
 			  (int)run->cpus.count, "checkpoint", !!(run->flags & RUN_CHECKPOINT));
 
+	json_object_set_new(object, "command", json_text(run->command));
 	free(source);
 	return object;
 }
@@ -123,6 +124,10 @@ json_t *view_meta(const struct profile *profile)
 			json_array_append_new(runs, describe_run(run));
 	meta = json_pack("{so sI so so}", "file", json_text(profile->origin), "samples",
 			 (json_int_t)audit.samples, "runs", runs, "warnings", warnings);
+	if (profile->stretch.to_ns)
+		json_object_set_new(meta, "time",
+				    json_pack("{sf sf}", "from", profile->stretch.from_ns / 1e9,
+					      "to", profile->stretch.to_ns / 1e9));
 	describe_stacks(meta, "stacks", &audit.stacks);
 	describe_stacks(meta, "wait_stacks_ns", &audit.wait_stacks);
 	audit_free(&audit);

@@ -4,12 +4,17 @@
 
 #include <string.h>
 
+#include "base/alloc.h"
 #include "base/macros.h"
 #include "profile/lengths.h"
 
 /* Processes can go on taking new names. Past this many senders, those are joined. */
 #define MOST_NAMED_SENDERS 32768
 #define MOST_NAMED_LATENCIES 16384
+#define MOST_NAMED_COUNTERS 8192
+
+/* Past this many, neighbours are joined. */
+#define MOST_SLICES 128
 
 #define KEY_BYTES offsetof(struct attributes, lengths)
 
@@ -36,6 +41,8 @@ struct profile builder_finish(struct builder *builder)
 	intern_free(&builder->senders);
 	intern_free(&builder->links);
 	intern_free(&builder->latencies);
+	intern_free(&builder->counters);
+	vec_free(&builder->gains);
 	vec_for_each(lengths, &builder->unsaved)
 		vec_free(&lengths->buckets);
 	vec_free(&builder->unsaved);
@@ -223,6 +230,8 @@ void builder_lengths(struct builder *builder, enum series_id id, uint32_t index,
 	struct profile *profile = &builder->profile;
 	struct sample *entry = &profile->series[id].items[index];
 
+	if (builder->has_slices)
+		gains_add_lengths(&builder->gains, id, index, more);
 	if (!entry->lengths) {
 		entry->lengths = vec_push(&profile->lengths, (struct lengths){}) + 1;
 		vec_push(&builder->unsaved, (struct lengths){});
@@ -260,6 +269,8 @@ void builder_count_offset(struct builder *builder, uint32_t entry, uint32_t offs
 	if (profile->offsets.items[index].count == changes->saved.items[index])
 		vec_push(&changes->grown, index);
 	profile->offsets.items[index].count += count;
+	if (builder->has_slices)
+		gains_add(&builder->gains, GAINS_OFFSETS, index, FIGURE_COUNT, count);
 }
 
 void builder_mark_saved(struct builder *builder)
@@ -284,7 +295,31 @@ void builder_mark_saved(struct builder *builder)
 	}
 }
 
-void builder_timing(struct builder *builder, enum timings_id id, const struct irq_stat *stat)
+static uint32_t gained(struct builder *builder, enum gain_table table, uint32_t row,
+		       const void *more)
+{
+	if (builder->has_slices)
+		gains_add_row(&builder->gains, table, row, more);
+	return row;
+}
+
+void builder_end_slice(struct builder *builder)
+{
+	struct run *run = builder->profile.runs.items;
+	struct slice slice = { .to_ns = run->duration_ns };
+
+	if (run->slices.count)
+		slice.from_ns = run->slices.items[run->slices.count - 1].to_ns;
+	slice.gains.capacity = builder->gains.count + 1;
+	slice.gains.items = xreallocarray(NULL, slice.gains.capacity, sizeof(struct gain));
+	if (builder->gains.count)
+		vec_append(&slice.gains, builder->gains.items, builder->gains.count);
+	builder->gains.count = 0;
+	if (vec_push(&run->slices, slice) >= MOST_SLICES)
+		profile_tidy_slices(&builder->profile);
+}
+
+uint32_t builder_timing(struct builder *builder, enum timings_id id, const struct irq_stat *stat)
 {
 	irq_stats *all = &builder->profile.timings[id];
 	const char *name = stat->name;
@@ -294,13 +329,14 @@ void builder_timing(struct builder *builder, enum timings_id id, const struct ir
 
 	if (index < all->count) {
 		irq_stat_add(&all->items[index], stat);
-		return;
+	} else {
+		vec_push(all, *stat);
+		all->items[index].name = name;
 	}
-	vec_push(all, *stat);
-	all->items[index].name = name;
+	return gained(builder, GAINS_IRQS + id, index, stat);
 }
 
-void builder_sender(struct builder *builder, const struct ipi_sender *given)
+uint32_t builder_sender(struct builder *builder, const struct ipi_sender *given)
 {
 	struct ipi_sender sender = *given;
 	uint64_t key[] = { sender.run,	    sender.cpu,	    sender.work,
@@ -317,9 +353,10 @@ void builder_sender(struct builder *builder, const struct ipi_sender *given)
 		builder->profile.senders.items[index].count += sender.count;
 	else
 		vec_push(&builder->profile.senders, sender);
+	return gained(builder, GAINS_SENDERS, index, given);
 }
 
-void builder_latency(struct builder *builder, const struct latency *given)
+uint32_t builder_latency(struct builder *builder, const struct latency *given)
 {
 	struct latency latency = *given, *known;
 	uint64_t key[] = { (uint64_t)latency.run << 32 | latency.cpu,
@@ -334,15 +371,34 @@ void builder_latency(struct builder *builder, const struct latency *given)
 		key[ARRAY_SIZE(key) - 1] = word_of(builder, &latency.thread);
 	}
 	index = intern_bytes(&builder->latencies, key, sizeof(key));
-	if (index == builder->profile.latencies.count) {
-		vec_push(&builder->profile.latencies, latency);
-		return;
-	}
+	gained(builder, GAINS_LATENCIES, index, given);
+	if (index == builder->profile.latencies.count)
+		return vec_push(&builder->profile.latencies, latency);
 	known = &builder->profile.latencies.items[index];
 	latency.count = known->count += latency.count;
 	latency.total_ns = known->total_ns += latency.total_ns;
 	if (latency.max_ns > known->max_ns)
 		*known = latency;
+	return index;
+}
+
+uint32_t builder_counter(struct builder *builder, const struct counter *given)
+{
+	struct counter counter = *given;
+	uint64_t key[] = { counter.run, counter.type, word_of(builder, &counter.device) };
+	uint32_t index;
+
+	if (builder->profile.counters.count >= MOST_NAMED_COUNTERS && *counter.device &&
+	    intern_find(&builder->counters, key, sizeof(key)) == NO_INDEX) {
+		counter.device = "[other]";
+		key[ARRAY_SIZE(key) - 1] = word_of(builder, &counter.device);
+	}
+	index = intern_bytes(&builder->counters, key, sizeof(key));
+	if (index < builder->profile.counters.count)
+		builder->profile.counters.items[index].count += counter.count;
+	else
+		vec_push(&builder->profile.counters, counter);
+	return gained(builder, GAINS_COUNTERS, index, given);
 }
 
 void builder_extend_run(struct builder *builder, uint32_t index, const struct run *more)
@@ -357,6 +413,9 @@ void builder_extend_run(struct builder *builder, uint32_t index, const struct ru
 	run->locks_dropped += more->locks_dropped;
 	run->locks_unseen |= more->locks_unseen;
 	run->locks_half_seen |= more->locks_half_seen;
-	vec_for_each(cpu, &more->cpus)
+	gained(builder, GAINS_RUN, 0, more);
+	vec_for_each(cpu, &more->cpus) {
 		run_add_cpu(run, cpu);
+		gained(builder, GAINS_CPUS, cpu->cpu, cpu);
+	}
 }

@@ -3,7 +3,7 @@
 #ifndef KPROF_PROFILE_BUILDER_H
 #define KPROF_PROFILE_BUILDER_H
 
-#include "profile/profile.h"
+#include "profile/slices.h"
 
 /* Which entries of a series, or which offsets, have grown since builder_mark_saved(). */
 struct changes {
@@ -17,10 +17,13 @@ struct changes {
 /* Each set numbers its part as the profile does. */
 struct builder {
 	struct profile profile;
-	struct intern images, functions, tasks, links, timings[NR_TIMINGS], senders, latencies;
+	struct intern images, functions, tasks, links, timings[NR_TIMINGS], senders, latencies,
+		counters;
 	struct index_set locations, stacks, entries[NR_SERIES], offsets;
 	struct changes changes[NR_SERIES], offset_changes;
 	VEC(struct lengths) unsaved; /* what each of the profile's lengths has gained */
+	bool has_slices; /* it is a recording's, with one run */
+	gains gains; /* since the last slice */
 	uint64_t entry_frames; /* as profile_entry_frames() gives, with each offset's depth */
 };
 
@@ -63,6 +66,16 @@ static inline void builder_count(struct builder *builder, enum series_id id, uin
 	entry->count += count;
 }
 
+/* Goes with builder_count() in a recording, unless builder_count_offset() does. */
+static inline void builder_gain(struct builder *builder, enum series_id id, uint32_t index,
+				uint64_t count)
+{
+	gains_add(&builder->gains, series_gains(id), index, FIGURE_COUNT, count);
+}
+
+/* Makes a slice of all that has been added since the last. */
+void builder_end_slice(struct builder *builder);
+
 /* For an entry whose count has grown too. */
 void builder_lengths(struct builder *builder, enum series_id id, uint32_t index,
 		     const struct lengths *more);
@@ -72,9 +85,11 @@ void builder_count_offset(struct builder *builder, uint32_t entry, uint32_t offs
 
 void builder_mark_saved(struct builder *builder);
 
-void builder_timing(struct builder *builder, enum timings_id id, const struct irq_stat *stat);
-void builder_sender(struct builder *builder, const struct ipi_sender *sender);
-void builder_latency(struct builder *builder, const struct latency *latency);
+/* These return the index of the row that they added to. */
+uint32_t builder_timing(struct builder *builder, enum timings_id id, const struct irq_stat *stat);
+uint32_t builder_sender(struct builder *builder, const struct ipi_sender *sender);
+uint32_t builder_latency(struct builder *builder, const struct latency *latency);
+uint32_t builder_counter(struct builder *builder, const struct counter *counter);
 
 /* Extends that run by another stretch of sampling. It leaves the timeline alone. */
 void builder_extend_run(struct builder *builder, uint32_t run, const struct run *more);

@@ -23,10 +23,4 @@ uint64_t lengths_p99_ns(const struct lengths *lengths);
 /* The sum of the squares of the lengths, in ns. */
 double lengths_squares(const struct lengths *lengths);
 
-/*
- * A wait that is under way at a drain has no waker yet, and its time goes into an entry with none.
- * This moves that time to the entry in which the wait ended, which has it as earlier_ns.
- */
-void profile_settle_waits(struct profile *profile);
-
 #endif

@@ -132,6 +132,31 @@ static void append_timings(struct profile *to, const struct profile *from,
 		latency.thread = profile_string(to, each->thread);
 		vec_push(&to->latencies, latency);
 	}
+	vec_for_each(each, &from->counters)
+		vec_push(&to->counters,
+			 (struct counter){ each->run + bases->run, each->type,
+					   profile_string(to, each->device), each->count });
+}
+
+/* Before the rows are appended. */
+static void append_runs(struct profile *to, const struct profile *from)
+{
+	const uint32_t bases[NR_GAIN_TABLES] = {
+		[GAINS_SAMPLES] = to->samples.count,	 [GAINS_WAITS] = to->waits.count,
+		[GAINS_LOCKS] = to->locks.count,	 [GAINS_IRQS] = to->irqs.count,
+		[GAINS_WORK] = to->work.count,		 [GAINS_SENDERS] = to->senders.count,
+		[GAINS_LATENCIES] = to->latencies.count, [GAINS_COUNTERS] = to->counters.count,
+		[GAINS_OFFSETS] = to->offsets.count,
+	};
+
+	vec_for_each(each, &from->runs) {
+		struct run run = profile_copy_run(to, each);
+
+		vec_for_each(slice, &run.slices)
+			vec_for_each(gain, &slice->gains)
+				gain->row += bases[gain->table];
+		vec_push(&to->runs, run);
+	}
 }
 
 void profile_append(struct profile *to, const struct profile *from)
@@ -148,8 +173,7 @@ void profile_append(struct profile *to, const struct profile *from)
 		.lengths = to->lengths.count,
 	};
 
-	vec_for_each(run, &from->runs)
-		vec_push(&to->runs, profile_copy_run(to, run));
+	append_runs(to, from);
 	vec_for_each(each, &from->images) {
 		struct image image = profile_copy_image(to, each);
 

@@ -2,6 +2,9 @@
 /* Gives each counted instruction an entry and a location of its own. */
 #include "profile/offsets.h"
 
+#include "base/macros.h"
+#include "profile/slices.h"
+
 static uint32_t location_at(struct profile *profile, struct intern *added, uint32_t start,
 			    uint32_t offset)
 {
@@ -17,11 +20,28 @@ static uint32_t location_at(struct profile *profile, struct intern *added, uint3
 	return first + index;
 }
 
+static bool has_its_instruction(const void *sample, UNUSED const void *context)
+{
+	return !(((const struct sample *)sample)->flags & SAMPLE_BY_OFFSET);
+}
+
+/* Each offset is about to become a sample. */
+static void move_gains(struct profile *profile)
+{
+	vec_for_each(run, &profile->runs)
+		vec_for_each(slice, &run->slices)
+			vec_for_each(gain, &slice->gains)
+				if (gain->table == GAINS_OFFSETS)
+					*gain = (struct gain){ gain->value,
+							       profile->samples.count + gain->row,
+							       GAINS_SAMPLES, FIGURE_COUNT };
+}
+
 void profile_apply_offsets(struct profile *profile)
 {
 	struct intern added = {};
-	size_t kept = 0;
 
+	move_gains(profile);
 	vec_for_each(each, &profile->offsets) {
 		struct sample sample = profile->samples.items[each->entry];
 		uint32_t *frames =
@@ -37,10 +57,7 @@ void profile_apply_offsets(struct profile *profile)
 		sample.flags &= ~SAMPLE_BY_OFFSET;
 		vec_push(&profile->samples, sample);
 	}
-	vec_for_each(sample, &profile->samples)
-		if (!(sample->flags & SAMPLE_BY_OFFSET))
-			profile->samples.items[kept++] = *sample;
-	profile->samples.count = kept;
+	profile_keep_rows(profile, GAINS_SAMPLES, has_its_instruction, NULL);
 	vec_free(&profile->offsets);
 	intern_free(&added);
 }

@@ -9,6 +9,7 @@
 #include "base/demangle.h"
 #include "base/macros.h"
 #include "base/text.h"
+#include "profile/slices.h"
 
 void profile_init(struct profile *profile, const char *origin)
 {
@@ -25,6 +26,22 @@ void run_free(struct run *run)
 	vec_free(&run->anchors);
 	vec_free(&run->warnings);
 	vec_free(&run->parts);
+	slices_free(run);
+}
+
+void image_free(struct image *image)
+{
+	vec_for_each(text, &image->texts)
+		free(text->bytes);
+	vec_free(&image->texts);
+	vec_free(&image->targets);
+	vec_free(&image->sections);
+}
+
+void image_add_text(struct image *image, uint64_t start, const void *bytes, size_t size)
+{
+	vec_push(&image->texts,
+		 (struct kernel_text){ start, size, memcpy(xmalloc(size), bytes, size) });
 }
 
 void profile_free(struct profile *profile)
@@ -32,7 +49,7 @@ void profile_free(struct profile *profile)
 	vec_for_each(run, &profile->runs)
 		run_free(run);
 	vec_for_each(image, &profile->images)
-		vec_free(&image->sections);
+		image_free(image);
 	vec_free(&profile->runs);
 	vec_free(&profile->images);
 	vec_free(&profile->functions);
@@ -49,6 +66,7 @@ void profile_free(struct profile *profile)
 	vec_free(&profile->lengths);
 	vec_free(&profile->links);
 	vec_free(&profile->latencies);
+	vec_free(&profile->counters);
 	vec_free(&profile->senders);
 	vec_free(&profile->offsets);
 	vec_free(&profile->raw_waits);
@@ -71,7 +89,7 @@ const char *profile_string(struct profile *profile, const char *string)
 uint32_t profile_add_run(struct profile *profile)
 {
 	const char *empty = profile_string(profile, "");
-	struct run run = { .host = empty, .release = empty, .arch = empty };
+	struct run run = { .host = empty, .release = empty, .arch = empty, .command = empty };
 
 	return vec_push(&profile->runs, run);
 }
@@ -103,6 +121,9 @@ struct run profile_copy_run(struct profile *to, const struct run *from)
 	run.host = profile_string(to, from->host);
 	run.release = profile_string(to, from->release);
 	run.arch = profile_string(to, from->arch);
+	run.command = profile_string(to, from->command);
+	memset(&run.slices, 0, sizeof(run.slices));
+	slices_append(&run, from, 0);
 	memset(&run.cpus, 0, sizeof(run.cpus));
 	memset(&run.timeline, 0, sizeof(run.timeline));
 	memset(&run.anchors, 0, sizeof(run.anchors));
@@ -132,6 +153,12 @@ struct image profile_copy_image(struct profile *to, const struct image *from)
 	memset(&image.sections, 0, sizeof(image.sections));
 	vec_for_each(section, &from->sections)
 		vec_push(&image.sections, copy_address(to, section));
+	memset(&image.texts, 0, sizeof(image.texts));
+	vec_for_each(text, &from->texts)
+		image_add_text(&image, text->start, text->bytes, text->size);
+	memset(&image.targets, 0, sizeof(image.targets));
+	vec_for_each(target, &from->targets)
+		vec_push(&image.targets, copy_address(to, target));
 	return image;
 }
 
@@ -334,19 +361,20 @@ struct attributes wait_part(struct profile *profile, const struct attributes *wa
 size_t profile_timed_rows(const struct profile *profile)
 {
 	return profile->irqs.count + profile->work.count + profile->senders.count +
-	       profile->latencies.count;
+	       profile->latencies.count + profile->counters.count;
 }
 
 uint64_t profile_timed_bytes(const struct profile *profile)
 {
 	return vec_bytes(&profile->irqs) + vec_bytes(&profile->work) +
-	       vec_bytes(&profile->senders) + vec_bytes(&profile->latencies);
+	       vec_bytes(&profile->senders) + vec_bytes(&profile->latencies) +
+	       vec_bytes(&profile->counters);
 }
 
 void profile_forget_timings(struct profile *profile)
 {
 	profile->irqs.count = profile->work.count = profile->senders.count = 0;
-	profile->latencies.count = 0;
+	profile->latencies.count = profile->counters.count = 0;
 }
 
 static const struct {

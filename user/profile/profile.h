@@ -66,11 +66,48 @@ struct run_id {
 	uint64_t unix_ns;
 };
 
+/* The tables that have gains; see profile/slices.h. Saved profiles have these numbers. */
+enum gain_table {
+	GAINS_SAMPLES, /* these three are as in enum series_id */
+	GAINS_WAITS,
+	GAINS_LOCKS,
+	GAINS_IRQS, /* these two are in the order of enum timings_id */
+	GAINS_WORK,
+	GAINS_SENDERS,
+	GAINS_LATENCIES,
+	GAINS_COUNTERS,
+	GAINS_CPUS, /* the run's audits; the row is the CPU's number */
+	GAINS_RUN,
+	GAINS_OFFSETS, /* only while it is recorded */
+	NR_GAIN_TABLES
+};
+
+#define series_gains(id) ((enum gain_table)(id))
+
+struct gain {
+	uint64_t value;
+	uint32_t row;
+	uint16_t table, figure;
+};
+
+typedef VEC(struct gain) gains;
+
+struct slice {
+	uint64_t from_ns, to_ns; /* from the start of the run */
+	gains gains;
+};
+
+/* From the start of a profile's first run. */
+struct stretch {
+	uint64_t from_ns, to_ns;
+};
+
 /* One stretch of sampling on one machine. */
 struct run {
 	const char *host;
 	const char *release;
 	const char *arch;
+	const char *command; /* that recorded it, or "" */
 	uint8_t id[16];
 	uint32_t word_size;
 	uint32_t flags; /* KPROF_RUN_* */
@@ -88,11 +125,19 @@ struct run {
 	uint64_t hotplugs; /* likewise; only in a snapshot */
 	uint64_t bin_ns; /* 0 if there is no timeline, or only a snapshot's moments */
 	VEC(struct timeline_cell) timeline; /* in no order; a cell with no samples is left out */
+	VEC(struct slice) slices; /* in order; none outside a finished recording */
+	uint64_t mark_ns; /* only while it is recorded: no slices are joined across it */
 	VEC(struct cpu_audit) cpus;
 	VEC(struct named_address) anchors;
 	VEC(const char *) warnings; /* the recorder's, for the audit to repeat */
 	VEC(struct run_id) parts; /* the later runs that were joined to it */
 };
+
+/* Then a counter that is not listed stayed at 0. They came with the command. */
+static inline bool run_has_counters(const struct run *run)
+{
+	return *run->command;
+}
 
 enum image_kind {
 	IMAGE_KERNEL,
@@ -101,6 +146,13 @@ enum image_kind {
 	IMAGE_FILE, /* an executable, a library or the vDSO; addresses are offsets in the file */
 	IMAGE_ANONYMOUS, /* one process's code that is in no file, as a JIT makes */
 	IMAGE_UNMAPPED, /* user code whose mapping is not known */
+};
+
+/* A function's bytes as the kernel ran them, with its patches. */
+struct kernel_text {
+	uint64_t start;
+	size_t size;
+	uint8_t *bytes;
 };
 
 /* In one run: the kernel, one range of text of one load of a module, or user code. */
@@ -116,6 +168,8 @@ struct image {
 	uint64_t start;
 	uint64_t size;
 	VEC(struct named_address) sections;
+	VEC(struct kernel_text) texts;
+	VEC(struct named_address) targets; /* of the branches out of those */
 };
 
 /* Static functions that share a name are separate entries. */
@@ -187,7 +241,7 @@ struct length_bucket {
 struct lengths {
 	uint64_t count; /* of those that have ended */
 	uint64_t max_ns;
-	uint64_t earlier_ns; /* only while it is recorded; see profile/lengths.h */
+	uint64_t earlier_ns; /* only while it is recorded; see profile/settle.h */
 	VEC(struct length_bucket) buckets; /* in order; only those in use */
 };
 
@@ -353,6 +407,24 @@ static inline unsigned int latency_magnitude(const struct latency *latency)
 		       (63 - __builtin_clzll(latency->max_ns | 1)) / 2;
 }
 
+/* Saved profiles have these numbers. */
+enum counter_type {
+	COUNTER_PACKETS,
+	COUNTER_BYTES,
+	COUNTER_IOS,
+	COUNTER_SWITCHES,
+	COUNTER_SYSCALLS,
+	NR_COUNTER_TYPES
+};
+
+/* How much of some work the whole machine did in a run. */
+struct counter {
+	uint32_t run;
+	enum counter_type type;
+	const char *device; /* or "" */
+	uint64_t count;
+};
+
 /* What a recorder needs of a snapshot to find mappings, and a saved profile does not keep. */
 struct raw_sample {
 	uint64_t first_ns, last_ns;
@@ -375,6 +447,7 @@ struct profile {
 	const char *origin; /* the path that was read */
 	enum profile_format format;
 	bool live; /* read from the running kernel, not from a file */
+	struct stretch stretch; /* that it has been narrowed to; else zeros */
 	uint32_t step; /* bytes of text that one location stands for */
 	uint32_t nr_counters; /* of a classic profile, the last one included */
 	struct intern strings;
@@ -401,6 +474,7 @@ struct profile {
 	VEC(struct lengths) lengths;
 	VEC(struct ipi_sender) senders;
 	VEC(struct latency) latencies;
+	VEC(struct counter) counters;
 	VEC(struct offset_count) offsets; /* only while it is recorded */
 
 	/* Only in a recording's snapshot: one beside each sample, wait and task. */
@@ -411,6 +485,10 @@ struct profile {
 void profile_init(struct profile *profile, const char *origin);
 void profile_free(struct profile *profile);
 void run_free(struct run *run);
+void image_free(struct image *image);
+
+/* Copies the bytes. */
+void image_add_text(struct image *image, uint64_t start, const void *bytes, size_t size);
 
 /* An array of so many NO_INDEX, which the caller frees. */
 uint32_t *no_indices(size_t count);
@@ -487,7 +565,7 @@ enum wait_part {
 struct attributes wait_part(struct profile *profile, const struct attributes *wait,
 			    enum wait_part part);
 
-/* Handlers, callbacks, senders and latencies, each on each CPU. */
+/* Handlers, callbacks, senders and latencies, each on each CPU; and counters. */
 size_t profile_timed_rows(const struct profile *profile);
 uint64_t profile_timed_bytes(const struct profile *profile);
 void profile_forget_timings(struct profile *profile);

@@ -8,6 +8,7 @@
 #include "profile/limits.h"
 #include "profile/merge.h"
 #include "profile/offsets.h"
+#include "profile/settle.h"
 #include "profile/timeline.h"
 
 #define ENTRY_WEIGHT 96
@@ -37,6 +38,7 @@ struct pass {
 	uint64_t rare[NR_SERIES]; /* entries with no more than this count take that form */
 	size_t task_limit;
 	uint32_t *runs, *images, *functions, *locations, *tasks;
+	VEC(uint32_t) rows[GAINS_CPUS];
 };
 
 uint64_t profile_weight(const struct profile *profile, uint64_t entry_frames)
@@ -52,7 +54,7 @@ uint64_t profile_weight(const struct profile *profile, uint64_t entry_frames)
 		weight += (uint64_t)ENTRY_WEIGHT * profile->series[id].count;
 	vec_for_each(run, &profile->runs)
 		weight += 1024 + vec_bytes(&run->cpus) + vec_bytes(&run->timeline) +
-			  vec_bytes(&run->parts);
+			  vec_bytes(&run->parts) + slices_bytes(run);
 	return weight;
 }
 
@@ -157,6 +159,10 @@ static void join_run(struct builder *to, uint32_t index, const struct run *more)
 	struct run *run = &to->profile.runs.items[index];
 
 	builder_extend_run(to, index, more);
+	if (run->slices.count && more->slices.count)
+		slices_append(run, more, more->unix_ns - run->unix_ns);
+	else
+		slices_free(run);
 	timeline_append(run, more, more->unix_ns - run->unix_ns);
 	vec_push(&run->parts, run_id_of(more));
 	vec_for_each(part, &more->parts)
@@ -320,7 +326,7 @@ static uint32_t copy_link(struct pass *pass, const struct link *whole, enum form
 	return builder_link(pass->to, &link);
 }
 
-static void copy_entry(struct pass *pass, enum series_id id, const struct sample *from)
+static uint32_t copy_entry(struct pass *pass, enum series_id id, const struct sample *from)
 {
 	const uint32_t *old = pass->from->frames.items + from->frames;
 	enum form form = from->count <= pass->rare[id] ? pass->form : FORM_WHOLE;
@@ -345,14 +351,15 @@ static void copy_entry(struct pass *pass, enum series_id id, const struct sample
 	if (entry.link)
 		entry.link = copy_link(pass, link_of(pass->from, from), form) + 1;
 	if (!entry.count)
-		return;
+		return NO_INDEX;
 	index = builder_entry(pass->to, &entry.attributes);
 	builder_count(pass->to, id, index, entry.count);
 	if (from->lengths)
 		builder_lengths(pass->to, id, index, lengths_of(pass->from, from));
+	return index;
 }
 
-static void copy_latency(struct pass *pass, const struct latency *from)
+static uint32_t copy_latency(struct pass *pass, const struct latency *from)
 {
 	struct latency latency = *from;
 	uint32_t frames[PROFILE_MAX_DEPTH];
@@ -364,7 +371,7 @@ static void copy_latency(struct pass *pass, const struct latency *from)
 	for (size_t i = 0; i < from->depth; i++)
 		frames[i] = copy_location(pass, pass->from->frames.items[from->frames + i]);
 	latency.frames = builder_stack(pass->to, frames, from->depth);
-	builder_latency(pass->to, &latency);
+	return builder_latency(pass->to, &latency);
 }
 
 static void copy_timings(struct pass *pass)
@@ -375,7 +382,7 @@ static void copy_timings(struct pass *pass)
 
 			stat.run = pass->runs[stat.run];
 			stat.handler = copy_location(pass, stat.handler);
-			builder_timing(pass->to, id, &stat);
+			vec_push(&pass->rows[GAINS_IRQS + id], builder_timing(pass->to, id, &stat));
 		}
 	}
 	vec_for_each(each, &pass->from->senders) {
@@ -384,10 +391,30 @@ static void copy_timings(struct pass *pass)
 		sender.run = pass->runs[sender.run];
 		sender.callback = copy_location(pass, sender.callback);
 		sender.serving = copy_location(pass, sender.serving);
-		builder_sender(pass->to, &sender);
+		vec_push(&pass->rows[GAINS_SENDERS], builder_sender(pass->to, &sender));
 	}
 	vec_for_each(each, &pass->from->latencies)
-		copy_latency(pass, each);
+		vec_push(&pass->rows[GAINS_LATENCIES], copy_latency(pass, each));
+	vec_for_each(each, &pass->from->counters) {
+		struct counter counter = *each;
+
+		counter.run = pass->runs[counter.run];
+		vec_push(&pass->rows[GAINS_COUNTERS], builder_counter(pass->to, &counter));
+	}
+}
+
+static void renumber_gains(struct pass *pass)
+{
+	struct profile *to = &pass->to->profile;
+
+	for (enum gain_table table = 0; table < GAINS_CPUS; table++) {
+		slices_renumber(to, table, pass->rows[table].items);
+		vec_free(&pass->rows[table]);
+	}
+	profile_tidy_slices(to);
+	vec_for_each(run, &to->runs)
+		vec_for_each(slice, &run->slices)
+			gains_join(&slice->gains);
 }
 
 static void copy_profile(struct pass *pass)
@@ -407,8 +434,9 @@ static void copy_profile(struct pass *pass)
 	copy_tasks(pass);
 	for (enum series_id id = 0; id < NR_SERIES; id++)
 		vec_for_each(entry, &from->series[id])
-			copy_entry(pass, id, entry);
+			vec_push(&pass->rows[id], copy_entry(pass, id, entry));
 	copy_timings(pass);
+	renumber_gains(pass);
 	free(pass->runs);
 	free(pass->images);
 	free(pass->functions);
@@ -445,6 +473,22 @@ static bool go_further(struct pass *pass, const struct profile *profile)
 	return choose_rare(pass, profile);
 }
 
+/* Returns whether there were any to join. */
+static bool halve_slices(struct profile *profile)
+{
+	bool any = false;
+
+	vec_for_each(run, &profile->runs) {
+		size_t count = run->slices.count;
+
+		if (count > 1)
+			slices_widen(run,
+				     run->slices.items[count - 1].to_ns / DIV_ROUND_UP(count, 4));
+		any |= run->slices.count < count;
+	}
+	return any;
+}
+
 void profile_shrink(struct profile *profile, uint64_t goal, struct builder *result)
 {
 	struct pass pass = { .from = profile, .to = result, .task_limit = FIRST_TASK_LIMIT };
@@ -456,7 +500,10 @@ void profile_shrink(struct profile *profile, uint64_t goal, struct builder *resu
 		profile_free(profile);
 		if (profile_weight(&result->profile, result->entry_frames) <= goal ||
 		    !go_further(&pass, &result->profile))
-			return;
+			break;
 		*profile = builder_finish(result);
 	}
+	while (profile_weight(&result->profile, result->entry_frames) > goal &&
+	       halve_slices(&result->profile))
+		;
 }

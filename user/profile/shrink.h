@@ -2,7 +2,7 @@
 /*
  * Bounds a profile's size, and keeps every count. It joins the runs of each boot, then the rarest
  * tasks by name, and merges the rarest stacks into shorter forms: without the instruction, then with
- * fewer callers, and as a last resort with no address.
+ * fewer callers, and then with no address. The last resort is fewer slices of time.
  */
 #ifndef KPROF_PROFILE_SHRINK_H
 #define KPROF_PROFILE_SHRINK_H

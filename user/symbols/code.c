@@ -114,6 +114,24 @@ static struct error *read_user(struct code *code, struct binary *file,
 	return NULL;
 }
 
+/* False if the profile does not have them. */
+static bool take_saved_bytes(struct code *code, const struct image *image, const char *arch)
+{
+	code->machine = !strcmp(arch, "x86_64")	 ? EM_X86_64 :
+			!strcmp(arch, "aarch64") ? EM_AARCH64 :
+						   EM_NONE;
+	vec_for_each(text, &image->texts) {
+		if (text->start != code->function->start || code->machine == EM_NONE)
+			continue;
+		code->bytes = memcpy(xmalloc(text->size), text->bytes, text->size);
+		code->size = text->size;
+		code->linked = text->start;
+		code->saved = image;
+		return true;
+	}
+	return false;
+}
+
 struct error *code_open(struct code *code, const struct profile *profile, uint32_t index,
 			const char *map, const struct debug_search *search)
 {
@@ -123,6 +141,8 @@ struct error *code_open(struct code *code, const struct profile *profile, uint32
 	struct error *err;
 
 	*code = (struct code){ .function = function };
+	if (take_saved_bytes(code, image, profile->runs.items[image->run].arch))
+		return NULL;
 	if (image->kind != IMAGE_KERNEL && image->kind != IMAGE_MODULE && image->kind != IMAGE_FILE)
 		return error_new(
 			"it is generated code, which no file holds; ask its generator for a listing, as with bpftool prog dump jited");
@@ -159,6 +179,9 @@ char *code_name(struct code *code, uint64_t address)
 
 	if (into < code->size)
 		return name_with_offset(code->function->name, into);
+	for (size_t i = 0; code->saved && i < code->saved->targets.count; i++)
+		if (code->saved->targets.items[i].address == address)
+			return xstrdup(code->saved->targets.items[i].name);
 	if (code->module.elf)
 		return name_in_section(&code->module, code->section, address);
 	if (code->user)

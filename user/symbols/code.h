@@ -14,7 +14,8 @@ struct code {
 	size_t size;
 	uint64_t linked; /* the first byte's address in the file; in a module, in its section */
 
-	struct symtab kernel; /* the names come from one of these three */
+	struct symtab kernel; /* the names come from one of these four */
+	const struct image *saved;
 	struct object *user;
 	struct binary module;
 	size_t section; /* of the module */

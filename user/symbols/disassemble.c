@@ -48,7 +48,7 @@ static bool arm64_branch(const cs_insn *insn, uint64_t *target)
 	return false;
 }
 
-static char *describe(struct decoder *decoder)
+static char *describe(struct decoder *decoder, uint64_t *unnamed)
 {
 	const cs_insn *insn = decoder->insn;
 	struct code *code = &decoder->code;
@@ -61,6 +61,7 @@ static char *describe(struct decoder *decoder)
 
 	if (branch && !name)
 		name = code_name(code, target);
+	*unnamed = branch && !name ? target : 0;
 	if (branch && name)
 		append(&text, "%.*s<%s>", last ? (int)(last + 1 - insn->op_str) : 0, insn->op_str,
 		       name);
@@ -96,7 +97,7 @@ static struct instruction decode(struct decoder *decoder, size_t offset)
 	if (cs_disasm_iter(decoder->handle, &next, &left, &address, decoder->insn) &&
 	    (!size || size == decoder->insn->size)) {
 		result.size = decoder->insn->size;
-		text = describe(decoder);
+		text = describe(decoder, &result.target);
 	} else {
 		result.size = size ?: 1;
 		text = describe_bytes(bytes, result.size);

@@ -167,6 +167,7 @@ enum kprof_event {
 #define KPROF_CONFIG_WORK (1U << 5) /* it also gives samples their kernel stacks */
 #define KPROF_CONFIG_LOCKS (1U << 6) /* likewise; it needs KPROF_CONFIG_IDS */
 #define KPROF_CONFIG_COPIES (1U << 7) /* it needs STACKS, IDS and KPROF_IOC_RINGS */
+#define KPROF_CONFIG_SYSCALLS (1U << 8)
 #define KPROF_CONFIG_KERNEL_STACKS (KPROF_CONFIG_STACKS | KPROF_CONFIG_WORK | KPROF_CONFIG_LOCKS)
 
 struct kprof_config {
@@ -369,6 +370,7 @@ struct kprof_end_record {
 #define KPROF_RUN_LOCKS (1U << 24)
 #define KPROF_RUN_WAKERS (1U << 25) /* waits have their wakers, counts and lengths */
 #define KPROF_RUN_COPIES (1U << 26)
+#define KPROF_RUN_SYSCALLS (1U << 27)
 
 struct kprof_run_record {
 	struct kprof_record record;
@@ -417,6 +419,7 @@ struct kprof_cpu_record {
 	__u64 stall_squares; /* the sum of the squares of the other stalls' lengths, in periods */
 	__u64 work_dropped; /* runs of deferred work, and IPIs sent, that no record counts */
 	__u64 latencies_dropped;
+	__u64 syscalls; /* with KPROF_RUN_SYSCALLS */
 };
 
 /* Tail: the name of the exported function at this address. */

@@ -65,9 +65,9 @@ test_it_drills_down_sorts_filters_pauses_and_saves() {
 		"$(awk '$2 ~ /%$/ && NF == 3 { print $3 }' screen | LC_ALL=C sort)"
 
 	work edu 100
-	press i 'edu:edu_interrupt'
+	press 'T i' 'edu:edu_interrupt'
 	press a 'timer at 997 Hz'
-	press 'f p' 'paused.*functions'
+	press 'f p' 'paused.*functions . all '
 	before=$(<screen)
 	sleep 0.8
 	wait_to_see paused
@@ -82,6 +82,40 @@ test_it_drills_down_sorts_filters_pauses_and_saves() {
 	wait_to_see 'shared_inner'
 	stop_top q
 	kprof reset
+}
+
+test_a_killed_program_leaves_the_last_interval_and_stays_in_the_total() {
+	spin &
+	start_top 'kprof top -i 0.3 --by process'
+	wait_to_see '% +spin$'
+	kill %%
+	for _ in {1..20}; do
+		wait_to_see 'processes . last 0\.[3-9] s'
+		grep -q ' spin$' screen || break
+		sleep 0.1
+	done
+	assert_lacks screen ' spin$'
+	press T '% +spin$'
+	press '?' 'the callers of the chosen function'
+	press 'BSpace l' 'use kprof top --locks'
+	press g 'use kprof top -g'
+	stop_top q
+}
+
+test_it_shows_callers_work_locks_and_a_modules_code() {
+	need_cpus 2
+	load planted locking=1 ipi_us=5
+	start_top 'kprof top -i 0.5 -g --work --locks'
+	wait_to_see images
+	taskset -c 0 sh -c 'echo 1500 >/sys/module/planted/parameters/run' &
+	on_cpu 1 work planted 1500
+	press 'T l' 'planted_lock +spinlock'
+	press k 'ipi.*planted'
+	press 'f / d _ w o r k Enter g' 'planted_work > callers'
+	assert_has screen ' planted +operate$'
+	press 'BSpace / d _ w o r k Enter Enter' 'planted_work > instructions'
+	[ ! -r /proc/kcore ] || assert_has screen '^ *[1-9][0-9]* +[0-9.]+% +[0-9a-f]+ +[a-z]+ '
+	stop_top q
 }
 
 test_a_hostile_process_name_stays_text() {

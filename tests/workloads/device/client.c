@@ -184,7 +184,7 @@ void fullest_recording(int fd, struct kprof_config *config)
 	config->flags |= KPROF_CONFIG_STACKS | ((getpid() + calls++) % 2 ? KPROF_CONFIG_IDS : 0);
 	if (config->source != KPROF_SOURCE_PMU)
 		config->flags |= KPROF_CONFIG_WALL;
-	config->flags |= KPROF_CONFIG_WORK;
+	config->flags |= KPROF_CONFIG_WORK | KPROF_CONFIG_SYSCALLS;
 	if (config->flags & KPROF_CONFIG_IDS)
 		config->flags |= KPROF_CONFIG_LOCKS;
 	if (config->flags & KPROF_CONFIG_IDS && !ioctl(fd, KPROF_IOC_RINGS, &SMALL_RINGS))

@@ -18,7 +18,7 @@ module_param(thread_us, uint, 0);
 module_param(tasklet_us, uint, 0);
 module_param(gap_us, uint, 0);
 module_param(chain, uint, 0); /* the thread interrupts itself, to run this many times in a row */
-module_param(burst, uint, 0); /* if set, a run is this many interrupts and nothing else */
+module_param(burst, uint, 0644); /* if set, a run is this many interrupts and nothing else */
 
 enum {
 	HANDLER_NS,
