@@ -3,7 +3,7 @@
 #ifndef KPROF_ANALYSIS_FLAME_PATHS_H
 #define KPROF_ANALYSIS_FLAME_PATHS_H
 
-#include "analysis/flame.h"
+#include "analysis/flame_types.h"
 
 struct flame_path {
 	size_t at, end; /* in steps */

@@ -9,7 +9,6 @@
 #include "base/demangle.h"
 #include "base/macros.h"
 #include "base/text.h"
-#include "profile/slices.h"
 
 void profile_init(struct profile *profile, const char *origin)
 {
@@ -17,6 +16,24 @@ void profile_init(struct profile *profile, const char *origin)
 				     .waits.unit = UNIT_NANOSECONDS,
 				     .locks.unit = UNIT_NANOSECONDS };
 	profile->origin = profile_string(profile, origin);
+}
+
+void slices_free(struct run *run)
+{
+	vec_for_each(slice, &run->slices)
+		vec_free(&slice->gains);
+	vec_free(&run->slices);
+}
+
+void slices_append(struct run *run, const struct run *other, uint64_t offset_ns)
+{
+	vec_for_each(each, &other->slices) {
+		struct slice slice = { each->from_ns + offset_ns, each->to_ns + offset_ns, {} };
+
+		if (each->gains.count)
+			vec_append(&slice.gains, each->gains.items, each->gains.count);
+		vec_push(&run->slices, slice);
+	}
 }
 
 void run_free(struct run *run)

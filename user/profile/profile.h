@@ -565,6 +565,11 @@ enum wait_part {
 struct attributes wait_part(struct profile *profile, const struct attributes *wait,
 			    enum wait_part part);
 
+void slices_free(struct run *run);
+
+/* Copies them, as if the other run began so much later. */
+void slices_append(struct run *run, const struct run *other, uint64_t offset_ns);
+
 /* Handlers, callbacks, senders and latencies, each on each CPU; and counters. */
 size_t profile_timed_rows(const struct profile *profile);
 uint64_t profile_timed_bytes(const struct profile *profile);

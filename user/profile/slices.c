@@ -271,24 +271,6 @@ uint64_t slices_bytes(const struct run *run)
 	return bytes;
 }
 
-void slices_free(struct run *run)
-{
-	vec_for_each(slice, &run->slices)
-		vec_free(&slice->gains);
-	vec_free(&run->slices);
-}
-
-void slices_append(struct run *run, const struct run *other, uint64_t offset_ns)
-{
-	vec_for_each(each, &other->slices) {
-		struct slice slice = { each->from_ns + offset_ns, each->to_ns + offset_ns, {} };
-
-		if (each->gains.count)
-			vec_append(&slice.gains, each->gains.items, each->gains.count);
-		vec_push(&run->slices, slice);
-	}
-}
-
 void slices_renumber(struct profile *profile, enum gain_table table, const uint32_t *map)
 {
 	vec_for_each(run, &profile->runs) {

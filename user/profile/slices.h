@@ -48,10 +48,6 @@ void slices_widen(struct run *run, uint64_t ns);
 void profile_tidy_slices(struct profile *profile);
 
 uint64_t slices_bytes(const struct run *run);
-void slices_free(struct run *run);
-
-/* Copies them, as if the other run began so much later. */
-void slices_append(struct run *run, const struct run *other, uint64_t offset_ns);
 
 /* map has the new index of each row of that table, or NO_INDEX for one that has gone. */
 void slices_renumber(struct profile *profile, enum gain_table table, const uint32_t *map);
