@@ -46,7 +46,8 @@ const struct collector syscalls_collector = {
 
 const struct collector syscalls_collector = {
 	.config_flag = KPROF_CONFIG_SYSCALLS,
-	.refusal = "this kernel has no tracepoint for system calls; build it with CONFIG_FTRACE",
+	.refusal =
+		"this kernel has no tracepoint for system calls; build it with CONFIG_FTRACE_SYSCALLS, or record without --syscalls",
 };
 
 #endif

@@ -271,4 +271,6 @@ void run_clear(struct run *run, bool drained)
 		run->cpus[cpu].tally = (struct tally){};
 	run->tally = (struct tally){};
 	begin_counts(run);
+	if (run_is_running(run))
+		run->unix_ns -= ktime_get_ns() - run->flushed_ns;
 }
