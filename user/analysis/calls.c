@@ -93,9 +93,9 @@ static struct amount divide(const struct walk *walk, struct item *items, size_t 
 				       {} });
 		struct amount self = divide(walk, branch->items, branch->count, depth + 1);
 
-		walk->calls->all.items[index].self = !walk->bottom_up ? self :
-						     depth	      ? (struct amount){} :
-									branch->amount;
+		if (!walk->bottom_up || !depth)
+			walk->calls->all.items[index].self =
+				walk->bottom_up ? branch->amount : self;
 	}
 	vec_free(&branches);
 	return ended;

@@ -55,7 +55,7 @@ static json_t *groups_json(struct labels *labels, enum series_id id, const struc
 	json_t *tables = json_array();
 
 	query.conditions = filter->conditions;
-	for (int busy = 0; busy <= (id != SERIES_LOCKS); busy++) {
+	for (int busy = 0; busy < (id == SERIES_LOCKS ? 1 : 2); busy++) {
 		char *command =
 			xasprintf("kprof %s%s --by ", commands[id], busy ? " --no-idle" : "");
 		json_t *table;

@@ -128,6 +128,7 @@ static void view_callers(struct table *table, struct labels *labels, const struc
 	struct series within = top_select(labels, view);
 	struct calls calls;
 
+	/* cppcheck-suppress autoVariables ; it is put back below */
 	labels->series = &within;
 	calls_build(&calls, labels, &(struct query){}, true, LEAST_CALL_PERCENT);
 	view_calls(table, &calls, SIZE_MAX, 0);
