@@ -337,7 +337,7 @@ static void latency_output(struct output *out, struct histogram_entry *entry)
 		.count = value->all.count,
 		.total_ns = value->all.total_ns,
 		.max_ns = value->all.max_ns,
-		.at_ns = value->all.at_ns - min(value->all.at_ns, value->began_ns),
+		.at_ns = value->all.at_ns - value->began_ns,
 		.clock_ns = value->all.at_ns,
 	};
 

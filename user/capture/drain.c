@@ -434,7 +434,7 @@ static void add_latency(struct drain *drain, struct latency latency, uint64_t be
 		latency.flags = worst.flags & SAMPLE_CUT_BITS;
 	}
 	latency.site = resolve_location(&drain->resolver, latency.site);
-	latency.at_ns += before_ns;
+	latency.at_ns = MAX((int64_t)(latency.at_ns + before_ns), 0);
 	latency.key = latency.clock_ns = 0;
 	builder_latency(&drain->resolver.builder, &latency);
 }

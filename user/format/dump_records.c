@@ -461,6 +461,10 @@ static struct error *read_latency(struct reader *reader)
 	if (latency.cpu >= KPROF_MAX_CPUS || site > reader->profile->locations.count)
 		return damaged(reader, "a latency on a CPU or at an address that is not listed");
 
+	/* Only a recorder knows of the time before the reset. */
+	if (!reader->on_other && (int64_t)latency.at_ns < 0)
+		latency.at_ns = 0;
+
 	/* A recorder joins them, and the module gives one for each stack that a thread woke in. */
 	if (!reader->on_other && profile_timed_rows(reader->profile) >= PROFILE_MAX_IRQS)
 		return profile_too_many_irqs();

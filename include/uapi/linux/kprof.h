@@ -666,7 +666,7 @@ struct kprof_latency_record {
 	__u64 count;
 	__u64 total_ns;
 	__u64 max_ns;
-	__u64 at_ns; /* from the last reset to the start of the worst */
+	__s64 at_ns; /* from the last reset to the start of the worst, which may be before it */
 	__u64 clock_ns; /* the same moment on the snapshots' clock */
 };
 

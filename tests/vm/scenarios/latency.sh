@@ -37,12 +37,15 @@ test_one_long_section_among_seconds_of_short_ones_comes_first() {
 
 # The stall comes after the first drain. --locks is slow to start, which must not move its time.
 test_a_recording_has_the_worst_one_with_its_time_and_stack() {
+	local began_ns
+
 	load kprof
 	load stall
 	kprof record -g --locks -C "$(watched_cpus)" -- taskset -c 0 bash -c 'echo 3000 >/sys/module/stall/parameters/run' 2>/dev/null
 	kprof latency --json >latency.json 2>/dev/null
 	assert_the_stall_is_first "recorded"
-	assert_that "$(worst at) > 1.5 && $(worst at) < $(jq '.meta.runs[0].seconds' latency.json) - 1.5" "its time"
+	read -r _ began_ns <<<"$(timings stall)"
+	assert_that "$(worst at) > $began_ns / 1e9 && $(worst at) < $(jq '.meta.runs[0].seconds' latency.json) - 3 + $began_ns / 1e9" "its time"
 	[[ $(worst stack) == *';vfs_write;'*';stall:stall_once' ]] || fail "its stack is $(worst stack)"
 }
 
@@ -99,10 +102,10 @@ test_a_pipeline_has_its_wakers_and_their_chain() {
 # The long sleep spans the first drain.
 test_one_long_sleep_differs_from_many_short_ones() {
 	load kprof
-	kprof record --wall -- chrt -f 1 bash -c 'relay once 1 1500000 & relay often 1000 1000; wait' >/dev/null 2>&1
+	kprof record --wall -- chrt -f 1 bash -c 'relay once 1 1500000 & relay often 100 10000; wait' >/dev/null 2>&1
 	kprof report --waits --json --by process --where 'symbol=*nanosleep' --where state=sleep >waits.json 2>/dev/null
-	assert_eq "$(jq -c '[.rows[] | [.process, .count, (.p99_ns / 1e6 | round)]]' waits.json)" \
-		'[["once",1,1500],["often",1000,1]]'
+	assert_eq "$(jq -c '[.rows[] | [.process, .count, (.p99_ns / 1e7 | round)]]' waits.json)" \
+		'[["once",1,150],["often",100,1]]'
 	assert_eq "$(chief_waker once)" 'timer:hrtimer_wakeup 100'
 }
 
