@@ -6,6 +6,7 @@
 #include "base/macros.h"
 #include "profile/lengths.h"
 #include "profile/slices.h"
+#include "profile/cuts.h"
 
 /* All that the two entries of one wait have in common. */
 struct place {
@@ -21,30 +22,44 @@ struct part {
 
 typedef VEC(struct part) parts;
 
-static struct place place_of(const struct profile *profile, const struct sample *wait)
+/* Where the earlier part of a wait can be: at its stack, or at one that was cut since the thread woke too soon. */
+enum earlier {
+	AT_ITS_STACK,
+	AT_A_CUT_STACK,
+	NR_EARLIER
+};
+
+static struct place place_of(const struct profile *profile, const struct sample *wait,
+			     enum earlier earlier)
 {
 	struct place place = { wait->attributes, link_of(profile, wait)->lock };
 
 	place.attributes.link = place.attributes.lengths = 0;
+	if (earlier == AT_A_CUT_STACK) {
+		place.attributes.frames = 0;
+		place.attributes.depth = 0;
+		place.attributes.flags = 0;
+	}
 	return place;
 }
 
 /* For each entry that has time in another with no waker, that one; else NO_INDEX. The caller frees them. */
-static uint32_t *find_unwoken(const struct profile *profile)
+static uint32_t *find_unwoken(const struct profile *profile, enum earlier earlier)
 {
 	uint32_t *found = no_indices(profile->waits.count);
 	VEC(uint32_t) unwoken = {};
 	struct intern places = {};
 
 	vec_for_each(wait, &profile->waits) {
-		struct place place = place_of(profile, wait);
+		struct place place = place_of(profile, wait, earlier);
 
-		if (wait->link && !link_of(profile, wait)->party &&
+		if ((earlier == AT_ITS_STACK || cut_of(wait->flags) == CUT_ASLEEP) && wait->link &&
+		    !link_of(profile, wait)->party &&
 		    intern_bytes(&places, &place, sizeof(place)) == unwoken.count)
 			vec_push(&unwoken, wait - profile->waits.items);
 	}
 	for (uint32_t i = 0; i < profile->waits.count; i++) {
-		struct place place = place_of(profile, &profile->waits.items[i]);
+		struct place place = place_of(profile, &profile->waits.items[i], earlier);
 		uint32_t index = lengths_of(profile, &profile->waits.items[i])->earlier_ns ?
 					 intern_find(&places, &place, sizeof(place)) :
 					 NO_INDEX;
@@ -89,8 +104,8 @@ static uint64_t move_parts(struct profile *profile, uint32_t to, parts *from, ui
 }
 
 /* First from earlier slices, and then from this one, which may hold several drains. */
-static void settle_slice(struct profile *profile, struct slice *slice, const uint32_t *unwoken,
-			 parts *of_entry)
+static void settle_slice(struct profile *profile, struct slice *slice,
+			 uint32_t *const unwoken[NR_EARLIER], parts *of_entry)
 {
 	size_t count = slice->gains.count;
 
@@ -100,9 +115,11 @@ static void settle_slice(struct profile *profile, struct slice *slice, const uin
 
 			if (gain.table != GAINS_WAITS || gain.figure != FIGURE_EARLIER)
 				continue;
-			if (unwoken[gain.row] != NO_INDEX)
-				gain.value = move_parts(profile, gain.row,
-							&of_entry[unwoken[gain.row]], gain.value);
+			for (enum earlier at = 0; at < NR_EARLIER; at++)
+				if (unwoken[at][gain.row] != NO_INDEX)
+					gain.value = move_parts(profile, gain.row,
+								&of_entry[unwoken[at][gain.row]],
+								gain.value);
 			slice->gains.items[i].value = pass ? 0 : gain.value;
 		}
 		for (size_t i = 0; !pass && i < count; i++) {
@@ -133,7 +150,8 @@ static bool has_time(const void *wait, UNUSED const void *context)
 void profile_settle_waits(struct profile *profile)
 {
 	parts *of_entry = xcalloc(profile->waits.count, sizeof(*of_entry));
-	uint32_t *unwoken = find_unwoken(profile);
+	uint32_t *unwoken[NR_EARLIER] = { find_unwoken(profile, AT_ITS_STACK),
+					  find_unwoken(profile, AT_A_CUT_STACK) };
 
 	vec_for_each(run, &profile->runs) {
 		vec_for_each(slice, &run->slices)
@@ -144,13 +162,16 @@ void profile_settle_waits(struct profile *profile)
 	for (size_t i = 0; i < profile->waits.count; i++) {
 		const struct sample *wait = &profile->waits.items[i];
 
-		if (unwoken[i] != NO_INDEX && !profile->runs.items[wait->run].slices.count)
-			move_time(profile, i, unwoken[i], lengths_of(profile, wait)->earlier_ns);
+		if (unwoken[AT_ITS_STACK][i] != NO_INDEX &&
+		    !profile->runs.items[wait->run].slices.count)
+			move_time(profile, i, unwoken[AT_ITS_STACK][i],
+				  lengths_of(profile, wait)->earlier_ns);
 		vec_free(&of_entry[i]);
 	}
 	vec_for_each(lengths, &profile->lengths)
 		lengths->earlier_ns = 0;
 	profile_keep_rows(profile, GAINS_WAITS, has_time, NULL);
 	free(of_entry);
-	free(unwoken);
+	for (enum earlier at = 0; at < NR_EARLIER; at++)
+		free(unwoken[at]);
 }
