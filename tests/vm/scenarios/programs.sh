@@ -118,7 +118,8 @@ test_a_recorder_in_a_time_namespace_names_user_code() {
 test_many_unmapped_samples_earn_a_warning() {
 	load kprof
 	spin &
-	unshare --pid --fork --mount-proc kprof record -d 0.3 2>warnings
+	unshare --pid --fork --mount-proc kprof record -d 0.3 2>/dev/null
+	kprof status kprof.data >rows 2>warnings
 	assert_has warnings 'of the samples in user mode are .unmapped.: .*PID namespace'
 }
 

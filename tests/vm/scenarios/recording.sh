@@ -198,7 +198,7 @@ test_one_process_can_be_picked_and_a_pipe_written() {
 test_without_perf_events_proc_serves() {
 	load kprof
 	noperf kprof record -- mixed 800 0 1 0 0 >/dev/null
-	kprof report >rows 2>warnings
+	kprof status kprof.data >rows 2>warnings
 	assert_has warnings 'no perf events.*misses shorter processes'
 	assert_that "$(samples --where symbol=shared_inner) > 400" "named samples"
 }

@@ -51,7 +51,7 @@ test_a_path_through_qsort_and_a_signal_handler_is_right() {
 	load kprof
 	for program in "$WORKLOADS"/paths{,-static,-musl,-musl-static}; do
 		[ -e "$program" ] || continue
-		kprof record -g -- "$program" 200 signals altstack thread 2>/dev/null
+		kprof record -g -- "$program" 400 signals altstack thread 2>/dev/null
 		check_the_sort signals
 		check_the_sort altstack
 		assert_paths 'stack=in_thread symbol=leaf' "($LIBC;){1,3}in_thread;leaf"
@@ -100,11 +100,12 @@ test_waits_have_their_callers_even_if_they_never_end() {
 		75 3 "the long naps' share"
 }
 
+# They start once the recorder has read what it needs only once, which here takes longer than one lives.
 test_brief_processes_in_containers_are_whole_after_their_files_have_gone() {
 	load kprof
 	mkdir box
 	# shellcheck disable=SC2016
-	kprof record -g -- unshare --mount --pid --fork sh -c 'mount -t tmpfs box box; cp "$0" box
+	kprof record -g -- unshare --mount --pid --fork sh -c 'mount -t tmpfs box box; cp "$0" box; sleep 0.5
 		for i in $(seq 15); do box/paths 20 thread; done; rm box/paths' "$WORKLOADS/paths" 2>/dev/null
 	LEAST=250 assert_paths symbol=leaf "($LIBC;){1,3}in_thread;leaf"
 	assert_all_whole paths
@@ -143,7 +144,8 @@ test_a_stack_that_is_not_whole_is_marked_and_counted_by_cause() {
 	assert_near "$(stack_count truncated.memory)" 100 5 "samples beyond the copy"
 	assert_near "$(stack_count truncated.too_deep)" 100 5 "samples with too many frames"
 	kprof report -n 1 >/dev/null 2>notes
-	assert_has notes '[0-9]% of the busy samples have .truncated. stacks \(memory [0-9.]+%.* too_deep [0-9.]+%'
+	kprof status kprof.data >rows 2>notes
+	assert_has notes '[0-9]% of the busy samples have .truncated. stacks: .*memory [0-9.]+%.* too_deep [0-9.]+%'
 }
 
 test_a_recorder_that_falls_behind_loses_callers_and_no_count() {
@@ -166,7 +168,7 @@ test_stack_bytes_reach_no_file() {
 
 test_frame_pointers_give_a_whole_stack_or_a_marked_one_with_no_gap() {
 	load kprof
-	kprof record -g --unwind fp -- paths-fp 100 large signals 2>/dev/null
+	kprof record -g --unwind fp -- paths-fp 400 large signals 2>/dev/null
 	assert_paths 'symbol=leaf stack=descend' "($LIBC;|_start;){0,3}main;large(;descend){3};leaf"
 	assert_paths symbol=compare "(.truncated.;$LIBC|($LIBC;|_start;)*main;signals;sort(;$LIBC)+)(;$LIBC)*;compare"
 	kprof record -g --unwind fp -- paths 100 large 2>/dev/null

@@ -107,7 +107,7 @@ test_short_tasks_leak_no_slot_and_a_full_table_is_reported() {
 	assert_has ledger 'lifetime +5001 threads'
 
 	kprof record --wall -- churn 250 250
-	kprof wall >ledger 2>warnings
+	kprof status kprof.data >rows 2>warnings
 	assert_has warnings 'some time of [0-9]{3} threads.*larger max_threads'
 }
 

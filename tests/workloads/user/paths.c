@@ -50,7 +50,7 @@ step void sort(int flags)
 
 	sigaltstack(&(stack_t){ .ss_sp = other_stack, .ss_size = sizeof(other_stack) }, NULL);
 	sigaction(SIGALRM, &(struct sigaction){ .sa_handler = on_signal, .sa_flags = flags }, NULL);
-	setitimer(ITIMER_REAL, &(struct itimerval){ { 0, 4300 }, { 0, 4300 } }, NULL);
+	setitimer(ITIMER_REAL, &(struct itimerval){ { 0, 9300 }, { 0, 9300 } }, NULL);
 	until_the_end
 	{
 		for (int i = 0; i < 64; i++)
