@@ -355,8 +355,10 @@ struct mapped_file *files_note(struct files *files, const struct event *map)
 		file = NULL;
 	else
 		file = note_file(files, map, false);
-	if (file && !holds_generated_code(file))
+	if (file && !holds_generated_code(file)) {
+		file->recent = true;
 		return file;
+	}
 	if (map->name[0] != '[' || starts_with(map->name, "[anon"))
 		jit_maps_note(&files->jit_maps, map->pid, &files->spare_fds);
 	return NULL;
@@ -471,7 +473,9 @@ bool files_find_unmapped(struct files *files)
 	bool any = false;
 
 	vec_for_each(file, &files->held) {
-		(*file)->unmapped = !(*file)->own && !is_mapped_at(*file, (*file)->witness);
+		(*file)->unmapped =
+			!(*file)->own && !(*file)->recent && !is_mapped_at(*file, (*file)->witness);
+		(*file)->recent = false;
 		any |= (*file)->unmapped;
 	}
 	return any;

@@ -40,6 +40,7 @@ struct mapped_file {
 	uint64_t checked_in; /* the last batch of events in which it was seen to be unchanged */
 	uint32_t source; /* a guess at its place in user_code.sources */
 	bool unmapped; /* no mapping was left when files_find_unmapped() looked */
+	bool recent; /* it was mapped since that last looked, and may be again by a process too brief to catch */
 	bool own; /* the recorder itself maps it, so there is no need to look */
 	bool is_elf; /* it was seen to be */
 	bool unusable; /* it is not worth opening again */
