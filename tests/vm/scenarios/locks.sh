@@ -117,13 +117,11 @@ test_a_wait_that_outlasts_the_recording_is_counted_so_far() {
 	need_cpus 2
 	load kprof
 	load contend type=mutex hold_us=1500000
-	kprof record --locks --wall -d 1 2>/dev/null &
-	wait_for is_paused
-	work contend 400
-	wait
+	kprof record --locks --wall -- sh -c 'echo 1400 >/sys/module/contend/parameters/run &
+		until /busybox pidof victim; do :; done; /busybox sleep 0.3' >/dev/null 2>&1
 	kprof locks --json --symbols /modules >locks.json 2>/dev/null
-	assert_that "$(jq '[.rows[] | select(.lock == "contend_mutex") | .max_ns] | max' locks.json) > 1e8" \
-		"the longest wait"
+	assert_eq "$(jq -c '.rows[] | select(.lock == "contend_mutex") | [.count, .max_ns > 1e8]' locks.json)" '[0,true]' \
+		"ended waits, and a long one"
 }
 
 test_four_writers_of_one_file_wait_for_its_inode() {

@@ -106,7 +106,7 @@ test_brief_processes_in_containers_are_whole_after_their_files_have_gone() {
 	mkdir box
 	# shellcheck disable=SC2016
 	kprof record -g -- unshare --mount --pid --fork sh -c 'mount -t tmpfs box box; cp "$0" box; sleep 0.5
-		for i in $(seq 15); do box/paths 20 thread; done; rm box/paths' "$WORKLOADS/paths" 2>/dev/null
+		for i in $(seq 20); do box/paths 20 thread; done; rm box/paths' "$WORKLOADS/paths" 2>/dev/null
 	LEAST=250 assert_paths symbol=leaf "($LIBC;){1,3}in_thread;leaf"
 	assert_all_whole paths
 }
@@ -139,11 +139,10 @@ test_moved_code_does_not_take_the_names_of_what_was_there() {
 
 test_a_stack_that_is_not_whole_is_marked_and_counted_by_cause() {
 	load kprof
-	kprof record -g -- paths 100 too_large too_deep 2>/dev/null
+	kprof record -g -F 250 -- paths 400 too_large too_deep 2>/dev/null
 	assert_paths 'symbol=leaf' '.truncated.(;descend)+;leaf'
 	assert_near "$(stack_count truncated.memory)" 100 5 "samples beyond the copy"
 	assert_near "$(stack_count truncated.too_deep)" 100 5 "samples with too many frames"
-	kprof report -n 1 >/dev/null 2>notes
 	kprof status kprof.data >rows 2>notes
 	assert_has notes '[0-9]% of the busy samples have .truncated. stacks: .*memory [0-9.]+%.* too_deep [0-9.]+%'
 }
