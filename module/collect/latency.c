@@ -18,6 +18,9 @@
 /* A shorter pause may fall between two ticks. */
 #define HELD_BACK_NS NSEC_PER_MSEC
 
+/* The scheduler's tick reads it, and the next sample then sees that. */
+#define STEAL_CLOCK_LAG_NS (2 * TICK_NSEC + 4 * NSEC_PER_MSEC)
+
 /* With no other CPU to tell, a longer stretch is more likely a pause than code. */
 #define LONGEST_UNWITNESSED_NS (100 * NSEC_PER_MSEC)
 
@@ -261,9 +264,32 @@ static int latency_start(struct collect_setup *setup)
 
 static void latency_before_swap(bool afresh)
 {
-	if (this_bank())
-		release_held(this_bank());
 	__this_cpu_write(kprof_sampler.on_delay, note_delay);
+}
+
+/* A flush that came due in a pause runs at its end, before the steal clock can show it. */
+static bool awaits_steal_clock(void)
+{
+	const struct watch *watch = this_cpu_ptr(&kprof_watch);
+
+	return watch->held.ns && kcpustat_this_cpu->cpustat[CPUTIME_STEAL] &&
+	       ktime_get_ns() < watch->held.to + STEAL_CLOCK_LAG_NS;
+}
+
+static void latency_carry_over(struct bank *next)
+{
+	struct latency_value *from, *to;
+
+	if (!this_bank())
+		return;
+	if (!next || !awaits_steal_clock()) {
+		release_held(this_bank());
+		return;
+	}
+	from = takes_stacks ? value_of(this_bank(), &held_key) : NULL;
+	to = from ? value_of(next, &held_key) : NULL;
+	if (to)
+		memcpy(to->worst, from->worst, WORST_WORDS * sizeof(u64));
 }
 
 /* Returns the stored value if one of these is its worst. It sets *stored if there was room. */
@@ -350,6 +376,7 @@ const struct collector latency_collector = {
 	.layout = latency_layout,
 	.start = latency_start,
 	.before_swap = latency_before_swap,
+	.carry_over = latency_carry_over,
 	.flush = latency_flush,
 	.output = latency_output,
 };

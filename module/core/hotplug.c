@@ -28,9 +28,11 @@ static void hand_over_bank(void *data)
 {
 	const struct handover *handover = data;
 	struct run *run = handover->run;
+	struct bank *next = handover->stop ? NULL : run->cpus[smp_processor_id()].banks[run->live];
 
 	call_collectors(run->collectors, before_swap, handover->stop || !this_bank());
-	sample_set_bank(handover->stop ? NULL : run->cpus[smp_processor_id()].banks[run->live]);
+	call_collectors(run->collectors, carry_over, next);
+	sample_set_bank(next);
 }
 
 static bool lacks_banks(const struct run *run, unsigned int cpu)

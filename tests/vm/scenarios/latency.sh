@@ -72,6 +72,22 @@ test_stolen_time_is_no_section() {
 	assert_has notes 'stopped a CPU for up to 30\.[0-9] ms'
 }
 
+# It outlasts a slice, so a drain is always waiting at its end.
+test_a_drain_at_its_end_changes_neither_a_section_nor_a_pause() {
+	local stolen rows=()
+
+	need_cpus 2
+	load stall stolen=1 once_ms=90
+	on_cpu 0 work stall 200
+	load kprof
+	for stolen in 1 0; do
+		echo $stolen >/sys/module/stall/parameters/stolen
+		on_cpu 1 kprof record -g -C 0 -- taskset -c 0 sh -c 'echo 400 >/sys/module/stall/parameters/run' 2>/dev/null
+		rows+=("$(kprof latency --json 2>/dev/null | jq -c '[.rows[] | select(.site == "stall_once").stack | test("vfs_write")]')")
+	done
+	assert_eq "${rows[*]}" '[] [true]'
+}
+
 # On PREEMPT_RT, only the timer of a real-time thread wakes it straight from the interrupt.
 test_a_wake_up_behind_a_real_time_thread_is_a_latency() {
 	load kprof
