@@ -54,7 +54,7 @@ struct collector {
 	/* On a CPU with interrupts off, just before its bank changes. afresh: it has none, or gets none. */
 	void (*before_swap)(bool afresh);
 
-	/* Straight after that, to move what is unfinished to the next bank, which may be NULL. */
+	/* Straight after that, to move what is unfinished to the next bank. With NULL, nothing may be left. */
 	void (*carry_over)(struct bank *next);
 
 	/* Moves its part of a bank into the store. What finds no room, it counts in the bank's tally. */

@@ -51,9 +51,11 @@ struct watch {
 	bool struck;
 
 	struct latency_key key; /* of the one that is held */
+	bool carried; /* it has come from the bank before */
 };
 
 static DEFINE_PER_CPU(struct watch, kprof_watch);
+static bool is_recording __read_mostly;
 static bool takes_stacks;
 
 /* This entry of a bank has the stack of the stretch that is held back. */
@@ -126,18 +128,18 @@ static void release_held(struct bank *bank)
 	WRITE_ONCE(watch->held.ns, 0);
 }
 
-/* Returns where its stack goes, if it may become the worst of its key. */
+/* Returns where its stack goes, or NULL. */
 static struct latency_value *hold(struct bank *bank, struct latency_key *key,
 				  const struct delay *delay)
 {
 	struct watch *watch = this_cpu_ptr(&kprof_watch);
-	const struct latency_value *known;
 	unsigned int cpu;
 
 	release_held(bank);
 	if (delay->ns > LONGEST_UNWITNESSED_NS && !has_witness())
 		key->type = KPROF_LATENCY_PAUSE;
 	watch->key = *key;
+	watch->carried = false;
 	WRITE_ONCE(watch->struck, false);
 	WRITE_ONCE(watch->held.from, delay->from);
 	WRITE_ONCE(watch->held.to, delay->to);
@@ -145,12 +147,7 @@ static struct latency_value *hold(struct bank *bank, struct latency_key *key,
 	for_each_online_cpu(cpu)
 		if (explains(&per_cpu(kprof_watch, cpu).pause, delay))
 			WRITE_ONCE(watch->struck, true);
-
-	known = histogram_find(&bank->parts[COLLECT_LATENCY].table, (const u64 *)key,
-			       WORDS(sizeof(*key)));
-	return takes_stacks && (!known || delay->ns > known->all.max_ns) ?
-		       value_of(bank, &held_key) :
-		       NULL;
+	return takes_stacks ? value_of(bank, &held_key) : NULL;
 }
 
 /* The site takes the place of an unlock function's frames, or goes above its caller's. */
@@ -259,6 +256,7 @@ static struct part_layout latency_layout(const struct collect_setup *setup)
 static int latency_start(struct collect_setup *setup)
 {
 	takes_stacks = wants_stacks(setup);
+	is_recording = setup->namespace;
 	return 0;
 }
 
@@ -267,12 +265,16 @@ static void latency_before_swap(bool afresh)
 	__this_cpu_write(kprof_sampler.on_delay, note_delay);
 }
 
-/* A flush that came due in a pause runs at its end, before the steal clock can show it. */
+/*
+ * A drain that came due in a pause runs at its end, before the steal clock can show it. The
+ * load-time run is seldom flushed, and nothing may outlive a reset of it.
+ */
 static bool awaits_steal_clock(void)
 {
 	const struct watch *watch = this_cpu_ptr(&kprof_watch);
 
-	return watch->held.ns && kcpustat_this_cpu->cpustat[CPUTIME_STEAL] &&
+	return is_recording && watch->held.ns && !watch->carried &&
+	       kcpustat_this_cpu->cpustat[CPUTIME_STEAL] &&
 	       ktime_get_ns() < watch->held.to + STEAL_CLOCK_LAG_NS;
 }
 
@@ -286,6 +288,7 @@ static void latency_carry_over(struct bank *next)
 		release_held(this_bank());
 		return;
 	}
+	__this_cpu_write(kprof_watch.carried, true);
 	from = takes_stacks ? value_of(this_bank(), &held_key) : NULL;
 	to = from ? value_of(next, &held_key) : NULL;
 	if (to)

@@ -22,6 +22,7 @@ static int hotplug_state;
 struct handover {
 	struct run *run;
 	bool stop;
+	bool text_changes;
 };
 
 static void hand_over_bank(void *data)
@@ -31,7 +32,7 @@ static void hand_over_bank(void *data)
 	struct bank *next = handover->stop ? NULL : run->cpus[smp_processor_id()].banks[run->live];
 
 	call_collectors(run->collectors, before_swap, handover->stop || !this_bank());
-	call_collectors(run->collectors, carry_over, next);
+	call_collectors(run->collectors, carry_over, handover->text_changes ? NULL : next);
 	sample_set_bank(next);
 }
 
@@ -244,7 +245,8 @@ unsigned int cpus_swap_banks(struct run *run, bool text_changes)
 	}
 	run->hotplugs = hotplugs;
 	run->live ^= 1;
-	on_each_cpu_cond(has_bank, hand_over_bank, &(struct handover){ run }, true);
+	on_each_cpu_cond(has_bank, hand_over_bank, &(struct handover){ run, false, text_changes },
+			 true);
 	cpus_read_unlock();
 	return count;
 }
