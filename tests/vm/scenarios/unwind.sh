@@ -113,7 +113,7 @@ test_brief_processes_in_containers_are_whole_after_their_files_have_gone() {
 
 test_a_thread_is_whole_before_its_first_instruction() {
 	load kprof
-	kprof record -g -F 5000 -- paths 400 newborn 2>/dev/null
+	kprof record -g -- paths 2000 newborn 2>/dev/null
 	LEAST=10 assert_paths 'process=paths stack=schedule_tail' "$LIBC;ret_from_fork.*"
 }
 
@@ -124,7 +124,9 @@ test_generated_code_is_passed_by_its_frame_pointer() {
 	for mode in jit memfd; do
 		kprof record -g -- unshare --mount --pid --fork sh -c \
 			"mount -t tmpfs tmp /tmp; paths 300 $mode; :" 2>/dev/null
-		assert_paths symbol=jitted "$MAIN;$mode;run_code;jitted"
+		# Before it has made its frame, there is none to follow.
+		assert_paths symbol=jitted "($MAIN;$mode;run_code|.truncated.);jitted"
+		assert_whole paths 98 stack=jitted
 		assert_paths symbol=leaf "$MAIN;$mode;run_code;jitted;leaf"
 	done
 }
