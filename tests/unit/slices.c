@@ -7,6 +7,8 @@
 #include "profile/stretch.h"
 #include "saved_random.h"
 #include "profile/merge.h"
+#include "analysis/waiter.h"
+#include "profile/lengths.h"
 
 #define SEEDS 50
 
@@ -78,4 +80,27 @@ TEST(no_slices_are_joined_across_the_mark)
 	ck_assert_uint_eq(run->slices.items[1].from_ns, run->mark_ns);
 	ck_assert_uint_eq(count_in(profile, (struct stretch){ 0, UINT64_MAX }),
 			  count_in(sliced(1), (struct stretch){}));
+}
+
+TEST(a_wait_is_counted_in_the_stretch_where_it_ended_however_little_time_it_has_there)
+{
+	for (uint64_t ns = 0; ns < 2; ns++) {
+		struct profile profile = sliced(1);
+		struct slice *slices = profile.runs.items[0].slices.items;
+		struct sample wait = { .task = NO_INDEX, .wait = WAIT_SLEEP, .count = 5000 + ns };
+		uint32_t row = vec_push(&profile.waits, wait);
+		struct series waits;
+
+		gains_add(&slices[0].gains, GAINS_WAITS, row, FIGURE_COUNT, 5000);
+		gains_add(&slices[1].gains, GAINS_WAITS, row, FIGURE_COUNT, ns);
+		gains_add(&slices[1].gains, GAINS_WAITS, row, FIGURE_BUCKETS + 40, 1);
+		ck_assert_ptr_null(profile_cut(
+			&profile, (struct stretch){ RANDOM_SLICE_NS, 2 * RANDOM_SLICE_NS }));
+		waits = waiting_time(&profile, SERIES_WAITS);
+		ck_assert_uint_gt(waits.count, 0);
+		ck_assert_uint_eq(waits.items[waits.count - 1].count, 1);
+		ck_assert_uint_eq(lengths_of(&profile, &waits.items[waits.count - 1])->count, 1);
+		vec_free(&waits);
+		profile_free(&profile);
+	}
 }

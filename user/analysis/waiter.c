@@ -5,6 +5,7 @@
 #include "analysis/frames.h"
 #include "base/alloc.h"
 #include "base/macros.h"
+#include "profile/lengths.h"
 
 #define NS_PER_US 1000
 
@@ -30,12 +31,14 @@ struct sample trim_to_waiter(const struct profile *profile, const struct sample 
 	return wait;
 }
 
-/* In the unit of waiting_time(); 0 if it has no place there. */
-static uint64_t time_waited(const struct sample *wait)
+/* In the unit of waiting_time(); 0 if it has no place there. A wait that ended always has one. */
+static uint64_t time_waited(const struct profile *profile, const struct sample *wait)
 {
 	if (wait->wait == WAIT_LOCK)
 		return wait->count;
-	return wait->wait >= WAIT_RUNNABLE ? (wait->count + NS_PER_US / 2) / NS_PER_US : 0;
+	if (wait->wait < WAIT_RUNNABLE)
+		return 0;
+	return (wait->count + NS_PER_US / 2) / NS_PER_US ?: !!lengths_of(profile, wait)->count;
 }
 
 struct series waiting_time(const struct profile *profile, enum series_id id)
@@ -46,7 +49,7 @@ struct series waiting_time(const struct profile *profile, enum series_id id)
 	vec_for_each(wait, &profile->series[id]) {
 		struct sample entry = trim_to_waiter(profile, wait);
 
-		entry.count = time_waited(wait);
+		entry.count = time_waited(profile, wait);
 		if (entry.count)
 			vec_push(&series, entry);
 	}
@@ -58,7 +61,7 @@ uint32_t *waiting_indices(const struct profile *profile, enum series_id id)
 	uint32_t *indices = no_indices(profile->series[id].count), count = 0;
 
 	for (size_t i = 0; i < profile->series[id].count; i++)
-		if (time_waited(&profile->series[id].items[i]))
+		if (time_waited(profile, &profile->series[id].items[i]))
 			indices[i] = count++;
 	return indices;
 }

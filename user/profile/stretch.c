@@ -140,6 +140,8 @@ static void add_length(struct profile *profile, const struct gain *gain)
 
 	if (gain->figure != FIGURE_MAX)
 		more = (struct lengths){ gain->value, .buckets = { .items = &bucket, .count = 1 } };
+	/* Settling can leave a wait no time in the slice where it ended. It must still be counted. */
+	entry->count = MAX(entry->count, !!more.count);
 	if (!entry->lengths)
 		entry->lengths = vec_push(&profile->lengths, (struct lengths){}) + 1;
 	lengths_add(&profile->lengths.items[entry->lengths - 1], &more);
