@@ -10,6 +10,8 @@
 #include <linux/kprof.h>
 #include <linux/ptrace.h>
 #include <linux/sched.h>
+#include <linux/mm.h>
+#include <linux/uaccess.h>
 
 /*
  * These headers define the following.
@@ -28,6 +30,23 @@
 #else
 #include "arch/generic/inline.h"
 #endif
+
+#if defined(CONFIG_X86) || defined(CONFIG_ARM64) || defined(CONFIG_ARM) || defined(CONFIG_RISCV)
+#define ARCH_SEES_UNMASKING true
+#else
+#define ARCH_SEES_UNMASKING false
+#endif
+
+/* The bytes that end at an address in code. Those in a page that is not mapped read as zeros. */
+static inline void read_code_before(void *to, size_t bytes, unsigned long end)
+{
+	size_t near = min_t(size_t, bytes, offset_in_page(end));
+
+	if (!copy_from_kernel_nofault(to, (void *)(end - bytes), bytes))
+		return;
+	memset(to, 0, bytes);
+	copy_from_kernel_nofault(to + bytes - near, (void *)(end - near), near);
+}
 
 /* Innermost first. A caller is its return address less one, which is inside the call. */
 struct frames {
@@ -78,12 +97,14 @@ bool arch_read_user_frame(struct user_frame *frame, unsigned long address, struc
 /* What is the return address, if the current task is in a function that has made no frame; or 0. */
 unsigned long arch_user_link(struct pt_regs *regs);
 
-#if defined(CONFIG_X86_64) || defined(CONFIG_ARM64)
-#define ARCH_COPIES_STACKS true
+/* The caches of older ARM processors would show the recorder stale rings. */
+#if defined(CONFIG_X86_64) || defined(CONFIG_ARM64) || \
+	(defined(CONFIG_CPU_V7) && !defined(CONFIG_CPU_V6) && !defined(CONFIG_CPU_V6K))
+#define ARCH_COPIES_STACKS 1
 #define ARCH_RED_ZONE \
 	(IS_ENABLED(CONFIG_X86) ? 128 : 16) /* in use below the stack pointer; on arm64, by Go */
 
-/* False for a 32-bit task. */
+/* False for a 32-bit task on a 64-bit kernel. */
 bool arch_can_copy(struct pt_regs *regs);
 
 /* Sets the machine, the address mask and the registers. */
@@ -95,12 +116,22 @@ size_t arch_copy_user(void *to, unsigned long from, size_t bytes);
 /* As it was when the task last left a CPU. */
 unsigned long arch_thread_pointer(const struct task_struct *task);
 #else
-#define ARCH_COPIES_STACKS false
+#define ARCH_COPIES_STACKS 0
 #define ARCH_RED_ZONE 0
 #define arch_can_copy(regs) false
 #define arch_copy_registers(copy, regs) ((void)0)
 #define arch_copy_user(to, from, bytes) (bytes)
 #define arch_thread_pointer(task) 0UL
+#endif
+
+/* An irq_work then waits for the scheduler's next tick. */
+#define arch_may_lack_self_ipi() (IS_ENABLED(CONFIG_ARM) && num_online_cpus() == 1)
+
+/* At a function's entry. s390's own helper calls one that is not exported. */
+#ifdef CONFIG_S390
+#define arch_argument(regs, n) ((regs)->gprs[2 + (n)])
+#else
+#define arch_argument(regs, n) regs_get_kernel_argument(regs, n)
 #endif
 
 /*

@@ -21,6 +21,7 @@
 #define SHORTEST_BATCH_NS (64 * NSEC_PER_USEC)
 #define LONGEST_BATCH_NS NSEC_PER_SEC
 #define BATCH_BITS 8
+#define TIMER_MODE HRTIMER_MODE_REL_PINNED_HARD
 
 struct batch {
 	u64 hash; /* of the key, the stack pointer and the bank; a recorder forgets older tickets */
@@ -38,6 +39,7 @@ struct copier {
 
 	/* A task's memory is in reach only once the switch is over, and interrupts are on again. */
 	struct irq_work after_switch;
+	struct hrtimer timer; /* in its place, for a CPU that cannot interrupt itself */
 	const struct task_struct *task;
 	unsigned long pc, sp;
 	u64 ticket;
@@ -114,6 +116,12 @@ static void copy_after_switch(struct irq_work *work)
 	leave(copier);
 }
 
+static enum hrtimer_restart copy_on_timer(struct hrtimer *timer)
+{
+	copy_after_switch(NULL);
+	return HRTIMER_NORESTART;
+}
+
 static u64 copy_for_wait(struct copier *copier, struct task_struct *task, struct pt_regs *regs)
 {
 	u64 ticket = new_ticket(copier);
@@ -127,7 +135,10 @@ static u64 copy_for_wait(struct copier *copier, struct task_struct *task, struct
 	copier->pc = instruction_pointer(regs);
 	copier->sp = user_stack_pointer(regs);
 	copier->ticket = ticket;
-	irq_work_queue(&copier->after_switch);
+	if (arch_may_lack_self_ipi())
+		hrtimer_start(&copier->timer, 0, TIMER_MODE);
+	else
+		irq_work_queue(&copier->after_switch);
 	return ticket;
 }
 
@@ -216,6 +227,7 @@ static int copies_start(struct collect_setup *setup)
 	for (i = 0; i < rings->count; i++) {
 		copiers[i].ring = &rings->all[i];
 		compat_init_hard_irq_work(&copiers[i].after_switch, copy_after_switch);
+		hrtimer_setup(&copiers[i].timer, copy_on_timer, CLOCK_MONOTONIC, TIMER_MODE);
 	}
 	return 0;
 }
@@ -225,8 +237,10 @@ static void copies_stop(void)
 {
 	unsigned int cpu, i;
 
-	for (i = 0; i < rings->count; i++)
+	for (i = 0; i < rings->count; i++) {
 		irq_work_sync(&copiers[i].after_switch);
+		hrtimer_cancel(&copiers[i].timer);
+	}
 	for_each_possible_cpu(cpu) {
 		per_cpu(kprof_sampler, cpu).on_copy = NULL;
 		per_cpu(kprof_copier, cpu) = NULL;

@@ -17,6 +17,7 @@
 #include "collect/ipis.h"
 #include "collect/probes.h"
 #include "collect/serving.h"
+#include "arch/arch.h"
 
 #define KIND_OBJECT(kind) ((const void *)(unsigned long)(kind))
 
@@ -185,7 +186,7 @@ static __always_inline void irq_work_runs(const struct irq_work *work)
 
 static int one_work_runs(struct kprobe *probe, struct pt_regs *regs)
 {
-	const struct irq_work *work = (void *)regs_get_kernel_argument(regs, 0);
+	const struct irq_work *work = (void *)arch_argument(regs, 0);
 
 	if (work)
 		irq_work_runs(work);
@@ -195,7 +196,7 @@ static int one_work_runs(struct kprobe *probe, struct pt_regs *regs)
 /* For a kernel in which the compiler has put irq_work_single() inline here. */
 static int work_list_runs(struct kprobe *probe, struct pt_regs *regs)
 {
-	const struct llist_head *list = (void *)regs_get_kernel_argument(regs, 0);
+	const struct llist_head *list = (void *)arch_argument(regs, 0);
 	const struct llist_node *first = READ_ONCE(list->first);
 
 	if (first)
@@ -254,7 +255,7 @@ static noinline void look_at_calls(struct serving *state, const struct llist_nod
 /* Such an IPI starts by reversing its list of calls. A lone call then has the rest of it to itself. */
 static int calls_begin(struct kprobe *probe, struct pt_regs *regs)
 {
-	struct llist_node *first = (void *)regs_get_kernel_argument(regs, 0);
+	struct llist_node *first = (void *)arch_argument(regs, 0);
 	struct serving *state = raw_cpu_ptr(kprof_serving);
 
 	if (!hardirq_count() || !state->expects_calls)

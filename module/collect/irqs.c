@@ -179,6 +179,16 @@ static noinline void thread_woken(struct irq_state *state, const struct irqactio
 				  is_masked_while_thread_runs(action));
 }
 
+/* The run served kprof's own tick, so it is not counted, and no sample is charged to it. */
+static noinline void drop_handler(struct irq_state *state)
+{
+	state->inner.action = NULL;
+	if (!state->nr_outer)
+		return;
+	state->resumed_ns = ktime_get_ns();
+	pop_frame(state);
+}
+
 static __always_inline void end_handler(int irq, const struct irqaction *action, int result)
 {
 	struct irq_state *state = this_cpu_ptr(&kprof_irq_state);
@@ -187,6 +197,10 @@ static __always_inline void end_handler(int irq, const struct irqaction *action,
 
 	if (unlikely(state->inner.action != action))
 		return;
+	if (unlikely(!__this_cpu_read(kprof_sampler.irq[KPROF_CONTEXT_HARDIRQ]))) {
+		drop_handler(state);
+		return;
+	}
 	ns = settle(state, ktime_get_ns());
 	if (unlikely(result == IRQ_WAKE_THREAD))
 		thread_woken(state, action);

@@ -143,7 +143,8 @@ static struct latency_value *hold(struct bank *bank, struct latency_key *key,
 	WRITE_ONCE(watch->struck, false);
 	WRITE_ONCE(watch->held.from, delay->from);
 	WRITE_ONCE(watch->held.to, delay->to);
-	smp_store_mb(watch->held.ns, delay->ns); /* pairs with that in note_pause() */
+	WRITE_ONCE(watch->held.ns, delay->ns);
+	smp_mb(); /* pairs with that in note_pause() */
 	for_each_online_cpu(cpu)
 		if (explains(&per_cpu(kprof_watch, cpu).pause, delay))
 			WRITE_ONCE(watch->struck, true);
@@ -218,7 +219,8 @@ static void note_pause(struct delay pause)
 		return;
 	WRITE_ONCE(last->from, pause.from);
 	WRITE_ONCE(last->to, pause.to);
-	smp_store_mb(last->ns, pause.ns); /* pairs with that in hold() */
+	WRITE_ONCE(last->ns, pause.ns);
+	smp_mb(); /* pairs with that in hold() */
 	for_each_online_cpu(cpu)
 		if (explains(&pause, &per_cpu(kprof_watch, cpu).held))
 			WRITE_ONCE(per_cpu(kprof_watch, cpu).struck, true);

@@ -15,6 +15,7 @@
 #include "collect/probes.h"
 #include "collect/sleepers.h"
 #include "collect/spinners.h"
+#include "arch/arch.h"
 
 #define TYPE(name) BIT(KPROF_LOCK_##name)
 #define ONLY_IF(condition, types) ((condition) ? (types) : 0)
@@ -142,7 +143,7 @@ static int slow_path_begins(struct kretprobe_instance *instance, struct pt_regs 
 	if (!probe)
 		return 1;
 	path = &slow_paths[probe - return_probes];
-	request.lock = (void *)(regs_get_kernel_argument(regs, 0) + path->offset);
+	request.lock = (void *)(arch_argument(regs, 0) + path->offset);
 	request.type = path->type;
 	if (unlikely(request.lock == &trial_lock)) {
 		WRITE_ONCE(trial_seen, true);

@@ -8,6 +8,7 @@
 #include <linux/mm.h>
 
 #include "collect/collector.h"
+#include "arch/arch.h"
 
 #if defined(CONFIG_KPROBES) && defined(CONFIG_HAVE_FUNCTION_ARG_ACCESS_API)
 struct move {
@@ -17,7 +18,7 @@ struct move {
 /* Its arguments begin with a pointer to the old VMA's pointer, the new address and the length. */
 static int copying_vma(struct kprobe *probe, struct pt_regs *regs)
 {
-	struct vm_area_struct **from = (void *)regs_get_kernel_argument(regs, 0), *vma;
+	struct vm_area_struct **from = (void *)arch_argument(regs, 0), *vma;
 	unsigned long vm_flags, flags;
 	struct bank *bank;
 
@@ -29,9 +30,8 @@ static int copying_vma(struct kprobe *probe, struct pt_regs *regs)
 	bank = this_bank();
 	if (bank) {
 		struct histogram *table = &bank->parts[COLLECT_MOVES].table;
-		const struct move move = { ktime_get_mono_fast_ns(),
-					   regs_get_kernel_argument(regs, 1),
-					   regs_get_kernel_argument(regs, 2),
+		const struct move move = { ktime_get_mono_fast_ns(), arch_argument(regs, 1),
+					   arch_argument(regs, 2),
 					   task_tgid_nr_ns(current, bank->namespace) };
 
 		histogram_get(table, (const u64 *)&move, WORDS(sizeof(move)));

@@ -234,7 +234,7 @@ static u64 take_time(struct sleeper *slot, struct lock_wait *copy, pid_t *pid, u
 
 	if (!since_ns || since_ns >= now)
 		return 0;
-	*copy = data_race(slot->wait);
+	data_race(memcpy(copy, &slot->wait, sizeof(*copy)));
 	*pid = READ_ONCE(slot->pid);
 
 	/* Times only grow, so the copy is whole if this finds the same one. It is fully ordered. */

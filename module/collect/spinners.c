@@ -14,6 +14,7 @@
 #include "collect/sleepers.h"
 #include "collect/spinners.h"
 #include "table/memory.h"
+#include "arch/arch.h"
 
 /* A sleeping lock has its own spinlock within this many bytes, and is itself no smaller. */
 #define INNER_LOCK_BYTES (3 * sizeof(long))
@@ -225,7 +226,7 @@ static unsigned long just_unlocked(const struct site *site, struct pt_regs *regs
 #ifdef CONFIG_HAVE_FUNCTION_ARG_ACCESS_API
 	if (regs && site->head.kind == KPROF_KIND_LATE &&
 	    compat_in_lock_functions(instruction_pointer(regs)))
-		return regs_get_kernel_argument(regs, 0);
+		return arch_argument(regs, 0);
 #endif
 	return 0;
 }

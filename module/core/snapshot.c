@@ -12,6 +12,7 @@
 #include "table/memory.h"
 #include "table/names.h"
 #include "table/totals.h"
+#include "arch/arch.h"
 
 static void put_header(struct output *out, const struct run *run)
 {
@@ -35,7 +36,7 @@ static void put_run(struct output *out, const struct run *run)
 	const struct source_setup *setup = &run->setup;
 	struct kprof_run_record record = {
 		.flags = KPROF_RUN_STALLS | KPROF_RUN_HOLDERS | READ_ONCE(setup->run_flags) |
-			 run->collect.run_flags,
+			 run->collect.run_flags | (ARCH_SEES_UNMASKING ? 0 : KPROF_RUN_NO_LATE),
 		.source = setup->config.source,
 		.hz = setup->hz,
 		.event = setup->config.event,

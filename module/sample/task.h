@@ -8,6 +8,7 @@
 
 #include "sample/cgroup.h"
 #include "table/key.h"
+#include "arch/syscall.h"
 
 /* All but its cgroup, which must go with a path. */
 void identify_task(struct task_identity *identity, struct task_struct *task,
@@ -43,7 +44,7 @@ static __always_inline bool identity_is_current(const struct task_identity *iden
 static __always_inline union syscall_id syscall_of(struct task_struct *task)
 {
 	struct pt_regs *regs = user_regs_of(task);
-	int number = regs ? syscall_get_nr(task, regs) : -1;
+	int number = regs ? arch_syscall_number(task, regs) : -1;
 
 	if (number < 0)
 		return (union syscall_id){};

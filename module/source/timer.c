@@ -230,6 +230,18 @@ static noinline void eventful_tick(struct ticker *ticker, u64 due, u64 delay, u6
 	watch_load(ticker, due, delay, now);
 }
 
+/*
+ * Where the timer's interrupt has a handler, as on ARM, this run of it is kprof's own. With
+ * low-resolution timers it is the scheduler's tick, and would have come anyway.
+ */
+static noinline void disown_handler(void)
+{
+	struct pt_regs *regs = get_irq_regs();
+
+	if (hrtimer_resolution == 1 && regs && !arch_interrupted_hardirq(regs))
+		__this_cpu_write(kprof_sampler.irq[KPROF_CONTEXT_HARDIRQ], 0);
+}
+
 static enum hrtimer_restart timer_tick(struct hrtimer *timer)
 {
 	struct ticker *ticker = container_of(timer, struct ticker, timer);
@@ -244,6 +256,8 @@ static enum hrtimer_restart timer_tick(struct hrtimer *timer)
 			take(ticker, due, delay, now);
 		watch_load(ticker, due, delay, now);
 	}
+	if (unlikely(__this_cpu_read(kprof_sampler.irq[KPROF_CONTEXT_HARDIRQ])))
+		disown_handler();
 	__this_cpu_write(kprof_sampler.due_ns, ticker->pace.due_ns);
 	hrtimer_set_expires(timer, ticker->pace.due_ns);
 	return HRTIMER_RESTART;

@@ -489,6 +489,9 @@ static char *check_softirqs(const struct totals *totals)
 
 static char *check_masked(const struct totals *totals)
 {
+	if (totals->run_flags & KPROF_RUN_NO_LATE)
+		return xstrdup(
+			"code that ran with interrupts off is not flagged on this architecture; it counts where they came back on, or as missed periods if it outlasted one");
 	return masked_warning(totals->profile);
 }
 

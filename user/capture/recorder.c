@@ -82,13 +82,16 @@ static struct error *open_rings(struct recorder *recorder, struct kprof_config *
 	if (err ? err->code != ENOTTY && err->code != EOPNOTSUPP : !!recorder->events)
 		return err;
 	config->flags &= ~KPROF_CONFIG_COPIES;
-	warn(recorder,
-	     xasprintf(
-		     "user stacks follow frame pointers, since %s",
-		     !err ? "unwinding needs perf events; use a kernel with CONFIG_PERF_EVENTS" :
-		     err->code == ENOTTY ?
-			    "the module is older than this command; " USE_NEW_MODULE :
-			    "only x86-64 and arm64 can be unwound; build with -fno-omit-frame-pointer"));
+	if (err && err->code == EOPNOTSUPP)
+		warn(recorder,
+		     xasprintf(
+			     "user stacks need x86-64, arm64 or ARMv7, or frame pointers on i386"));
+	else
+		warn(recorder,
+		     xasprintf(
+			     "user stacks follow frame pointers, since %s",
+			     !err ? "unwinding needs perf events; use a kernel with CONFIG_PERF_EVENTS" :
+				    "the module is older than this command; " USE_NEW_MODULE));
 	error_free(err);
 	return NULL;
 }

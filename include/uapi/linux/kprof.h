@@ -240,7 +240,7 @@ struct kprof_ring {
 struct kprof_copy {
 	__u32 size; /* with the pieces; 0 if the ring has no more before its end */
 	__u16 header_size;
-	__u16 machine; /* EM_X86_64 or EM_AARCH64 */
+	__u16 machine; /* EM_X86_64, EM_AARCH64 or EM_ARM */
 	__u64 ticket;
 	__u64 time_ns;
 	__u64 start_ns; /* start_ns, exec_id and pid are as in struct kprof_task_record */
@@ -249,7 +249,7 @@ struct kprof_copy {
 	__u64 stack_end; /* no frame lies at or above it; 0 if that is not known */
 	__u64 address_mask; /* takes the signature off a return address */
 	__u64 pc;
-	__u64 registers[32]; /* by their DWARF numbers */
+	__u64 registers[32]; /* by their DWARF numbers; ARM's r15 has bit 0 set in Thumb code */
 };
 
 /* Its bytes follow. */
@@ -371,6 +371,8 @@ struct kprof_end_record {
 #define KPROF_RUN_WAKERS (1U << 25) /* waits have their wakers, counts and lengths */
 #define KPROF_RUN_COPIES (1U << 26)
 #define KPROF_RUN_SYSCALLS (1U << 27)
+#define KPROF_RUN_NO_LATE \
+	(1U << 28) /* on this architecture, masked code cannot be told from other code */
 
 struct kprof_run_record {
 	struct kprof_record record;

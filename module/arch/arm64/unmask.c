@@ -18,8 +18,7 @@ enum unmasked arch_unmasked(struct pt_regs *regs)
 {
 	__le32 before[4];
 
-	if (copy_from_kernel_nofault(before, (void *)(regs->pc - sizeof(before)), sizeof(before)))
-		return UNMASKED_MAYBE;
+	read_code_before(before, sizeof(before), regs->pc);
 	if (is_unmask(before[3]))
 		return UNMASKED_YES;
 	if (is_unmask(before[2]) || is_unmask(before[1]) || is_unmask(before[0]))

@@ -16,6 +16,9 @@ static inline bool arch_interrupted_hardirq(const struct pt_regs *regs)
 	if (compat_regs_irqs_enabled(regs))
 		return false;
 #endif
+	/* powerpc replays a tick that was held off from inside an interrupt that it makes up. */
+	if (IS_ENABLED(CONFIG_PPC64) && !in_nmi())
+		return false;
 	return hardirq_count() > HARDIRQ_OFFSET;
 }
 

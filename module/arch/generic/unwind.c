@@ -5,6 +5,8 @@
 bool arch_unwind_kernel(struct frames *frames, const struct stack_top *top,
 			struct arch_unwind_cache *cache)
 {
+	if (HAVE_FRAMES_UNWIND && top->regs)
+		return frames_unwind(frames, top->regs);
 	return top->task == current && stacktrace_unwind(frames, top->regs);
 }
 

@@ -10,7 +10,7 @@
 #include "arch/x86/sti.h"
 #include "compat.h"
 
-#define HAVE_INLINE_STI (IS_ENABLED(CONFIG_X86_64) && !IS_ENABLED(CONFIG_PARAVIRT_XXL))
+#define HAVE_INLINE_STI (!IS_ENABLED(CONFIG_PARAVIRT_XXL))
 
 static inline bool arch_interrupted_hardirq(const struct pt_regs *regs)
 {

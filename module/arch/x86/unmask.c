@@ -11,11 +11,20 @@
 
 static DEFINE_PER_CPU(unsigned long[1 << ENTRY_BITS], kprof_entries);
 
-#ifdef CONFIG_X86_64
-/* Any other address could be a device's, which must not be read. */
+/* Any other address could be a device's, which must not be read. On i386, modules lie among those. */
 static bool could_be_text(unsigned long address)
 {
+#ifdef CONFIG_X86_64
 	return address >= __START_KERNEL_map + sizeof(u64) && address < MODULES_END;
+#else
+	unsigned int level;
+	const pte_t *entry = address >= PAGE_OFFSET + sizeof(u64) && address < VMALLOC_END ?
+				     lookup_address(address, &level) :
+				     NULL;
+
+	return entry && (pte_flags(*entry) & (_PAGE_PRESENT | _PAGE_NX | _PAGE_PCD | _PAGE_PWT)) ==
+				_PAGE_PRESENT;
+#endif
 }
 
 /* The address of the call that has just been made, if that follows an sti; otherwise 0. */
@@ -34,10 +43,6 @@ static unsigned long call_after_sti(struct pt_regs *regs)
 		return 0;
 	return next - CALL_LENGTH;
 }
-#else
-#define could_be_text(address) virt_addr_valid((void *)(address))
-#define call_after_sti(regs) 0
-#endif
 
 struct pt_regs *x86_back_to_call(struct pt_regs *regs, struct pt_regs *copy)
 {
@@ -82,8 +87,7 @@ enum unmasked x86_unmasked_slowly(struct pt_regs *regs)
 	u8 code[STI_WINDOW + STI_OVERRUN] __aligned(8) = {};
 	enum unmasked verdict;
 
-	if (copy_from_kernel_nofault(code, (void *)(regs->ip - STI_WINDOW), STI_WINDOW))
-		return UNMASKED_MAYBE;
+	read_code_before(code, STI_WINDOW, regs->ip);
 	verdict = decode_patched_sti(((const u64 *)(code + STI_WINDOW))[-1]);
 	if (!HAVE_INLINE_STI)
 		return verdict;

@@ -43,7 +43,7 @@ static DECLARE_TASKLET(tasklet, edu_tasklet);
 
 static workload_function irqreturn_t edu_thread(int irq, void *device)
 {
-	if (figures[THREAD_RUNS] % chain != chain - 1)
+	if ((u32)figures[THREAD_RUNS] % chain != chain - 1)
 		writel(1, registers + EDU_RAISE);
 	TIMED(figures[THREAD_NS], burn(thread_us * microsecond));
 	figures[THREAD_RUNS]++;

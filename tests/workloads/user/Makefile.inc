@@ -16,7 +16,7 @@ $(WORKLOADS): $(OUT)/workloads/%: $(WORKLOAD_DIR)/%.c $(WORKLOAD_HEADERS) $(WORK
 	$(call quiet,CC $<)$(WORKLOAD_CC) -o $@ $< -Wl,--as-needed,-rpath,'$$ORIGIN' -L$(@D) -lshared
 
 # As distributions build their programs, and in other ways.
-FRAMELESS := -fomit-frame-pointer $(if $(filter aarch64-%,$(shell $(CC) -dumpmachine)),-mbranch-protection=pac-ret)
+FRAMELESS := -fomit-frame-pointer -fasynchronous-unwind-tables $(if $(filter aarch64-%,$(shell $(CC) -dumpmachine)),-mbranch-protection=pac-ret)
 PATHS := $(addprefix $(OUT)/workloads/paths-,fp static $(if $(CROSS_COMPILE),,musl musl-static))
 
 $(OUT)/workloads/paths: private WORKLOAD_CC += $(FRAMELESS)
