@@ -1,29 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The effects of A64 instructions. Capstone 4 knows none of those that sign return addresses. */
-#include <endian.h>
-#include <string.h>
-
+#include "unwind/bits.h"
 #include "unwind/effect.h"
 
 #define SP 31
-
-static uint32_t word_at(const uint8_t *code)
-{
-	uint32_t word;
-
-	memcpy(&word, code, sizeof(word));
-	return le32toh(word);
-}
-
-static uint32_t field(uint32_t word, unsigned int low, unsigned int bits)
-{
-	return word >> low & ((1U << bits) - 1);
-}
-
-static int32_t signed_field(uint32_t word, unsigned int low, unsigned int bits)
-{
-	return (int32_t)(field(word, low, bits) ^ 1U << (bits - 1)) - (1 << (bits - 1));
-}
 
 static enum call_type call_type_of(uint32_t word)
 {
@@ -133,9 +113,10 @@ static enum call_type call_before(const uint8_t code[8])
 }
 
 /* mov x8, #139; svc #0 */
-static bool is_sigreturn(const uint8_t code[LONGEST_INSTRUCTION])
+static enum last_call last_call(const uint8_t code[LONGEST_INSTRUCTION])
 {
-	return word_at(code) == 0xd2801168 && word_at(code + 4) == 0xd4000001;
+	return word_at(code) == 0xd2801168 && word_at(code + 4) == 0xd4000001 ? LAST_RT_SIGRETURN :
+										LAST_NONE;
 }
 
-const struct decoder_ops arm64_decoder = { decode, call_before, is_sigreturn };
+const struct decoder_ops arm64_decoder = { decode, call_before, last_call };

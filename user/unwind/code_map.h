@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A process's code, as an unwinder sees it. A caller's address is one less than its return address. */
+/* A process's code, as an unwinder sees it. For a caller's address, see step_back(). */
 #ifndef KPROF_UNWIND_CODE_MAP_H
 #define KPROF_UNWIND_CODE_MAP_H
 

@@ -33,6 +33,7 @@ struct search {
 	const struct machine *machine;
 	effect_reader *read;
 	void *context;
+	uint64_t goal; /* a place, or 0 for a return */
 	struct intern visited;
 	VEC(struct path) paths, after_calls;
 };
@@ -97,18 +98,30 @@ static void clobber(struct path *path, uint32_t registers)
 		path->registers[__builtin_ctz(registers)] = unknown;
 }
 
+static bool transfer(struct path *path, const struct machine *machine, bool is_load,
+		     unsigned int target, struct value address)
+{
+	if (is_load)
+		path->registers[target] = load(path, address);
+	return is_load || store(path, machine, address, path->registers[target]);
+}
+
 static bool apply(struct path *path, const struct machine *machine, const struct effect *effect)
 {
 	for (const struct move *move = effect->moves; move < effect->moves + effect->nr_moves;
 	     move++) {
 		struct value address = sum(path->registers[move->base], move->offset);
+		bool is_load = move->type == MOVE_LOAD || move->type == MOVE_LOAD_LIST;
+		uint64_t targets =
+			move->type >= MOVE_LOAD_LIST ? effect->list : REGISTER_BIT(move->target);
 
-		if (move->type == MOVE_SUM)
+		if (move->type == MOVE_SUM) {
 			path->registers[move->target] = address;
-		else if (move->type == MOVE_LOAD)
-			path->registers[move->target] = load(path, address);
-		else if (!store(path, machine, address, path->registers[move->target]))
-			return false;
+			continue;
+		}
+		for (; targets; targets &= targets - 1, address = sum(address, machine->word_size))
+			if (!transfer(path, machine, is_load, __builtin_ctzll(targets), address))
+				return false;
 	}
 	clobber(path, effect->clobbered);
 	return true;
@@ -155,7 +168,36 @@ static bool finish(struct frame_rule *rule, const struct path *path, const struc
 	return true;
 }
 
-/* Returns whether the path ends in a return. It leaves the paths that fork off it for later. */
+/* The path began at the function's start, so its stores are where the caller's registers went. */
+static bool finish_at_goal(struct frame_rule *rule, const struct path *path,
+			   const struct machine *machine)
+{
+	unsigned int base = is_address(path->registers[machine->sp]) ? machine->sp : machine->fp;
+	struct value now = path->registers[base];
+	uint64_t wanted = machine->callee_saved | REGISTER_BIT(machine->link);
+
+	if (now.base != machine->sp || now.loaded || now.offset == INT32_MIN)
+		return false;
+	memset(rule, 0, sizeof(*rule));
+	rule->type = RULE_DERIVED;
+	rule->cfa = (struct recipe){ .base = base, .offset = -now.offset };
+	for (unsigned int i = 0; i < path->nr_stores; i++) {
+		struct value address = path->stores[i].address, value = path->stores[i].value;
+		struct recipe recipe = { NULL, address.offset, BASE_CFA, true, value.base };
+
+		if (address.base != machine->sp || !is_address(value) || value.offset ||
+		    !(wanted & REGISTER_BIT(value.base)))
+			continue;
+		wanted &= ~REGISTER_BIT(value.base);
+		if (value.base == machine->link)
+			rule->return_address = recipe;
+		else
+			rule_save(rule, machine, recipe);
+	}
+	return rule->return_address.load;
+}
+
+/* Returns whether the path reaches the goal. It leaves the paths that fork off it for later. */
 static bool follow(struct search *search, struct path *path)
 {
 	for (;;) {
@@ -163,14 +205,16 @@ static bool follow(struct search *search, struct path *path)
 		struct effect effect;
 		uint64_t target;
 
+		if (search->goal && path->place == search->goal)
+			return true;
 		if (steps == MOST_STEPS ||
 		    intern_bytes(&search->visited, &path->place, sizeof(path->place)) < steps)
 			return false;
 		effect = search->read(search->context, path->place);
-		if (effect.flow == FLOW_STOP || effect.flow == FLOW_RETURN)
-			return effect.flow == FLOW_RETURN;
-		if (!apply(path, search->machine, &effect))
+		if (effect.flow == FLOW_STOP || !apply(path, search->machine, &effect))
 			return false;
+		if (effect.flow == FLOW_RETURN)
+			return !search->goal;
 		target = path->place + effect.distance;
 		path->place = effect.flow == FLOW_JUMP ? target : path->place + effect.size;
 		if (effect.flow == FLOW_BRANCH) {
@@ -185,10 +229,9 @@ static bool follow(struct search *search, struct path *path)
 	}
 }
 
-bool derive_rule(struct frame_rule *rule, const struct machine *machine, uint64_t place,
-		 bool after_call, effect_reader *read, void *context)
+static bool search_from(struct frame_rule *rule, struct search search, uint64_t place,
+			bool after_call)
 {
-	struct search search = { .machine = machine, .read = read, .context = context };
 	struct path path = { .place = place, .sp_at_call = unknown };
 	size_t resumed = 0;
 	bool found;
@@ -196,8 +239,9 @@ bool derive_rule(struct frame_rule *rule, const struct machine *machine, uint64_
 	for (unsigned int i = 0; i < NR_REGISTERS; i++)
 		path.registers[i].base = i;
 	if (after_call)
-		return_from_call(&path, machine);
-	while (!(found = follow(&search, &path) && finish(rule, &path, machine))) {
+		return_from_call(&path, search.machine);
+	while (!(found = follow(&search, &path) &&
+			 (search.goal ? finish_at_goal : finish)(rule, &path, search.machine))) {
 		if (search.paths.count)
 			path = search.paths.items[--search.paths.count];
 		else if (resumed < search.after_calls.count)
@@ -209,4 +253,23 @@ bool derive_rule(struct frame_rule *rule, const struct machine *machine, uint64_
 	vec_free(&search.paths);
 	vec_free(&search.after_calls);
 	return found;
+}
+
+bool derive_rule(struct frame_rule *rule, const struct machine *machine, uint64_t place,
+		 bool after_call, effect_reader *read, void *context)
+{
+	return search_from(rule,
+			   (struct search){ .machine = machine, .read = read, .context = context },
+			   place, after_call);
+}
+
+bool derive_rule_from_prologue(struct frame_rule *rule, const struct machine *machine,
+			       uint64_t prologue, uint64_t place, effect_reader *read,
+			       void *context)
+{
+	return search_from(
+		rule,
+		(struct search){
+			.machine = machine, .read = read, .context = context, .goal = place },
+		prologue, false);
 }

@@ -14,4 +14,9 @@ typedef struct effect effect_reader(void *context, uint64_t place);
 bool derive_rule(struct frame_rule *rule, const struct machine *machine, uint64_t place,
 		 bool after_call, effect_reader *read, void *context);
 
+/* The same for a function that never returns, if its code leads from the prologue to the place. */
+bool derive_rule_from_prologue(struct frame_rule *rule, const struct machine *machine,
+			       uint64_t prologue, uint64_t place, effect_reader *read,
+			       void *context);
+
 #endif

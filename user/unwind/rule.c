@@ -1,18 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What the ABIs of x86-64 and arm64 say of registers and signal frames. */
+/* What the ABIs of x86 and ARM say of registers and signal frames. */
 #include "unwind/rule.h"
 
 #include <elf.h>
 #include <stddef.h>
+#include <dwarf.h>
 
 #include "base/macros.h"
 
 const struct machine *machine_of(uint16_t number)
 {
 	static const struct machine machines[] = {
-		{ EM_386, 4, 4, 5, NR_REGISTERS, REGISTER_BIT(3) | 0xe0 },
-		{ EM_X86_64, 8, 7, 6, NR_REGISTERS, REGISTER_BIT(3) | REGISTER_BIT(6) | 0xf000 },
-		{ EM_AARCH64, 8, 31, 29, 30, REGISTER_BIT(30) - REGISTER_BIT(19) },
+		{ EM_386, 4, 4, 5, NR_REGISTERS, 0, REGISTER_BIT(3) | 0xe0 },
+		{ EM_X86_64, 8, 7, 6, NR_REGISTERS, 0, REGISTER_BIT(3) | REGISTER_BIT(6) | 0xf000 },
+		{ EM_AARCH64, 8, 31, 29, 30, 0, REGISTER_BIT(30) - REGISTER_BIT(19) },
+		{ EM_ARM, 4, 13, 7, 14, 1, REGISTER_BIT(12) - REGISTER_BIT(4) },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(machines); i++)
@@ -55,8 +57,41 @@ const struct frame_rule *rule_of_type(enum frame_type type)
 	return &rules[type];
 }
 
-/* The stack pointer is at a ucontext_t on x86-64, and at a siginfo_t and then that on arm64. */
-void rule_for_signal(struct frame_rule *rule, const struct machine *machine)
+#define SIGINFO_BYTES 128
+#define ARM_FIRST_REGISTER 32 /* in a ucontext_t */
+
+/* pc, plus 1 if cpsr, which follows it, has its Thumb bit. */
+#define ARM_INTERRUPTED_PC(at)                                                                   \
+	{                                                                                        \
+		{ DW_OP_breg13, (at), 0 }, { DW_OP_deref, 0, 0 }, { DW_OP_breg13, (at) + 4, 0 }, \
+			{ DW_OP_deref, 0, 0 }, { DW_OP_constu, 0x20, 0 }, { DW_OP_and, 0, 0 },   \
+			{ DW_OP_lit1, 0, 0 }, { DW_OP_ge, 0, 0 },                                \
+		{                                                                                \
+			DW_OP_plus, 0, 0                                                         \
+		}                                                                                \
+	}
+
+static void rule_for_arm_signal(struct frame_rule *rule, const struct machine *machine, bool is_rt)
+{
+	static const struct operation pc[][10] = {
+		ARM_INTERRUPTED_PC(ARM_FIRST_REGISTER + 4 * 15),
+		ARM_INTERRUPTED_PC(SIGINFO_BYTES + ARM_FIRST_REGISTER + 4 * 15),
+	};
+
+	rule->return_address.expression = pc[is_rt];
+	for (unsigned int i = 0; i < 15; i++) {
+		struct recipe recipe = { NULL, is_rt * SIGINFO_BYTES + ARM_FIRST_REGISTER + 4 * i,
+					 machine->sp, true, i };
+
+		if (i == machine->sp)
+			rule->cfa = recipe;
+		else
+			rule_save(rule, machine, recipe);
+	}
+}
+
+/* The stack pointer is at a ucontext_t on x86-64, and at a siginfo_t and then that on ARM. */
+void rule_for_signal(struct frame_rule *rule, const struct machine *machine, bool is_rt)
 {
 	static const uint8_t x86_slots[] = { 13, 12, 14, 11, 9, 8, 10, 15, 0,
 					     1,	 2,  3,	 4,  5, 6, 7,  16 };
@@ -64,8 +99,14 @@ void rule_for_signal(struct frame_rule *rule, const struct machine *machine)
 	unsigned int count = x86 ? ARRAY_SIZE(x86_slots) - 1 : NR_REGISTERS;
 
 	rule->type = RULE_SIGNAL;
+	if (machine->number == EM_ARM) {
+		rule_for_arm_signal(rule, machine, is_rt);
+		return;
+	}
 	for (unsigned int i = 0; i <= count; i++) {
-		struct recipe recipe = { NULL, x86 ? 40 + 8 * x86_slots[i] : 128 + 184 + 8 * (int)i,
+		struct recipe recipe = { NULL,
+					 x86 ? 40 + 8 * x86_slots[i] :
+					       SIGINFO_BYTES + 184 + 8 * (int)i,
 					 machine->sp, true, i };
 
 		if (i == count)
@@ -123,6 +164,8 @@ void rule_summarise(struct frame_rule *rule, const struct machine *machine)
 	uint16_t fp = rule->saves_fp ? bytes_below(rule->saved) :
 				       !!(rule->kept & REGISTER_BIT(machine->fp));
 
+	if (machine->number == EM_ARM)
+		return;
 	rule->chain = chain_of(rule, machine);
 	rule->plain_from_fp = rule->cfa.base == machine->fp;
 	if (rule->type == RULE_TABLE && link && fp && !rule->cfa.expression && !rule->cfa.load &&

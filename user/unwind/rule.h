@@ -68,10 +68,17 @@ struct machine {
 	uint16_t number; /* EM_* */
 	uint8_t word_size, sp, fp;
 	uint8_t link; /* the link register, or NR_REGISTERS */
+	uint8_t thumb_bit; /* 1 if an odd address is of Thumb code */
 	uint64_t callee_saved;
 };
 
-/* NULL for one that is not known. Only one with 8-byte words can be unwound from a copy. */
+/* A caller's address is this far before its return address: in the call, and with the same Thumb bit. */
+static inline unsigned int step_back(const struct machine *machine)
+{
+	return 1 + machine->thumb_bit;
+}
+
+/* NULL for one that is not known. */
 const struct machine *machine_of(uint16_t number);
 
 void rule_save(struct frame_rule *rule, const struct machine *machine, struct recipe recipe);
@@ -82,8 +89,8 @@ const struct frame_rule *rule_keep(struct intern *pool, const struct frame_rule 
 /* One that has a type and nothing else. It is static. */
 const struct frame_rule *rule_of_type(enum frame_type type);
 
-/* For the code that a signal handler returns to. */
-void rule_for_signal(struct frame_rule *rule, const struct machine *machine);
+/* For the code that a signal handler returns to. is_rt: the frame has a siginfo_t. */
+void rule_for_signal(struct frame_rule *rule, const struct machine *machine, bool is_rt);
 
 /* Works out chain and the plain fields from the rest. */
 void rule_summarise(struct frame_rule *rule, const struct machine *machine);

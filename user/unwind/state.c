@@ -19,10 +19,10 @@ bool state_find_piece(struct unwind_state *state, uint64_t address)
 		at += sizeof(piece);
 		if (piece.size > size - at || piece.size < sizeof(uint64_t))
 			break;
-		if (address - piece.address <= piece.size - sizeof(uint64_t)) {
+		if (address - piece.address <= piece.size - state->word_size) {
 			state->bytes = copy + at;
 			state->address = piece.address;
-			state->reach = piece.size - sizeof(uint64_t) + 1;
+			state->reach = piece.size - state->word_size + 1;
 			return true;
 		}
 		at += piece.size;

@@ -16,6 +16,7 @@ struct unwind_state {
 	const struct kprof_copy *copy;
 	const uint8_t *bytes; /* of the piece that was last read */
 	uint64_t address, reach; /* a word of it starts less than reach past address */
+	uint8_t word_size;
 	bool left_copy; /* a read has failed */
 	bool lacked_register;
 };
@@ -25,9 +26,16 @@ bool state_find_piece(struct unwind_state *state, uint64_t address);
 
 static inline bool state_read(struct unwind_state *state, uint64_t address, uint64_t *word)
 {
+	uint32_t narrow;
+
 	if (address - state->address >= state->reach && !state_find_piece(state, address))
 		return false;
-	memcpy(word, state->bytes + (address - state->address), sizeof(*word));
+	if (state->word_size == sizeof(*word)) {
+		memcpy(word, state->bytes + (address - state->address), sizeof(*word));
+	} else {
+		memcpy(&narrow, state->bytes + (address - state->address), sizeof(narrow));
+		*word = narrow;
+	}
 	return true;
 }
 

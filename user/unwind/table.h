@@ -16,7 +16,7 @@ void unwind_table_close(struct unwind_table *table);
 
 /*
  * These two read code from fd, which may be -1, unless the file is in memory. For a caller, the
- * offset is one less than that of its return address.
+ * offset is step_back() less than that of its return address.
  */
 const struct frame_rule *unwind_table_rule(struct unwind_table *table, int fd, uint64_t offset,
 					   bool is_caller);

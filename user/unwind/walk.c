@@ -16,6 +16,7 @@
 /* Nothing is mapped below this. */
 #define LOWEST_CODE 4096
 
+#define ARM_PC 15
 #define ARM64_CLONE 220
 #define ARM64_CLONE3 435
 
@@ -88,7 +89,8 @@ static inline bool step_by_rule(struct walk *walk, const struct frame_rule *rule
 static enum call_type call_before(struct walk *walk, uint64_t word)
 {
 	word &= walk->state.copy->address_mask;
-	return word < LOWEST_CODE ? CALL_NONE : walk->map->call_at(walk->map, word - 1);
+	return word < LOWEST_CODE ? CALL_NONE :
+				    walk->map->call_at(walk->map, word - step_back(walk->machine));
 }
 
 /* Counts the words from the floor up to end that follow such calls, up to 2; or gives 2 if it cannot. */
@@ -99,7 +101,7 @@ static unsigned int count_returns(struct walk *walk, uint64_t end, enum call_typ
 
 	if (end > walk->floor && end - walk->floor > MOST_SEARCHED)
 		return 2;
-	for (uint64_t at = walk->floor, word; at < end && count < 2; at += sizeof(word)) {
+	for (uint64_t at = walk->floor, word; at < end && count < 2; at += walk->state.word_size) {
 		if (at + sizeof(word) < at || !state_read(&walk->state, at, &word))
 			return 2;
 		if (call_before(walk, word) >= least && !count++)
@@ -136,8 +138,9 @@ static bool step_by_frame(struct walk *walk, enum frame_type type)
 	struct unwind_state *state = &walk->state;
 	uint64_t fp, outer, pc;
 
-	/* Go on arm64 keeps the outer frame pointer just below its stack pointer. */
-	if (!state_register(state, machine->fp, &fp) || fp % 8 || fp + 16 <= walk->floor)
+	/* ARM has several layouts of frame. Go on arm64 keeps the outer one just below its stack pointer. */
+	if (machine->number == EM_ARM || !state_register(state, machine->fp, &fp) || fp % 8 ||
+	    fp + 16 <= walk->floor)
 		return false;
 	if (!state_read(state, fp, &outer) || !state_read(state, fp + 8, &pc)) {
 		state->left_copy = type == RULE_GO;
@@ -174,7 +177,9 @@ static bool step_near_end(struct walk *walk, bool *is_root)
 	unsigned int count = returns_to_end(walk, &at);
 
 	*is_root = !count;
-	if (count != 1 || !state_read(state, at, &state->pc))
+
+	/* With no padding between functions, a pointer to one may seem to follow a call. */
+	if (count != 1 || walk->machine->number == EM_ARM || !state_read(state, at, &state->pc))
 		return false;
 	walk->floor = at + 8;
 	state->known = 0;
@@ -257,13 +262,15 @@ follow_plain_frames(struct walk *walk, struct user_stack *stack, const struct fr
 
 		if (cfa > end || cfa < sp + rule->plain_bytes)
 			break;
-		memcpy(&pc, (const void *)(bytes + cfa + rule->return_address.offset), sizeof(pc));
+		memcpy(&pc, (const void *)(uintptr_t)(bytes + cfa + rule->return_address.offset),
+		       sizeof(pc));
 		*frame = (pc & mask) - 1;
 		next = rule_at(map, *frame, true);
 		if (!next || next->type == RULE_SIGNAL)
 			break;
 		if (rule->saves_fp)
-			memcpy(&fp, (const void *)(bytes + cfa + rule->saved->offset), sizeof(fp));
+			memcpy(&fp, (const void *)(uintptr_t)(bytes + cfa + rule->saved->offset),
+			       sizeof(fp));
 		known &= rule->kept;
 		sp = cfa;
 		rule = next;
@@ -284,6 +291,7 @@ static enum cut follow_frames(struct walk *walk, struct user_stack *stack)
 {
 	const struct frame_rule *rule = rule_at(walk->map, walk->state.pc, false);
 	struct unwind_state *state = &walk->state;
+	const unsigned int back = step_back(walk->machine);
 	enum cut cut = CUT_UNMAPPED;
 
 	while (rule) {
@@ -301,7 +309,7 @@ static enum cut follow_frames(struct walk *walk, struct user_stack *stack)
 		state->pc &= state->copy->address_mask;
 		if (believed && !state->pc && !returns_to_end(walk, &(uint64_t){ 0 }))
 			return CUT_NONE;
-		rule = rule_at(walk->map, state->pc - walk->is_caller, walk->is_caller);
+		rule = rule_at(walk->map, state->pc - walk->is_caller * back, walk->is_caller);
 		if (!believed && (!rule || !can_be_caller(walk, rule)))
 			return CUT_NO_RULE;
 		if (rule && stack->depth == KPROF_MAX_DEPTH)
@@ -310,7 +318,7 @@ static enum cut follow_frames(struct walk *walk, struct user_stack *stack)
 		/* No call leads to the code that returns from a signal, so it starts at the address. */
 		if (rule)
 			stack->frames[stack->depth++] =
-				state->pc - (walk->is_caller && rule->type != RULE_SIGNAL);
+				state->pc - (walk->is_caller && rule->type != RULE_SIGNAL) * back;
 	}
 	return cut;
 }
@@ -325,11 +333,12 @@ void walk_stack(struct user_stack *stack, const struct kprof_copy *copy, struct 
 	stack->frames[0] = copy->pc;
 	stack->depth = 1;
 	stack->cut = CUT_NO_RULE;
-	for (int pass = 0; walk.machine && walk.machine->word_size == 8 && pass < 2; pass++) {
+	for (int pass = 0; walk.machine && copy->machine != EM_386 && pass < 2; pass++) {
 		walk.all_registers = pass;
 		walk.is_caller = walk.state.lacked_register = false;
 		walk.floor = copy->registers[walk.machine->sp];
-		walk.state.pc = copy->pc;
+		walk.state.word_size = walk.machine->word_size;
+		walk.state.pc = copy->pc | (copy->registers[ARM_PC] & walk.machine->thumb_bit);
 		walk.state.address = walk.state.reach = 0;
 		walk.state.known =
 			REGISTER_BIT(walk.machine->link == NR_REGISTERS ? 16 : NR_REGISTERS) - 1;

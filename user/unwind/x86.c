@@ -184,10 +184,12 @@ static enum call_type call_before(const uint8_t code[8])
 }
 
 /* mov $15, %rax or %eax; syscall */
-static bool is_sigreturn(const uint8_t code[LONGEST_INSTRUCTION])
+static enum last_call last_call(const uint8_t code[LONGEST_INSTRUCTION])
 {
 	return !memcmp(code, "\x48\xc7\xc0\x0f\0\0\0\x0f\x05", 9) ||
-	       !memcmp(code, "\xb8\x0f\0\0\0\x0f\x05", 7);
+			       !memcmp(code, "\xb8\x0f\0\0\0\x0f\x05", 7) ?
+		       LAST_RT_SIGRETURN :
+		       LAST_NONE;
 }
 
-const struct decoder_ops x86_decoder = { decode, call_before, is_sigreturn };
+const struct decoder_ops x86_decoder = { decode, call_before, last_call };
