@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # make [KDIR=...]   build kprof.ko and the commands; installs nothing
 # make install      the commands under PREFIX, and the module; see Documentation/install.md
+# make small        kprofread alone, with no libraries, in build/host/small
 # make demo         profile a real load in a QEMU guest
 # make check        unit, command-line and guest tests
 # make check-all    the guest tests on every supported kernel; KERNEL=NAME picks one

@@ -7,7 +7,7 @@ _kprof_values() {
 	--source) echo timer pmu nmi ;;
 	--unwind) echo cfi fp ;;
 	--per) echo packets: bytes: ios: irqs: syscalls switches ;;
-	--format) echo html svg folded ;;
+	--format) echo html svg folded pprof ;;
 	-e | --event) echo cycles instructions cache-misses branch-misses ;;
 	--by) echo host cpu context kind irq process pid thread image symbol line syscall subsystem work owner cgroup \
 		state waker lock class type site holder ;;

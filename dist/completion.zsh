@@ -11,7 +11,7 @@ local line
 case $words[CURRENT-1] in
 --source) compadd timer pmu nmi ;;
 --unwind) compadd cfi fp ;;
---format) compadd html svg folded ;;
+--format) compadd html svg folded pprof ;;
 -e | --event) compadd cycles instructions cache-misses branch-misses ;;
 --per) compadd -S '' packets: bytes: ios: irqs: syscalls switches ;;
 --by) _values -s , key $keys ;;

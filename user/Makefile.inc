@@ -4,7 +4,7 @@
 CFLAGS ?= -O2 -g
 override STATIC := $(filter-out 0,$(STATIC))
 PKG_CONFIG ?= $(or $(shell command -v $(CROSS_COMPILE)pkg-config),pkg-config)
-PROTOC_C ?= protoc-c
+PROTOC_C ?= $(if $(shell command -v protoc-c),protoc-c,protoc)
 LIBRARIES := libdw libelf zlib liblzma libzstd jansson libprotobuf-c libseccomp
 NCURSES ?= $(shell $(PKG_CONFIG) --exists ncursesw && echo 1)
 ifeq ($(NCURSES),1)
@@ -13,8 +13,8 @@ $(OUT)/user/output/screen.o: ALL_CPPFLAGS += -DHAVE_NCURSES
 endif
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla
 
-ALL_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DKPROF_VERSION='"$(VERSION)"' \
-	-Iinclude/uapi -Iuser -I$(OUT)/user $(shell $(PKG_CONFIG) --cflags $(LIBRARIES)) $(CPPFLAGS)
+OWN_CPPFLAGS := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DKPROF_VERSION='"$(VERSION)"' -Iinclude/uapi -Iuser
+ALL_CPPFLAGS = $(OWN_CPPFLAGS) -I$(OUT)/user $(shell $(PKG_CONFIG) --cflags $(LIBRARIES)) $(CPPFLAGS)
 ALL_CFLAGS = -std=gnu11 $(WARNINGS) $(CFLAGS)
 ALL_LDFLAGS = -Wl,--as-needed $(if $(STATIC),-static) $(LDFLAGS)
 LDLIBS = $(shell $(PKG_CONFIG) --libs $(if $(STATIC),--static) $(LIBRARIES)) -liberty -lm
@@ -25,7 +25,7 @@ endif
 
 COMMANDS := kprofread kprof
 MAINS := $(COMMANDS:%=user/cli/%.c)
-LIB_SOURCES := $(filter-out $(MAINS),$(wildcard user/*/*.c))
+LIB_SOURCES := $(filter-out $(MAINS) user/small/%,$(wildcard user/*/*.c))
 UNIT_SOURCES := $(wildcard tests/unit/*.c) $(wildcard module/table/histogram.c)
 SCALE_SOURCES := tests/bench/scale_tool.c tests/bench/formats.c tests/unit/made_up.c
 objects = $(patsubst %.c,$(OUT)/%.o,$(1))
@@ -42,7 +42,7 @@ GENERATED := $(OUT)/user/format/saved.pb-c
 $(OUT)/user/%.pb-c.c $(OUT)/user/%.pb-c.h: user/%.proto
 	@command -v $(PROTOC_C) >/dev/null || { \
 		echo "Cannot build the commands: there is no $(PROTOC_C)."; \
-		echo "On Debian, scripts/install-deps build installs it."; exit 1; } >&2
+		echo "scripts/install-deps build installs or names its package."; exit 1; } >&2
 	@mkdir -p $(@D)
 	$(call quiet,PROTOC $<)$(PROTOC_C) -Iuser --c_out=$(OUT)/user $<
 
@@ -99,12 +99,27 @@ $(OUT)/unit-tests: $(call objects,$(UNIT_SOURCES)) $(OUT)/libkprof.a
 $(OUT)/scale-tool: $(call objects,$(SCALE_SOURCES)) $(OUT)/libkprof.a
 	$(call quiet,LD $@)$(CC) $(ALL_CFLAGS) $(ALL_LDFLAGS) -o $@ $^ $(LDLIBS)
 
-.PHONY: commands libraries
+# kprofread with no libraries, for a machine with little room.
+SMALL_SOURCES := $(addprefix user/,small/no_libraries.c cli/kprofread.c \
+	$(patsubst %,analysis/%.c,audit filter flat late masked wholeness) \
+	$(patsubst %,base/%.c,alloc arena buffer cpulist error index_set input intern log packing recode text vec walk) \
+	$(patsubst %,capture/%.c,device proc_profile sysfs) $(patsubst %,cli/%.c,command load names) \
+	$(patsubst %,format/%.c,classic dump dump_records read) output/classic.c \
+	$(patsubst %,profile/%.c,cuts limits offsets profile slices stalls) \
+	$(patsubst %,symbols/%.c,kernel map modules naming role symtab))
+
+$(OUT)/small/kprofread: $(SMALL_SOURCES) $(wildcard user/*/*.h) include/uapi/linux/kprof.h
+	@mkdir -p $(@D)
+	$(call quiet,CC $@)$(CC) $(OWN_CPPFLAGS) $(CPPFLAGS) $(ALL_CFLAGS) -Os -ffunction-sections -fdata-sections \
+		$(ALL_LDFLAGS) -Wl,--gc-sections -s -o $@ $(SMALL_SOURCES) -lm
+
+.PHONY: commands libraries small
+small: $(OUT)/small/kprofread
 commands: $(COMMANDS:%=$(OUT)/%)
 
 libraries:
 	@$(PKG_CONFIG) --exists $(LIBRARIES) || { \
 		echo "Cannot build the commands: $(PKG_CONFIG) does not find all of $(LIBRARIES)."; \
-		echo "On Debian, scripts/install-deps build installs them."; exit 1; } >&2
+		echo "scripts/install-deps build installs or names their packages."; exit 1; } >&2
 
 -include $(wildcard $(OUT)/*/*.d $(OUT)/*/*/*.d)

@@ -12,6 +12,7 @@
 
 #include "base/alloc.h"
 #include "base/vec.h"
+#include "base/text.h"
 
 struct registration {
 	const char *file, *name;
@@ -110,7 +111,7 @@ static void print_result(const char *suite, const char *name, TestResult *result
 
 static void run_test(const struct registration *entry, int *run, int *failed)
 {
-	const char *base = basename(entry->file);
+	const char *base = last_component(entry->file);
 	char *file = xasprintf("%.*s", (int)strcspn(base, "."), base);
 	TCase *cases = tcase_create(entry->name);
 	Suite *suite = suite_create(file);

@@ -2,8 +2,14 @@
 /* Calls libiberty, whose header cannot share a file with base/alloc.h. */
 #include "base/demangle.h"
 
-#include <libiberty/demangle.h>
 #include <stdlib.h>
+
+/* Only Debian and its kin have a folder for it. */
+#if __has_include(<libiberty/demangle.h>)
+#include <libiberty/demangle.h>
+#else
+#include <demangle.h>
+#endif
 
 #undef ARRAY_SIZE
 #include "base/text.h"

@@ -14,6 +14,14 @@ static inline bool starts_with(const char *string, const char *prefix)
 	return !strncmp(string, prefix, strlen(prefix));
 }
 
+/* What follows the last slash. musl's basename() is POSIX's, which writes to the path. */
+static inline const char *last_component(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+
+	return slash ? slash + 1 : path;
+}
+
 static inline bool ends_with(const char *string, const char *suffix)
 {
 	size_t length = strlen(string), tail = strlen(suffix);

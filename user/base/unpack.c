@@ -10,6 +10,7 @@
 #include <zstd_errors.h>
 
 #include "base/alloc.h"
+#include "base/packing.h"
 
 /* xz -9 needs 65 MiB. The default limit of libzstd is this too. */
 #define DECODER_MIB 128
@@ -123,38 +124,21 @@ static struct error *unpack_zstd(const struct input *in, struct input *out)
 	return err;
 }
 
-static const struct packing {
-	const char *magic;
-	struct error *(*decode)(const struct input *in, struct input *out);
-} packings[] = {
-	{ "\x1f\x8b", unpack_gzip },
-	{ "\3757zXZ", unpack_xz },
-	{ "\x28\xb5\x2f\xfd", unpack_zstd },
-	{ "\x50\x2a\x4d\x18", unpack_zstd }, /* pzstd opens with a frame to skip */
-};
-
-/* Two bytes of a magic are enough in a file that ends there, so that it is called cut short. */
-static const struct packing *packing_of(const struct input *input)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(packings); i++) {
-		size_t length = MIN(strlen(packings[i].magic), input->size);
-
-		if (length >= 2 && !memcmp(input->data, packings[i].magic, length))
-			return &packings[i];
-	}
-	return NULL;
-}
-
 struct error *unpack(struct input *input)
 {
-	const struct packing *packing = packing_of(input);
+	static struct error *(*const decoders[])(const struct input *in, struct input *out) = {
+		[PACKING_GZIP] = unpack_gzip,
+		[PACKING_XZ] = unpack_xz,
+		[PACKING_ZSTD] = unpack_zstd,
+	};
+	enum packing packing = packing_of(input);
 	struct input packed = *input;
 	struct error *err;
 
 	if (!packing)
 		return NULL;
 	*input = (struct input){};
-	err = packing->decode(&packed, input);
+	err = decoders[packing](&packed, input);
 	input_free(&packed);
 	if (err && err->code == EFBIG)
 		err = error_prefix(err, "once unpacked");

@@ -35,7 +35,7 @@ static int compare_names(const struct dirent **a, const struct dirent **b)
 static bool leads_astray(const char *link)
 {
 	char *target = realpath(link, NULL),
-	     *parent = xasprintf("%.*s", (int)(basename(link) - link), link);
+	     *parent = xasprintf("%.*s", (int)(last_component(link) - link), link);
 	char *here = realpath(parent, NULL);
 	bool astray = ends_with(link, "/build") || ends_with(link, "/source") || !target || !here ||
 		      !strcmp(target, "/") ||

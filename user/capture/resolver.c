@@ -30,7 +30,9 @@ void resolver_init(struct resolver *resolver, struct history *history,
 		.history = history,
 		.snapshot = snapshot,
 		.own_pid = getpid(),
-		.code = { &resolver->builder, &resolver->checkpoint, &history->files },
+		.code = { .builder = &resolver->builder,
+			  .checkpoint = &resolver->checkpoint,
+			  .files = &history->files },
 	};
 	builder_init(&resolver->builder, "the recording");
 	resolver->builder.has_slices = true;

@@ -99,7 +99,7 @@ static struct code_source *file_source(struct user_code *code, struct mapped_fil
 	path = xstrdup(file->path);
 	if (ends_with(path, DELETED))
 		path[strlen(path) - strlen(DELETED)] = '\0';
-	image.name = basename(path);
+	image.name = last_component(path);
 	image.path = path;
 	image.build_id = file->build_id;
 	source = source_of(code,

@@ -188,8 +188,8 @@ static struct error *run(struct options *options)
 	struct annotate job = {
 		.options = options,
 		.name = options->operands[0],
-		.sources = { options->values[OPT_SOURCE_DIR].items,
-			     options->values[OPT_SOURCE_DIR].count },
+		.sources = { .folders = options->values[OPT_SOURCE_DIR].items,
+			     .nr_folders = options->values[OPT_SOURCE_DIR].count },
 		.threshold = 1,
 	};
 	struct error *err = option_number(options, OPT_THRESHOLD, 0, 100, &job.threshold);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* kprof export: a profile as a web page, a picture or folded stacks. */
+/* kprof export: a profile as a web page, a picture, folded stacks or plain pprof. */
 #include <strings.h>
 #include <sys/stat.h>
 
@@ -12,6 +12,7 @@
 #include "cli/subcommands.h"
 #include "output/export.h"
 #include "symbols/lines.h"
+#include "base/outfile.h"
 
 static const struct exporter {
 	const char *name; /* and the extension of its files */
@@ -22,6 +23,7 @@ static const struct exporter {
 	{ "html", export_html, false, 1 }, /* it builds its own */
 	{ "svg", export_svg, false, 1000000 },
 	{ "folded", export_folded, true, 0 },
+	{ "pprof", export_pprof, false, 200000 },
 };
 
 struct request {
@@ -67,6 +69,10 @@ static struct error *read_flags(struct request *request)
 		return usage_error(
 			"no output was named; give -o FILE, or -o - for standard output");
 	err = choose_series(&request->shown, options) ?: choose_exporter(request);
+	if (!err && request->exporter->write == export_pprof)
+		err = outfile_check_binary(request->path);
+	else if (!err && option(options, OPT_KEEP_TIME))
+		err = usage_error("--keep-time is only for --format pprof; leave it out");
 	vec_for_each(list, &options->values[OPT_BY])
 		err = err ?: query_add_keys(&request->filter, *list);
 	vec_for_each(text, &options->values[OPT_WHERE])
@@ -115,7 +121,9 @@ static struct error *export_profile(const struct request *request, struct profil
 		[SERIES_WAITS] = profile_has_waits(profile) && !option(request->options, OPT_CPUS),
 		[SERIES_LOCKS] = profile_all_have(profile, KPROF_RUN_LOCKS),
 	};
-	struct export export = { .shown = request->shown, .filter = &request->filter };
+	struct export export = { .shown = request->shown,
+				 .filter = &request->filter,
+				 .keep_time = option(request->options, OPT_KEEP_TIME) };
 	struct series waits[NR_SERIES] = {};
 	struct labels labels[NR_SERIES];
 	struct error *err;
@@ -166,9 +174,9 @@ static struct error *run(struct options *options)
 const struct subcommand export_command = {
 	.name = "export",
 	.operands = "[FILE]",
-	.summary = "Write a web page, a flame graph or folded stacks",
+	.summary = "Write a web page, a flame graph, folded stacks or plain pprof",
 	.example = "kprof record -g -d 10 && kprof export -o profile.html",
-	.options = { OPT_TIME, OPT_OUTPUT, OPT_FORMAT, OPT_BY, OPT_WHERE, OPT_WAITS, OPT_LOCKS, OPT_RULES, OPT_CPUS, NAMING_OPTIONS },
+	.options = { OPT_TIME, OPT_OUTPUT, OPT_FORMAT, OPT_KEEP_TIME, OPT_BY, OPT_WHERE, OPT_WAITS, OPT_LOCKS, OPT_RULES, OPT_CPUS, NAMING_OPTIONS },
 	.help = {
 		[OPT_BY] = "stand the stacks on these keys of report, such as owner,work",
 		[OPT_WAITS] = "draw time off the CPU, in place of samples",

@@ -21,7 +21,9 @@ static const struct flag {
 } flags[NR_OPTIONS] = {
 	[OPT_OUTPUT] = { 'o', "output", "FILE", "write to this file; - is standard output" },
 	[OPT_FORMAT] = { 0, "format", "NAME",
-			 "html, svg or folded; by default, the extension of -o" },
+			 "html, svg, folded or pprof; by default, the extension of -o" },
+	[OPT_KEEP_TIME] = { 0, "keep-time", NULL,
+			    "in pprof, keep a date that is too old for Pyroscope" },
 	[OPT_DURATION] = { 'd', "duration", "SECONDS", "stop after this long" },
 	[OPT_EVERY] = { 0, "every", "SECONDS", "write a series of files, each of this length" },
 	[OPT_KEEP] = { 0, "keep-mb", "N", "remove the series' oldest files beyond N MiB" },

@@ -15,6 +15,7 @@ enum option_id {
 	OPT_END, /* of a subcommand's list */
 	OPT_OUTPUT,
 	OPT_FORMAT,
+	OPT_KEEP_TIME,
 	OPT_DURATION,
 	OPT_EVERY,
 	OPT_KEEP,

@@ -74,7 +74,7 @@ static bool find_part(struct part *part, char *path)
 
 static void list_others(part_list *parts, const char *base, const char *current)
 {
-	const char *prefix = basename(base);
+	const char *prefix = last_component(base);
 	char *path = xasprintf("%.*s.", (int)(prefix - base), base);
 	DIR *folder = opendir(path);
 	const struct dirent *entry;
@@ -85,7 +85,7 @@ static void list_others(part_list *parts, const char *base, const char *current)
 
 		if (starts_with(name, prefix) &&
 		    !fnmatch(STAMP_PATTERN, name + strlen(prefix), 0) &&
-		    strcmp(name, basename(current)) &&
+		    strcmp(name, last_component(current)) &&
 		    find_part(&part, xasprintf("%s%s", base, name + strlen(prefix))))
 			vec_push(parts, part);
 	}

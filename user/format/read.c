@@ -1,6 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Picks the reader for a profile by its content. */
 #include "format/read.h"
+#include "base/macros.h"
+
+bool looks_like_saved(const char *data, size_t size)
+{
+	return !memcmp(data, SAVED_MAGIC, MIN(size, SAVED_MAGIC_SIZE));
+}
 
 struct error *profile_read(struct profile *profile, const char *data, size_t size,
 			   enum byte_order order)

@@ -12,6 +12,10 @@
 /* The most counters of a classic profile that may be above zero. */
 #define CLASSIC_MAX_HITS (1 << 22)
 
+/* Profile.magic, as it is encoded. No classic profile starts so: its step is a power of two. */
+#define SAVED_MAGIC "\xc2\x3e\x05kprof"
+#define SAVED_MAGIC_SIZE (sizeof(SAVED_MAGIC) - 1)
+
 enum byte_order {
 	BYTE_ORDER_DETECT,
 	BYTE_ORDER_NATIVE,

@@ -6,6 +6,7 @@
 #include "base/alloc.h"
 #include "base/input.h"
 #include "format/encoder.h"
+#include "format/read.h"
 
 /* The array that protobuf-c wants for a repeated field: pointers to new, empty messages. */
 static void *new_messages(struct encoder *encoder, const ProtobufCMessageDescriptor *type,

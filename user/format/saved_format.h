@@ -11,10 +11,6 @@
 #include "profile/profile.h"
 #include "format/saved.pb-c.h"
 
-/* Profile.magic, as it is encoded. No classic profile starts so: its step is a power of two. */
-#define SAVED_MAGIC "\xc2\x3e\x05kprof"
-#define SAVED_MAGIC_SIZE (sizeof(SAVED_MAGIC) - 1)
-
 /* Goes up only if an older reader, which skips the fields that it does not know, would err. */
 #define SAVED_VERSION 1
 #define CHECKPOINT_VERSION 2
@@ -28,6 +24,8 @@ struct bytes {
 
 /* The file before compression. The caller frees it, after a failure too. */
 struct error *saved_encode(const struct profile *profile, struct bytes *file) MUST_CHECK;
+
+#define GZIP_LEVEL 4
 
 /* One gzip member. comment may be NULL. */
 void saved_gzip(const struct bytes *plain, int level, const char *comment, struct bytes *packed);

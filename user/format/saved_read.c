@@ -105,11 +105,6 @@ static struct error *read_version(struct reader *reader, struct cursor *cursor, 
 	return NULL;
 }
 
-bool looks_like_saved(const char *data, size_t size)
-{
-	return !memcmp(data, SAVED_MAGIC, MIN(size, SAVED_MAGIC_SIZE));
-}
-
 /* In either byte order, the step of a classic profile gives a field the number 0. */
 bool looks_like_pprof(const char *data, size_t size)
 {

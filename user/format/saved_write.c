@@ -10,7 +10,6 @@
 #include "format/saved.h"
 #include "format/saved_format.h"
 
-#define GZIP_LEVEL 4
 #define GZIP_WRAPPER 16
 #define GZIP_UNIX 3
 

@@ -13,11 +13,19 @@ struct export
 	enum series_id shown;
 	const struct query *filter; /* its keys are only for the flame graphs */
 	const struct flame *flame; /* of the series that is shown */
+	bool keep_time; /* in pprof, though a store may refuse it */
 };
 
 /* The caller looks for errors on the stream. */
 void export_html(FILE *out, const struct export *export);
 void export_svg(FILE *out, const struct export *export);
 void export_folded(FILE *out, const struct export *export);
+void export_pprof(FILE *out, const struct export *export);
+
+/* Whether it reads MODULE:FUNCTION where frames have no colour. */
+static inline bool frame_has_module_prefix(const struct flame_frame *frame)
+{
+	return frame->kind == FRAME_MODULE && *frame->image && !strstr(frame->name, ":unknown");
+}
 
 #endif

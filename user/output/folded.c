@@ -30,7 +30,7 @@ static void print_name(FILE *out, const char *name)
 
 static void print_frame(FILE *out, const struct flame_frame *frame)
 {
-	if (frame->kind == FRAME_MODULE && *frame->image && !strstr(frame->name, ":unknown")) {
+	if (frame_has_module_prefix(frame)) {
 		print_name(out, frame->image);
 		putc(':', out);
 	}

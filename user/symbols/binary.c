@@ -9,7 +9,7 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
-#include "symbols/elf.h"
+#include "symbols/elf_data.h"
 
 static void read_sections(struct binary *binary)
 {

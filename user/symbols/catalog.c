@@ -15,8 +15,8 @@ static void add_file(const char *path, void *context)
 	struct catalog_file file = {};
 	struct binary binary;
 
-	if (strcmp(path, catalog->root) && is_packed_name(basename(path))) {
-		if (!strstr(basename(path), ".ko."))
+	if (strcmp(path, catalog->root) && is_packed_name(last_component(path))) {
+		if (!strstr(last_component(path), ".ko."))
 			return;
 	} else {
 		if (!binary_open(&binary, path))

@@ -4,6 +4,7 @@
 
 #ifdef HAVE_CAPSTONE
 
+#define CAPSTONE_AARCH64_COMPAT_HEADER /* Capstone 6 has the ARM64 names only with this */
 #include <capstone.h>
 #include <stdio.h>
 

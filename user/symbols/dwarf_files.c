@@ -6,7 +6,7 @@
 
 #include "base/log.h"
 #include "base/text.h"
-#include "symbols/elf.h"
+#include "symbols/elf_data.h"
 #include "symbols/locate.h"
 
 /* libdw unpacks sections as it opens a file, and passes over those that libelf cannot. */

@@ -7,6 +7,7 @@
 #include "base/alloc.h"
 #include "base/text.h"
 #include "symbols/opd.h"
+#include "symbols/elf_data.h"
 
 struct section {
 	const char *name;

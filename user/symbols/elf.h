@@ -3,8 +3,6 @@
 #ifndef KPROF_SYMBOLS_ELF_H
 #define KPROF_SYMBOLS_ELF_H
 
-#include <libelf.h>
-
 #include "base/input.h"
 #include "profile/profile.h"
 #include "symbols/symtab.h"
@@ -18,14 +16,5 @@ struct error *elf_add_module(struct symtab *table, const struct input *input,
 
 /* The name in a module's .modinfo, which the caller frees, or NULL. */
 char *elf_module_name(const struct input *input);
-
-#define UNPACK_SECTIONS \
-	"unpack it with a newer 'eu-elfcompress -t none' or 'objcopy --decompress-debug-sections'"
-
-/* A section's content, unpacked if it is compressed. NULL if it cannot be. */
-Elf_Data *elf_unpacked_data(Elf_Scn *scn);
-
-/* The build ID among those notes, which may be NULL: hex that the caller frees, or NULL. */
-char *elf_build_id_in(Elf_Data *notes);
 
 #endif

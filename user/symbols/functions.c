@@ -5,7 +5,7 @@
 #include "base/alloc.h"
 #include "base/text.h"
 #include "base/unpack.h"
-#include "symbols/elf.h"
+#include "symbols/elf_data.h"
 #include "symbols/opd.h"
 
 static bool is_function(const struct binary *binary, const GElf_Sym *symbol)

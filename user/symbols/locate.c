@@ -92,9 +92,9 @@ static bool is_candidate(const struct query *query, const struct catalog_file *f
 	bool same;
 
 	if (query->profile)
-		return starts_with(basename(file->path), "vmlinux");
+		return starts_with(last_component(file->path), "vmlinux");
 	if (!query->build_id)
-		return !strcmp(basename(file->path), query->link);
+		return !strcmp(last_component(file->path), query->link);
 	if (file->build_id)
 		return !strcmp(file->build_id, query->build_id);
 	module = query->module ? module_name_from_path(file->path) : NULL;
@@ -142,7 +142,7 @@ static bool try_debuginfod(const struct query *query)
 
 static bool try_link(const struct query *query, const char *path)
 {
-	int folder = basename(path) - path;
+	int folder = last_component(path) - path;
 
 	return query->link && (try_path(query, "%.*s%s", folder, path, query->link) ||
 			       try_path(query, "%.*s.debug/%s", folder, path, query->link) ||
@@ -224,7 +224,7 @@ bool locate_supplement(struct binary *found, const struct binary *of, const char
 {
 	struct query query = { .found = found, .need = NEED_ANYTHING, .build_id = build_id };
 	char *real = realpath(of->path, NULL);
-	int folder = real && *link != '/' ? basename(real) - real : 0;
+	int folder = real && *link != '/' ? last_component(real) - real : 0;
 	bool linked;
 
 	*found = (struct binary){};

@@ -27,7 +27,7 @@ struct search {
 char *module_name_from_path(const char *path)
 {
 	static const char *const endings[] = { ".ko", ".ko.gz", ".ko.xz", ".ko.zst", ".ko.debug" };
-	const char *base = basename(path);
+	const char *base = last_component(path);
 
 	for (size_t i = 0; i < ARRAY_SIZE(endings); i++) {
 		char *name;
@@ -124,10 +124,6 @@ static struct error *load_module(struct naming *naming, uint32_t index, const ch
 	struct input file;
 	struct error *err;
 
-	if (!*image->build_id && !(naming->profile->runs.items[image->run].flags & KPROF_RUN_NAMES))
-		return error_new(
-			"%s: that kernel has no kallsyms, so it does not show a module's build ID or sections; build the code into it, or turn CONFIG_KALLSYMS on",
-			path);
 	if (!*image->build_id)
 		return error_new(
 			"%s: the profile has no build ID to check it against; for that, read the device itself while the module is loaded",
@@ -160,7 +156,7 @@ static void add_by_build_id(struct search *search, const struct image *image)
 	for (size_t i = 0; i < search->given->nr_paths; i++)
 		vec_for_each(file, &catalog_of(search->given->paths[i])->files)
 			if (file->build_id && !strcmp(file->build_id, image->build_id) &&
-			    !strstr(basename(file->path), ".ko"))
+			    !strstr(last_component(file->path), ".ko"))
 				vec_push(&search->files,
 					 (struct module_file){ xstrdup(image->name),
 							       xstrdup(file->path) });
@@ -169,12 +165,21 @@ static void add_by_build_id(struct search *search, const struct image *image)
 /* A stripped file and its debug file share a build ID, so the fuller table wins. */
 static void name_module(struct search *search, uint32_t index)
 {
-	const char *name = search->naming->profile->images.items[index].name;
+	const struct image *image = &search->naming->profile->images.items[index];
+	const char *name = image->name;
 	struct error *first_error = NULL;
 	struct symtab best = {};
 
+	if (!*image->build_id &&
+	    !(search->naming->profile->runs.items[image->run].flags & KPROF_RUN_NAMES)) {
+		first_error = error_new(
+			"that kernel has no kallsyms, so it does not show a module's build ID or sections; build the code into it, or turn CONFIG_KALLSYMS on");
+		warn_once(search, name, first_error);
+		error_free(first_error);
+		return;
+	}
 	if (has_unnamed_code(search->naming, index))
-		add_by_build_id(search, &search->naming->profile->images.items[index]);
+		add_by_build_id(search, image);
 	vec_for_each(file, &search->files) {
 		struct symtab table = {};
 		struct error *err;

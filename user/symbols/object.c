@@ -11,7 +11,7 @@
 #include "symbols/dwarf_files.h"
 #include "symbols/dwarf_lines.h"
 #include "symbols/eh_frame.h"
-#include "symbols/elf.h"
+#include "symbols/elf_data.h"
 #include "symbols/functions.h"
 #include "symbols/go.h"
 #include "symbols/jit_map.h"

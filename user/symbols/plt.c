@@ -6,6 +6,11 @@
 
 #include "base/text.h"
 
+/* musl lacks it. */
+#ifndef R_AARCH64_IRELATIVE
+#define R_AARCH64_IRELATIVE 1032
+#endif
+
 #define ARM64_BTI_C 0xd503245f
 #define ARM64_BR_X17 0xd61f0220
 #define ARM64_LONGEST_STUB 24
@@ -89,7 +94,7 @@ static uint32_t load32(const uint8_t *at)
 static size_t read_x86_stub(struct plt *plt, const uint8_t *code, size_t left, uint64_t address)
 {
 	bool endbr = left >= 16 && (load32(code) | 1 << 24) == 0xfb1e0ff3;
-	bool i386 = plt->binary->header.e_machine == EM_386;
+	bool is_32_bit = plt->binary->header.e_machine == EM_386;
 	const uint8_t *jump = code + (endbr ? 4 : 0);
 	const struct binary_section *got;
 	int32_t operand;
@@ -104,8 +109,8 @@ static size_t read_x86_stub(struct plt *plt, const uint8_t *code, size_t left, u
 
 	if (jump[1] == 0x25) {
 		add_stub(plt, address, size,
-			 i386 ? (uint32_t)operand : address + (jump + 6 - code) + operand);
-	} else if (jump[1] == 0xa3 && i386) { /* relative to %ebx */
+			 is_32_bit ? (uint32_t)operand : address + (jump + 6 - code) + operand);
+	} else if (jump[1] == 0xa3 && is_32_bit) { /* relative to %ebx */
 		got = binary_section(plt->binary, ".got.plt") ?:
 								binary_section(plt->binary, ".got");
 		if (got)

@@ -4,6 +4,7 @@
 
 #include "base/alloc.h"
 #include "symbols/locate.h"
+#include "symbols/object.h"
 
 static bool lacks_name(const struct profile *profile, const struct location *location)
 {

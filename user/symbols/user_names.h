@@ -3,7 +3,8 @@
 #ifndef KPROF_SYMBOLS_USER_NAMES_H
 #define KPROF_SYMBOLS_USER_NAMES_H
 
-#include "symbols/object.h"
+#include "profile/profile.h"
+#include "symbols/search.h"
 
 /*
  * Names what has no real name in each image whose build ID is that of a file in the
