@@ -21,6 +21,33 @@ test_uninstall_removes_all_that_install_put_down() {
 
 test_the_versions_agree() {
 	assert_eq "$(sed -nE '1s/(.*) \((.*)\).*/\1 \2/p' "$TOP/debian/changelog")" "$(kprof --version)"
+	assert_eq "$(sed -n 's/^Version: */kprof /p' "$TOP/dist/kprof.spec")" "$(kprof --version)"
+}
+
+test_dkms_builds_only_for_kernels_that_are_new_enough() {
+	assert_eq "$(printf '%s\n' 4.19.0-27-amd64 5.4.0-1 5.9.16 5.10.0-30 5.14.0-427.el9 6.1.0 7.3.0 10.0.1 |
+		grep -E "$(sed -n 's/^BUILD_EXCLUSIVE_KERNEL="\(.*\)"/\1/p' "$TOP/dkms.conf")" | paste -s -d ' ')" \
+		'5.10.0-30 5.14.0-427.el9 6.1.0 7.3.0 10.0.1'
+}
+
+test_another_system_is_told_its_own_packages() {
+	local system
+
+	for system in 'ID=rocky ID_LIKE="rhel centos fedora">dnf install .*binutils-devel' 'ID=alpine>apk add .*elfutils-dev' \
+		'ID=opensuse-leap ID_LIKE="suse opensuse">zypper install' 'ID=arch>pacman' 'ID=other>what Debian calls: gcc .*libdw-dev'; do
+		echo "${system%>*}" >os-release
+		OS_RELEASE=$PWD/os-release assert_fails 1 "${system#*>}" "$TOP/scripts/install-deps" build
+	done
+}
+
+test_the_small_kprofread_needs_no_library_and_reads_alike() {
+	local dump=$TOP/tests/fixtures/version-1.dump
+
+	build host small
+	assert_eq "$(readelf -d "$BUILD/host/small/kprofread" | grep NEEDED | grep -cv 'lib[cm]\.so' || :)" 0 libraries
+	"$BUILD/host/small/kprofread" -p "$dump" 2>&1 | diff - <(kprofread -p "$dump" 2>&1)
+	gunzip <"$TOP/tests/fixtures/version-1.data" >plain
+	assert_fails 1 'cannot read saved profiles; copy' "$BUILD/host/small/kprofread" -p plain
 }
 
 test_the_man_pages_have_every_subcommand_and_flag() {

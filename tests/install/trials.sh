@@ -29,14 +29,26 @@ test_the_packages_pass_lintian_and_work_in_a_guest_with_no_checkout() {
 	assert_lacks console.log 'WARNING:|BUG:|Oops'
 }
 
-test_the_readme_is_enough_in_a_new_root() {
+# follow_readme USER HOME: in a root that has only git, make and sudo.
+follow_readme() {
 	git clone -q --bare "$TOP" kprof.git
 	# shellcheck disable=SC2016
-	new_root git,make --customize-hook='cp -a kprof.git "$1/srv"' \
-		--customize-hook='chroot "$1" env -i HOME=/root PATH=/usr/sbin:/usr/bin sh -ec "cd
-			git clone -q file:///srv/kprof.git; cd kprof; make demo; make check" >log 2>&1' ||
+	new_root git,make,sudo,passwd --customize-hook='chroot "$1" useradd -m user' \
+		--customize-hook='echo "user ALL=NOPASSWD: ALL" >"$1/etc/sudoers.d/user"' \
+		--customize-hook="cp -a kprof.git \"\$1/srv\" && chroot \"\$1\" chown -R $1 /srv/kprof.git" \
+		--customize-hook='mount --rbind "$1" "$1" && unshare --mount sh -ec "cd \"$1\"; pivot_root . mnt
+			exec setpriv --reuid='"$1"' --regid='"$1"' --init-groups env -i HOME='"$2"' PATH=/usr/bin:/usr/sbin sh -ec \"cd
+			git clone -q file:///srv/kprof.git; cd kprof; make demo; make check\"" >log 2>&1; status=$?; umount -l "$1"; exit $status' ||
 		fail "$(grep -A 12 ^FAIL log || :; tail -n 20 log)"
 	assert_has log 'nvme:nvme_irq'
 	assert_has log '^[0-9]+ passed, 0 failed'
 	echo "figure: $(tail -n 1 log)"
+}
+
+test_the_readme_is_enough_for_root() {
+	follow_readme root /root
+}
+
+test_the_readme_is_enough_for_a_user_with_sudo() {
+	follow_readme user /home/user
 }
