@@ -10,6 +10,13 @@ LIBRARY_PACKAGES='libelf-dev zlib1g-dev liblzma-dev libzstd-dev libjansson-dev l
 	libiberty-dev libprotobuf-c-dev libseccomp-dev libcapstone-dev libncurses-dev libbz2-dev'
 export TOP CACHE BUILD PATH LIBRARY_PACKAGES
 
+# By Debian's name for an architecture: its compiler's prefix, and the kernel's name for it.
+# shellcheck disable=SC2034
+declare -gA TRIPLETS=([arm64]=aarch64-linux-gnu [armhf]=arm-linux-gnueabihf [i386]=i686-linux-gnu
+	[ppc64el]=powerpc64le-linux-gnu [riscv64]=riscv64-linux-gnu [s390x]=s390x-linux-gnu)
+# shellcheck disable=SC2034
+declare -gA KERNEL_ARCHES=([arm64]=arm64 [armhf]=arm [i386]=i386 [ppc64el]=powerpc [riscv64]=riscv [s390x]=s390)
+
 say() {
 	printf '%s\n' "$*" >&2
 }
@@ -65,21 +72,23 @@ unpack_debs() {
 	rm -r "$debs"
 }
 
-# build FLAVOUR MAKE-ARGUMENTS...: user-space targets, in build/FLAVOUR.
+# build FLAVOUR MAKE-ARGUMENTS...: user-space targets, in build/FLAVOUR. INSIDE may name a root to do it in.
 build() {
 	local flavour=$1
 	shift
-	env -u MAKEFLAGS -u MAKELEVEL make -s -C "$TOP" -j"$(nproc)" V=1 OUT="$BUILD/$flavour" "$@"
+	env -u MAKEFLAGS -u MAKELEVEL ${INSIDE:+"$TOP/scripts/in-root" "$INSIDE"} make -s -C "$TOP" -j"$(nproc)" V=1 OUT="$BUILD/$flavour" "$@"
 }
 
-# cross_build ARCH TRIPLET MAKE-ARGUMENTS...: the same, in build/ARCH, against fetch-root's libraries.
+# cross_build ARCH MAKE-ARGUMENTS...: the same, in build/ARCH[-FLAVOUR], against fetch-root's libraries.
 cross_build() {
-	local arch=$1 triplet=$2 root
-	shift 2
+	local arch=$1 triplet=${TRIPLETS[$1]} root INSIDE=
+	shift
 
+	# Debian 12's linker cannot take the libraries of Debian 13, the first to have riscv64.
+	[ "$arch" != riscv64 ] || INSIDE=$("$TOP/scripts/fetch-compilers") || return
 	root=$("$TOP/scripts/fetch-root" "$arch") || return
-	PKG_CONFIG_SYSROOT_DIR=$root PKG_CONFIG_LIBDIR=$root/usr/lib/$triplet/pkgconfig \
-		build "$arch" "CROSS_COMPILE=$triplet-" "CPPFLAGS=--sysroot=$root" \
+	PKG_CONFIG_SYSROOT_DIR=$root PKG_CONFIG_LIBDIR=$root/usr/lib/${triplet/i686/i386}/pkgconfig \
+		build "$arch${FLAVOUR:+-$FLAVOUR}" "CROSS_COMPILE=$triplet-" "CPPFLAGS=--sysroot=$root" \
 		"LDFLAGS=--sysroot=$root" "$@"
 }
 

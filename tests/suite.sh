@@ -10,7 +10,7 @@
 prepare_commands() {
 	"$TOP/scripts/install-deps" build guest check && "$TOP/scripts/fetch-qemu" aarch64 >/dev/null &&
 		build host commands workloads &&
-		cross_build arm64 aarch64-linux-gnu commands workloads
+		cross_build arm64 commands workloads
 }
 
 prepare_kernels() {
@@ -89,3 +89,6 @@ run_and_count() {
 	echo "$passed passed, $failed failed, $(grep -c ^SKIP "$results") skipped"
 	[ "$failed" = 0 ] && [ "$passed" -gt 0 ]
 }
+
+# shellcheck source=tests/boards/suite.sh
+. "$TOP/tests/boards/suite.sh"

@@ -2,6 +2,9 @@
 # shellcheck shell=bash
 # What the guest scenarios share.
 
+# shellcheck source=tests/vm/rows.sh
+. /kprof/tests/vm/rows.sh
+
 export MAP=/kernels/$KERNEL/System.map WORKLOADS=$TOOLS/workloads
 
 # The same language. Debian 12's jq takes 0.4 s to start in an emulated guest.
@@ -135,31 +138,6 @@ timings() {
 	tr , ' ' <"/sys/module/$1/parameters/ns"
 }
 
-# ticks FILE REGEX: the sum of kprofread's rows whose whole name matches.
-ticks() {
-	awk -v name="^($2)\$" '$2 ~ name { sum += $1 } END { print sum + 0 }' "$1"
-}
-
-percent() {
-	awk "BEGIN { printf \"%.1f\", 100 * ($1) / ($2) }"
-}
-
-# assert_split FILE 'NAME...' 'NANOSECONDS...': the rows share their samples as the
-# workload shared its time, within 3 points. At the 4,000 samples that this demands,
-# that is at least 3.8 standard deviations.
-assert_split() {
-	local names spent i samples
-	read -ra names <<<"$2"
-	read -ra spent <<<"$3"
-
-	samples=$(ticks "$1" "${2// /|}")
-	assert_that "$samples >= 4000" "samples in $2"
-	for i in "${!names[@]}"; do
-		assert_near "$(percent "$(ticks "$1" "${names[i]}")" "$samples")" \
-			"$(percent "${spent[i]}" "${3// /+}")" "${TOLERANCE:-3}" "${names[i]}"
-	done
-}
-
 # context_share FILE CONTEXT: from the summary that kprofread writes to stderr.
 context_share() {
 	grep -Eo "$2 [0-9.]+%" "$1" | head -n 1 | tr -dc 0-9.
@@ -250,21 +228,6 @@ assert_audit_balances() {
 	kprof status --json 2>/dev/null >audit.json
 	assert_eq "$(jq '[.rows[] | .taken - .recorded - .dropped] | unique' -c audit.json)" '[0]' \
 		"samples neither recorded nor dropped"
-}
-
-# samples [REPORT ARGUMENT...]: how many of kprof.data's the filters leave.
-samples() {
-	kprof report --json "$@" 2>/dev/null | jq '[.rows[].samples] | add // 0'
-}
-
-# values KEY [REPORT ARGUMENT...]: what that key takes, the most sampled first.
-values() {
-	kprof report --json --by "$@" 2>/dev/null | jq -r "[.rows[].$1] | join(\" \")"
-}
-
-# share_of [REPORT ARGUMENT...]: the percentage of the time that the filters leave.
-share_of() {
-	kprof report --json "$@" 2>/dev/null | jq '[.rows[].percent] | add // 0'
 }
 
 mount_terminals() {
