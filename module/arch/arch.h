@@ -45,7 +45,7 @@ static inline void read_code_before(void *to, size_t bytes, unsigned long end)
 	if (!copy_from_kernel_nofault(to, (void *)(end - bytes), bytes))
 		return;
 	memset(to, 0, bytes);
-	copy_from_kernel_nofault(to + bytes - near, (void *)(end - near), near);
+	copy_from_kernel_nofault((u8 *)to + bytes - near, (void *)(end - near), near);
 }
 
 /* Innermost first. A caller is its return address less one, which is inside the call. */

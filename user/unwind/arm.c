@@ -95,7 +95,7 @@ static bool moves_floats(struct effect *effect, uint32_t word)
 	bool pushes = (word & 0x0fbf0e00) == 0x0d2d0a00, pops = (word & 0x0fbf0e00) == 0x0cbd0a00;
 
 	if (pushes || pops)
-		add(effect, SP, SP, (pushes ? -4 : 4) * field(word, 0, 8));
+		add(effect, SP, SP, (pushes ? -4 : 4) * (int)field(word, 0, 8));
 	return pushes || pops;
 }
 
@@ -180,7 +180,7 @@ static void decode_narrow(struct effect *effect, uint32_t half)
 	switch (half >> 8) {
 	case 0x1c ... 0x1f:
 		add(effect, field(half, 0, 3), field(half, 3, 3),
-		    (field(half, 9, 1) ? -1 : 1) * field(half, 6, 3));
+		    (field(half, 9, 1) ? -1 : 1) * (int)field(half, 6, 3));
 		break;
 	case 0x30 ... 0x3f:
 		add(effect, low, low, field(half, 11, 1) ? -byte : byte);
@@ -201,7 +201,7 @@ static void decode_narrow(struct effect *effect, uint32_t half)
 		add(effect, low, SP, 4 * byte);
 		break;
 	case 0xb0:
-		add(effect, SP, SP, (field(half, 7, 1) ? -4 : 4) * field(half, 0, 7));
+		add(effect, SP, SP, (field(half, 7, 1) ? -4 : 4) * (int)field(half, 0, 7));
 		break;
 	case 0xb1:
 	case 0xb3:
