@@ -20,5 +20,6 @@ kprof-probes := \
 	$(call kprof-has,FOLL_NOFAULT,linux/mm_types.h,FOLL_NOFAULT_ENUM) \
 	$(call kprof-has,system_dfl_wq,linux/workqueue.h,SYSTEM_DFL_WQ) \
 	$(call kprof-has,get_kretprobe,linux/kprobes.h,GET_KRETPROBE) \
+	$(call kprof-has,abi_syscall,../arch/arm/include/asm/thread_info.h,ABI_SYSCALL) \
 	$(call kprof-has,IRQ_COUNT_NMI,../arch/x86/include/asm/hardirq.h,IRQ_COUNTS)
 ccflags-y += $(kprof-probes)

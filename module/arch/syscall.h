@@ -10,12 +10,15 @@ static __always_inline int arch_syscall_number(struct task_struct *task, struct 
 {
 #if defined(CONFIG_RISCV)
 	return regs->cause == EXC_SYSCALL ? syscall_get_nr(task, regs) : -1;
+#elif defined(CONFIG_ARM) && defined(HAVE_ABI_SYSCALL)
+	int number = syscall_get_nr(task, regs);
+
+	/* Other entries set the first argument to -1, which a call may have too. */
+	return regs->ARM_ORIG_r0 != -1 || (regs->ARM_r0 == -1 && regs->ARM_r7 == number) ? number :
+											   -1;
 #elif defined(CONFIG_ARM)
-	/* Other entries set the first argument to -1, which a call may have too. exec clears r7. */
-	if (regs->ARM_ORIG_r0 == -1 &&
-	    (regs->ARM_r0 != -1 || regs->ARM_r7 != syscall_get_nr(task, regs)))
-		return -1;
-	return regs->ARM_r7 ?: syscall_get_nr(task, regs);
+	/* Before Linux 5.15 the kernel keeps the number only for a tracer. */
+	return regs->ARM_ORIG_r0 != -1 || regs->ARM_r0 == -1 ? regs->ARM_r7 : -1;
 #else
 	return syscall_get_nr(task, regs);
 #endif

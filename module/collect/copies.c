@@ -39,7 +39,7 @@ struct copier {
 
 	/* A task's memory is in reach only once the switch is over, and interrupts are on again. */
 	struct irq_work after_switch;
-	struct hrtimer timer; /* in its place, for a CPU that cannot interrupt itself */
+	struct hrtimer timer; /* beside it, for a CPU that may be unable to interrupt itself */
 	const struct task_struct *task;
 	unsigned long pc, sp;
 	u64 ticket;
@@ -135,10 +135,9 @@ static u64 copy_for_wait(struct copier *copier, struct task_struct *task, struct
 	copier->pc = instruction_pointer(regs);
 	copier->sp = user_stack_pointer(regs);
 	copier->ticket = ticket;
+	irq_work_queue(&copier->after_switch);
 	if (arch_may_lack_self_ipi())
 		hrtimer_start(&copier->timer, 0, TIMER_MODE);
-	else
-		irq_work_queue(&copier->after_switch);
 	return ticket;
 }
 

@@ -182,11 +182,13 @@ static noinline void thread_woken(struct irq_state *state, const struct irqactio
 /* The run served kprof's own tick, so it is not counted, and no sample is charged to it. */
 static noinline void drop_handler(struct irq_state *state)
 {
+	u64 now = ktime_get_ns();
+
+	state->hard_ns += now - state->resumed_ns;
+	state->resumed_ns = now;
 	state->inner.action = NULL;
-	if (!state->nr_outer)
-		return;
-	state->resumed_ns = ktime_get_ns();
-	pop_frame(state);
+	if (state->nr_outer)
+		pop_frame(state);
 }
 
 static __always_inline void end_handler(int irq, const struct irqaction *action, int result)

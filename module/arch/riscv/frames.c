@@ -10,10 +10,15 @@ struct record {
 	unsigned long outer, return_address;
 };
 
-static bool read_record(struct record *record, unsigned long frame)
+/* Entry code has the program's sp in s0 for a while. So a frame must be on the task's stack, or on the interrupted one. */
+static bool read_record(struct record *record, unsigned long frame, unsigned long sp)
 {
-	return IS_ALIGNED(frame, sizeof(long)) &&
-	       !copy_from_kernel_nofault(record, (struct record *)frame - 1, sizeof(*record));
+	unsigned long at = frame - sizeof(*record);
+
+	return IS_ALIGNED(at, sizeof(long)) &&
+	       (at - (unsigned long)task_stack_page(current) < THREAD_SIZE ||
+		at - sp < THREAD_SIZE - sp % THREAD_SIZE) &&
+	       !copy_from_kernel_nofault(record, (void *)at, sizeof(*record));
 }
 
 /* A jal or a jalr that sets ra, or a c.jalr. */
@@ -30,7 +35,7 @@ static unsigned long add_linked_caller(struct frames *frames, const struct pt_re
 {
 	struct record record;
 
-	if (!read_record(&record, regs->s0))
+	if (!read_record(&record, regs->s0, regs->sp))
 		return 0;
 	if (record.return_address - regs->s0 < THREAD_SIZE)
 		return frames_add(frames, regs->ra - 1) ? record.return_address : 0;
@@ -47,7 +52,7 @@ bool frames_unwind(struct frames *frames, struct pt_regs *regs)
 	struct record record;
 	struct pt_regs outer;
 
-	while (frame && read_record(&record, frame) &&
+	while (frame && read_record(&record, frame, regs->sp) &&
 	       frames_add(frames, record.return_address - 1)) {
 		if (frame == (unsigned long)task_pt_regs(current))
 			return true;

@@ -25,7 +25,7 @@ enum unmasked arch_unmasked(struct pt_regs *regs)
 
 	/* The saved registers are in the order of their numbers, with the address in place of x0. */
 	return instruction == (status | OPCODE_CSRS) && source &&
-			       regs_get_register(regs, source * sizeof(long)) & SR_IE ?
+			       ((unsigned long *)regs)[source] & SR_IE ?
 		       UNMASKED_YES :
 		       UNMASKED_NO;
 }

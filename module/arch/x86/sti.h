@@ -42,7 +42,7 @@ static inline unsigned int operand_length(const u8 *modrm)
 /* For the few kinds of instruction that compilers put after nearly every sti; otherwise 0. */
 static inline unsigned int length_of(const u8 *start)
 {
-	const u8 *at = start + (*start == 0x65);
+	const u8 *at = start + ((*start | 1) == 0x65); /* %fs or %gs */
 	u8 opcode;
 
 	at += (*at & 0xf0) == 0x40;

@@ -4,6 +4,7 @@
 #include <linux/kallsyms.h>
 #include <linux/pgtable.h>
 #include <linux/uaccess.h>
+#include <asm/e820/types.h>
 
 #include "arch/arch.h"
 
@@ -18,9 +19,10 @@ static bool could_be_text(unsigned long address)
 	return address >= __START_KERNEL_map + sizeof(u64) && address < MODULES_END;
 #else
 	unsigned int level;
-	const pte_t *entry = address >= PAGE_OFFSET + sizeof(u64) && address < VMALLOC_END ?
-				     lookup_address(address, &level) :
-				     NULL;
+	const pte_t *entry =
+		address >= PAGE_OFFSET + ISA_END_ADDRESS + sizeof(u64) && address < VMALLOC_END ?
+			lookup_address(address, &level) :
+			NULL;
 
 	return entry && (pte_flags(*entry) & (_PAGE_PRESENT | _PAGE_NX | _PAGE_PCD | _PAGE_PWT)) ==
 				_PAGE_PRESENT;
