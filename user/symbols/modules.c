@@ -142,14 +142,6 @@ static void warn_once(struct search *search, const char *module, const struct er
 		log_warning("no names for %s are taken from %s", module, err->message);
 }
 
-static bool has_unnamed_code(const struct naming *naming, uint32_t image)
-{
-	vec_for_each(location, &naming->profile->locations)
-		if (location->image == image && location->function == NO_INDEX)
-			return true;
-	return false;
-}
-
 /* A debug file may be called anything, as under .build-id/. */
 static void add_by_build_id(struct search *search, const struct image *image)
 {
@@ -163,7 +155,7 @@ static void add_by_build_id(struct search *search, const struct image *image)
 }
 
 /* A stripped file and its debug file share a build ID, so the fuller table wins. */
-static void name_module(struct search *search, uint32_t index)
+static void name_module(struct search *search, uint32_t index, bool has_unnamed_code)
 {
 	const struct image *image = &search->naming->profile->images.items[index];
 	const char *name = image->name;
@@ -173,12 +165,12 @@ static void name_module(struct search *search, uint32_t index)
 	if (!*image->build_id &&
 	    !(search->naming->profile->runs.items[image->run].flags & KPROF_RUN_NAMES)) {
 		first_error = error_new(
-			"that kernel has no kallsyms, so it does not show a module's build ID or sections; build the code into it, or turn CONFIG_KALLSYMS on");
+			"any file: that kernel has no kallsyms, so it does not show a module's build ID or sections; build the code into it, or turn CONFIG_KALLSYMS on");
 		warn_once(search, name, first_error);
 		error_free(first_error);
 		return;
 	}
-	if (has_unnamed_code(search->naming, index))
+	if (has_unnamed_code)
 		add_by_build_id(search, image);
 	vec_for_each(file, &search->files) {
 		struct symtab table = {};
@@ -210,12 +202,16 @@ static void name_sampled_modules(struct search *search)
 {
 	const struct profile *profile = search->naming->profile;
 	bool *sampled = xcalloc(profile->images.count, sizeof(*sampled));
+	bool *unnamed = xcalloc(profile->images.count, sizeof(*unnamed));
 
-	vec_for_each(location, &profile->locations)
+	vec_for_each(location, &profile->locations) {
 		sampled[location->image] = true;
+		unnamed[location->image] |= location->function == NO_INDEX;
+	}
 	for (uint32_t i = 0; i < profile->images.count; i++)
 		if (sampled[i] && profile->images.items[i].kind == IMAGE_MODULE)
-			name_module(search, i);
+			name_module(search, i, unnamed[i]);
+	free(unnamed);
 	free(sampled);
 }
 
