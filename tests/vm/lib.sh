@@ -36,7 +36,7 @@ after_each() {
 		kill -9 "$job" 2>/dev/null || :
 	done
 	wait 2>/dev/null
-	[ ! -S "$TEST_DIR/socket" ] || tmux -S "$TEST_DIR/socket" kill-server || :
+	[ ! -S "${TEST_DIR:-}/socket" ] || tmux -S "$TEST_DIR/socket" kill-server || :
 	[ ! -e /sys/module/kprof ] || is_unused kprof || end_users_of kprof
 	for name in /modules/*.ko; do
 		name=${name##*/}
