@@ -11,7 +11,7 @@ IRQS_OFF=0 HARDIRQ=1 SOFTIRQ=2 PAUSE=4
 # stretches TYPE LOCATION IRQ COUNT MAX_MS: each as long, and the worst at 1.5 s.
 stretches() {
 	record 22 72 0
-	int 4 0 "$1" "$2" "$3" 0 0
+	int 4 "${CPU:-0}" "$1" "$2" "$3" 0 0
 	int 8 "$4" $(($4 * $5 * MS)) $(($5 * MS)) $((1500 * MS)) 0
 }
 
@@ -46,12 +46,25 @@ test_rows_have_the_worst_first_and_totals_from_samples() {
 }
 
 test_what_pauses_explain_by_chance_is_left_out_and_the_rest_stays() {
-	latency_dump eval "stretches $PAUSE 0 0 12 40; stretches $IRQS_OFF 1 0 2 40"
+	latency_dump eval "cpu 1 2500; stretches $PAUSE 0 0 12 40; stretches $IRQS_OFF 1 0 2 40"
 	assert_eq "$(rows | jq -c 'map(.[1:4])')" '[["once",1,29],["often",100,1]]'
 	assert_has notes 'up to 40.0 ms; such pauses are not listed, nor are 2 '
 
 	latency_dump stretches $IRQS_OFF 1 0 2 40
 	assert_eq "$(rows | jq -c 'map(.[1:4])')" '[["often",102,40],["once",1,29]]'
+}
+
+test_a_lone_section_among_pauses_needs_a_cpu_that_ticked_on() {
+	local other
+
+	for other in : "cpu 1 2500; CPU=1 stretches $IRQS_OFF 1 0 1 29"; do
+		latency_dump eval "stretches $PAUSE 0 0 12 40; $other"
+		assert_eq "$(rows | jq -c 'map(select(.[1] == "once"))')" '[]'
+		assert_has notes 'a stretch of 29 ms in once at 1.500 s is not listed'
+	done
+
+	latency_dump stretches $PAUSE 0 0 1 40
+	assert_eq "$(rows | jq -c '.[0][1:4]')" '["once",1,29]' "after one pause"
 }
 
 test_a_long_stretch_that_no_cpu_witnessed_is_named_in_a_warning() {

@@ -20,6 +20,7 @@
 struct pauses {
 	double at_least[NR_MAGNITUDES]; /* of each magnitude or more */
 	double ns;
+	uint64_t longest_stretch_ns; /* of all that was not seen to be a pause */
 };
 
 /* One site on such a CPU. */
@@ -33,6 +34,7 @@ struct survey {
 	struct intern cpu_keys, place_keys, row_keys;
 	VEC(struct pauses) cpus;
 	VEC(struct place) places;
+	uint64_t *unwitnessed_ns; /* by run: every CPU that ticks stood still for this long */
 };
 
 static const char *keep(struct labels *labels, char *text)
@@ -138,13 +140,25 @@ static void survey_time(struct survey *survey)
 				 stat->total_ns);
 }
 
+static void note_unwitnessed(struct survey *survey, struct latency_table *table,
+			     const struct latency *latency)
+{
+	if (!table->unwitnessed.worst || latency->max_ns > table->unwitnessed.worst->max_ns)
+		table->unwitnessed = row_of(survey->labels, latency);
+}
+
 static void survey_latency(struct survey *survey, struct latency_table *table,
 			   const struct latency *latency)
 {
 	unsigned int magnitude = latency_magnitude(latency);
 
 	if (latency->type != KPROF_LATENCY_PAUSE) {
+		struct pauses *pauses = pauses_on(survey, latency);
+
 		place_of(survey, latency, true)->long_ns[magnitude] += latency->total_ns;
+		if (latency->type != KPROF_LATENCY_WAKEUP)
+			pauses->longest_stretch_ns =
+				MAX(pauses->longest_stretch_ns, latency->max_ns);
 	} else if (latency->site == NO_INDEX && !latency->irq) {
 		/* One that was timed from a tick may be a magnitude too short. */
 		for (unsigned int i = 0; i <= MIN(magnitude + 1, NR_MAGNITUDES - 1); i++)
@@ -152,10 +166,26 @@ static void survey_latency(struct survey *survey, struct latency_table *table,
 				i <= magnitude || 2 * latency->max_ns >> 2 * i ? latency->count : 0;
 		pauses_on(survey, latency)->ns += latency->total_ns;
 		table->longest_pause_ns = MAX(table->longest_pause_ns, latency->max_ns);
-	} else if (!table->unwitnessed.worst ||
-		   latency->max_ns > table->unwitnessed.worst->max_ns) {
-		table->unwitnessed = row_of(survey->labels, latency);
+	} else {
+		note_unwitnessed(survey, table, latency);
 	}
+}
+
+/* The steal clock, or a CPU that ticked on, would have shown a longer pause for what it was. */
+static uint64_t longest_unwitnessed_ns(struct survey *survey, uint32_t run)
+{
+	uint64_t ns = UINT64_MAX;
+
+	vec_for_each(cpu, &survey->labels->profile->runs.items[run].cpus) {
+		const struct pauses *pauses =
+			pauses_on(survey, &(struct latency){ .run = run, .cpu = cpu->cpu });
+
+		if (cpu->steal_ns)
+			return 0;
+		if (cpu->source == KPROF_SOURCE_TIMER && cpu->taken)
+			ns = MIN(ns, pauses->longest_stretch_ns);
+	}
+	return ns;
 }
 
 /* That of so many pauses in all, at least that many fall at a site with that share of the time. */
@@ -173,14 +203,16 @@ static double chance_of_at_least(double count, double all, double share)
 	return sum;
 }
 
-static bool pauses_explain(struct survey *survey, const struct latency *latency)
+/* The site is taken to have that many samples more than it got. */
+static bool pauses_explain(struct survey *survey, const struct latency *latency,
+			   unsigned int samples)
 {
 	const struct run *run = &survey->labels->profile->runs.items[latency->run];
 	const struct cpu_audit *cpu = run_find_cpu(run, latency->cpu);
 	const struct place *place = place_of(survey, latency, false);
 	unsigned int magnitude = latency_magnitude(latency);
 	const struct pauses *pauses = pauses_on(survey, latency);
-	double long_ns = 0, running_ns;
+	double long_ns = 0, running_ns, site_ns;
 
 	if (latency->type == KPROF_LATENCY_WAKEUP || !cpu || !pauses->at_least[magnitude])
 		return false;
@@ -191,9 +223,19 @@ static bool pauses_explain(struct survey *survey, const struct latency *latency)
 	if (latency->type == KPROF_LATENCY_IRQS_OFF)
 		long_ns += 2.0 * latency->count * run->period_ns;
 	running_ns = fmax(cpu->active_ns - pauses->ns - long_ns, 1);
+	site_ns = fmax(place->all_ns - long_ns, 0) + (double)samples * run->period_ns;
 	return chance_of_at_least(latency->count, latency->count + pauses->at_least[magnitude],
-				  fmin((place->all_ns - long_ns) / running_ns, 0.9)) >=
-	       CHANCE_OF_PAUSES;
+				  fmin(site_ns / running_ns, 0.9)) >= CHANCE_OF_PAUSES;
+}
+
+/* Pauses also fall in the many sections that are too brief to have been sampled. */
+static bool may_be_pause(struct survey *survey, const struct latency *latency)
+{
+	const struct run *run = &survey->labels->profile->runs.items[latency->run];
+
+	return latency->type == KPROF_LATENCY_IRQS_OFF && latency->max_ns / 2 > run->period_ns &&
+	       latency->max_ns - latency->max_ns / 4 <= survey->unwitnessed_ns[latency->run] &&
+	       pauses_explain(survey, latency, 1);
 }
 
 /* Each bound misses the start of its section, and most short sections have no tick at all. */
@@ -243,18 +285,26 @@ void latency_table_build(struct latency_table *table, struct labels *labels)
 	vec_for_each(latency, &profile->latencies)
 		survey_latency(&survey, table, latency);
 	survey_time(&survey);
+	survey.unwitnessed_ns = xcalloc(profile->runs.count, sizeof(*survey.unwitnessed_ns));
+	for (uint32_t run = 0; run < profile->runs.count; run++)
+		survey.unwitnessed_ns[run] = longest_unwitnessed_ns(&survey, run);
 	vec_for_each(latency, &profile->latencies) {
 		if (latency->type == KPROF_LATENCY_PAUSE)
 			continue;
-		if (pauses_explain(&survey, latency))
+		if (pauses_explain(&survey, latency, 0)) {
 			table->put_down_to_pauses += latency->count;
-		else
+		} else if (may_be_pause(&survey, latency)) {
+			table->put_down_to_pauses += latency->count;
+			note_unwitnessed(&survey, table, latency);
+		} else {
 			vec_push(&kept, latency);
+		}
 	}
 	vec_for_each(latency, &kept)
 		add_to_row(&survey, table, *latency);
 	vec_sort(&table->rows, compare_rows);
 	vec_free(&kept);
+	free(survey.unwitnessed_ns);
 	vec_free(&survey.cpus);
 	vec_free(&survey.places);
 	intern_free(&survey.cpu_keys);
