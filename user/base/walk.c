@@ -82,7 +82,10 @@ static void walk_path(struct walk *walk, const char *path, bool is_root)
 		char *child = xasprintf("%s%s%s", path, ends_with(path, "/") ? "" : "/",
 					children[i]->d_name);
 
-		walk_path(walk, child, false);
+		if (children[i]->d_type == DT_REG)
+			walk->visit(child, walk->context);
+		else
+			walk_path(walk, child, false);
 		free(child);
 		free(children[i]);
 	}

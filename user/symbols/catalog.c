@@ -15,7 +15,10 @@ static void add_file(const char *path, void *context)
 	struct catalog_file file = {};
 	struct binary binary;
 
-	if (strcmp(path, catalog->root) && is_packed_name(last_component(path))) {
+	if (catalog->by_name) {
+		if (!strstr(last_component(path), ".ko"))
+			return;
+	} else if (strcmp(path, catalog->root) && is_packed_name(last_component(path))) {
 		if (!strstr(last_component(path), ".ko."))
 			return;
 	} else {
@@ -28,16 +31,26 @@ static void add_file(const char *path, void *context)
 	vec_push(&catalog->files, file);
 }
 
-const struct catalog *catalog_of(const char *root)
+static const struct catalog *find_or_walk(const char *root, bool by_name)
 {
 	struct catalog *catalog;
 
 	for (catalog = catalogs; catalog; catalog = catalog->next)
-		if (!strcmp(catalog->root, root))
+		if (!strcmp(catalog->root, root) && catalog->by_name == by_name)
 			return catalog;
 	catalog = xmalloc(sizeof(*catalog));
-	*catalog = (struct catalog){ .root = xstrdup(root), .next = catalogs };
+	*catalog = (struct catalog){ .root = xstrdup(root), .by_name = by_name, .next = catalogs };
 	walk_files(catalog->root, add_file, NULL, catalog);
 	catalogs = catalog;
 	return catalog;
+}
+
+const struct catalog *catalog_of(const char *root)
+{
+	return find_or_walk(root, false);
+}
+
+const struct catalog *catalog_of_modules(const char *root)
+{
+	return find_or_walk(root, true);
 }

@@ -103,10 +103,8 @@ static bool is_candidate(const struct query *query, const struct catalog_file *f
 	return same;
 }
 
-static bool try_tree(const struct query *query, const char *root)
+static bool try_catalog(const struct query *query, const struct catalog *catalog)
 {
-	const struct catalog *catalog = catalog_of(root);
-
 	vec_for_each(file, &catalog->files)
 		if (is_candidate(query, file) && try_path(query, "%s", file->path))
 			return true;
@@ -116,7 +114,7 @@ static bool try_tree(const struct query *query, const char *root)
 static bool try_search(const struct query *query, const struct debug_search *search)
 {
 	for (size_t i = 0; search && i < search->nr_paths; i++)
-		if (try_tree(query, search->paths[i]))
+		if (try_catalog(query, catalog_of(search->paths[i])))
 			return true;
 	return false;
 }
@@ -152,7 +150,7 @@ static bool try_link(const struct query *query, const char *path)
 static bool try_module_tree(const struct query *query, const char *prefix, const char *release)
 {
 	char *root = xasprintf("%s/lib/modules/%s", prefix, release);
-	bool found = try_tree(query, root);
+	bool found = try_catalog(query, catalog_of_modules(root));
 
 	free(root);
 	return found;
