@@ -24,6 +24,7 @@ struct lock_request {
 	enum kprof_lock type;
 	struct stack_top top;
 	u64 now;
+	bool takes_ticks; /* it is known to wait with interrupts on */
 };
 
 struct part_layout contention_layout(const struct collect_setup *setup);

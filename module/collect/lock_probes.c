@@ -77,7 +77,8 @@ static notrace void contention_begins(void *data, void *lock, unsigned int flags
 {
 	struct lock_request request = { lock,
 					type_of(flags),
-					{ current, .frame = __builtin_frame_address(0) } };
+					{ current, .frame = __builtin_frame_address(0) },
+					.takes_ticks = !irqs_disabled() };
 
 	wait_begins(&request);
 }
@@ -145,6 +146,7 @@ static int slow_path_begins(struct kretprobe_instance *instance, struct pt_regs 
 	path = &slow_paths[probe - return_probes];
 	request.lock = (void *)(arch_argument(regs, 0) + path->offset);
 	request.type = path->type;
+	request.takes_ticks = arch_regs_unmasked(regs);
 	if (unlikely(request.lock == &trial_lock)) {
 		WRITE_ONCE(trial_seen, true);
 		return 1;

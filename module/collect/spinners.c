@@ -32,6 +32,7 @@ struct spin {
 	const void *lock; /* or NULL */
 	enum kprof_context context;
 	bool counted; /* it is no part of a sleeping lock, and the wait is valid */
+	bool takes_ticks;
 	struct lock_wait wait;
 };
 
@@ -128,6 +129,7 @@ bool spinner_begins(const struct lock_request *request)
 	if (!bank)
 		return false;
 	spin->context = context;
+	spin->takes_ticks = request->takes_ticks;
 	WRITE_ONCE(spin->lock, request->lock);
 	if (context != KPROF_CONTEXT_KERNEL || !is_inner_lock(request->lock)) {
 		contention_describe(bank, &spin->wait, request, context);
@@ -183,7 +185,9 @@ static void count_spin(struct spinner *spinner, struct spin *spin)
 	spinner->holder = current;
 	spinner->holder_returns_to = askers_caller(&wait_key(&spin->wait)->site);
 	contention_count(bank, &spin->wait, spin->wait.began_ns, now);
-	if (sample_is_due(now))
+
+	/* Where ticks do come, one that is still on its way is matched by one that was at the start. */
+	if (!spin->takes_ticks && sample_is_due(now))
 		charge(spin, now);
 	contention_leave();
 }
@@ -283,7 +287,9 @@ static bool weigh(struct signs *signs, const struct notice *other, u64 due_ns)
 	else if (lock == signs->acquired && other->ended_ns > signs->acquired_ns &&
 		 other->ended_ns < due_ns)
 		signs->acquired = 0;
-	return waiting && lock == signs->unlocked;
+
+	/* A late sample stands for the whole section, and the wait may have begun well into that. */
+	return lock == signs->unlocked && due_ns <= other->ended_ns;
 }
 
 bool spinners_wait_for(const struct site *site, struct pt_regs *regs, u64 due_ns, struct link *link)

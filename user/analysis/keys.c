@@ -432,15 +432,18 @@ static void draft_class(struct labels *labels, struct subject of, struct draft *
 static void draft_holder(struct labels *labels, struct subject of, struct draft *draft)
 {
 	const struct link *link = link_of(labels->profile, of.sample);
+	const char *holders;
 
 	if (of.sample->wait != WAIT_LOCK)
 		return;
-	if (link->party)
+	if (link->party) {
 		draft_party(labels, link, draft);
-	else
-		draft->text = xstrdup(*lock_facts(&labels->locks, of.sample)->holders ?
-					      lock_facts(&labels->locks, of.sample)->holders :
-					      "unknown");
+		return;
+	}
+
+	/* A sleeping lock may have the address of its inner spinlock, whose holders are not its own. */
+	holders = lock_spins(link->lock_type) ? lock_facts(&labels->locks, of.sample)->holders : "";
+	draft->text = xstrdup(*holders ? holders : "unknown");
 }
 
 static void draft_frame(struct labels *labels, struct subject of, struct draft *draft)

@@ -31,6 +31,11 @@ static inline bool arch_regs_masked(const struct pt_regs *regs)
 #endif
 }
 
+static inline bool arch_regs_unmasked(const struct pt_regs *regs)
+{
+	return IS_ENABLED(CONFIG_ARM64) && !arch_regs_masked(regs);
+}
+
 static inline unsigned int arch_untraced_irqs(void)
 {
 	return 0;

@@ -22,6 +22,11 @@ static inline bool arch_regs_masked(const struct pt_regs *regs)
 	return !(regs->flags & X86_EFLAGS_IF);
 }
 
+static inline bool arch_regs_unmasked(const struct pt_regs *regs)
+{
+	return !arch_regs_masked(regs);
+}
+
 static inline unsigned int arch_untraced_irqs(void)
 {
 #ifdef CONFIG_X86_HV_CALLBACK_VECTOR

@@ -11,8 +11,10 @@ test_a_lock_comes_first() {
 	record_side a locking=1 0
 	record_side b locking=1 '0 1'
 	check_planted lock planted_lock 2
-	assert_eq "$(jq -c '[.meta.findings[] | [.side, .kind]]' why.json)" '[["b","lock"]]'
-	assert_eq "$(findings b)" lock
+
+	# On the host's clock, the guest may truly have been stopped.
+	assert_eq "$(jq -c '[.meta.findings[] | select(.kind != "stolen") | [.side, .kind]]' why.json)" '[["b","lock"]]'
+	[[ $(findings b) =~ ^lock(\ stolen)?$ ]] || fail "the findings are '$(findings b)'"
 	assert_has said 'spinlock planted_lock was waited for'
 	assert_has said 'Next: kprof locks b$'
 	assert_has said '^Limit: all 2 CPUs are saturated'

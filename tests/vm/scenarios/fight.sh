@@ -21,7 +21,7 @@ test_an_idle_sender_shows_spinning_holding_and_unlocked_time() {
 	undisturbed with_a_prompt_sender fight_until_sampled
 	kprofread -p dump >rows 2>warnings
 	TOLERANCE=5 assert_split rows '.*spin_lock.* fight:fight_holding fight:fight_unlocked' \
-		"$(timings fight)"
+		"$(timings fight | cut -d ' ' -f 1-3)"
 	assert_lacks warnings biased
 }
 
@@ -33,16 +33,28 @@ test_a_sender_in_the_fight_earns_a_warning() {
 	assert_has warnings 'biased.*idle CPU the nmi_sender'
 }
 
+# periods [REPORT ARGUMENT...]: their samples, with their part of the periods that stalled.
+periods() {
+	awk "BEGIN { printf \"%d\", $(share_of "$@") * $(samples) / 100 }"
+}
+
 # A fighter may hold the lock while the other is not waiting, so that is told by its function.
 test_with_locks_the_timer_shows_spinning_holding_and_unlocked_time() {
+	local spent
+
 	load fight
 	load kprof
 	undisturbed kprof record --locks -F 2003 -C 0-1 -- bash -c 'echo 1500 >/sys/module/fight/parameters/run' 2>/dev/null
 	{
-		echo "$(samples --where state=spinning --where lock=prize) spinning"
-		echo "$(samples --where 'state!=spinning' --where 'symbol=fight') holding"
-		echo "$(samples --where symbol=fight_unlocked) unlocked"
+		echo "$(periods --where state=spinning --where lock=prize) spinning"
+		echo "$(periods --where 'state!=spinning' --where 'symbol=fight') holding"
+		echo "$(periods --where symbol=fight_unlocked) unlocked"
 	} >rows
-	TOLERANCE=5 assert_split rows 'spinning holding unlocked' "$(timings fight)"
+	read -ra spent <<<"$(timings fight)"
+	TOLERANCE=5 assert_split rows 'spinning holding unlocked' "${spent[0]} $((spent[1] + spent[3])) ${spent[2]}"
 	assert_eq "$(values symbol -n 1 --where state=holding)" fight
+
+	# The other comes back a quarter of the way through each section.
+	assert_near "$(percent "$(samples --where state=holding --where symbol=fight)" "$(samples --where symbol=fight)")" \
+		100 25 "of the sections' samples, those called holding"
 }

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* CPUs 0 and 1 fight over an irqsave lock. It times spinning, holding and unlocked work. */
+/*
+ * CPUs 0 and 1 fight over an irqsave lock. It times spinning, holding, unlocked work, and the
+ * unlocking, in which the interrupts that had to wait are served.
+ */
 #include <linux/spinlock.h>
 #include <linux/workqueue.h>
 
@@ -9,7 +12,7 @@
 #define UNIT_US 500
 
 static DEFINE_RAW_SPINLOCK(prize);
-static u64 spent[3];
+static u64 spent[4];
 
 struct fighter {
 	struct work_struct work;
@@ -37,7 +40,7 @@ static void fight(struct work_struct *work)
 	while (ktime_get_ns() < fighter->end) {
 		TIMED(own[0], raw_spin_lock_irqsave(&prize, flags));
 		TIMED(own[1], fight_holding(4 * fighter->unit));
-		raw_spin_unlock_irqrestore(&prize, flags);
+		TIMED(own[3], raw_spin_unlock_irqrestore(&prize, flags));
 		TIMED(own[2], fight_unlocked(fighter->unit));
 		cond_resched();
 	}
