@@ -166,9 +166,13 @@ pin_edu_to() {
 	echo "$1" >"/proc/irq/$(awk '$NF == "edu" { print $1 + 0 }' /proc/interrupts)/smp_affinity_list"
 }
 
-# With libc's debug file, perf is slower, and prefers other aliases than kprof does.
+# Unpacking libc's debug file takes an emulator seconds. With it, perf also prefers other aliases than kprof does.
 hide_debug_files() {
 	[ ! -d /usr/lib/debug ] || mountpoint -q /usr/lib/debug || mount -t tmpfs none /usr/lib/debug
+}
+
+show_debug_files() {
+	! mountpoint -q /usr/lib/debug || umount /usr/lib/debug
 }
 
 # Sets DISK and SLOW_DISK. Linux 6.12 scans namespaces in parallel, and names them in either order.

@@ -12,6 +12,7 @@ check_program() {
 	local root=${2:-_start|($1|ld-linux)[^;]*:unknown[^;]*|clone3?} kernel='entry_SYSCALL_64|asm_|ret_from_fork|.hardirq'
 	local all rooted
 
+	show_debug_files
 	load kprof
 	kprof record -g -F "${RATE:-997}" -- $STOCK/run "$1" 3 2>/dev/null
 	kprof export --format folded --where "process=$1" -o stacks 2>/dev/null
@@ -35,7 +36,6 @@ check_against_perf() {
 	kprof export --format folded --where "process=$1" --where context=user -o ours 2>/dev/null
 	perf script -i perf.data --no-inline --comms "$1" -F ip,sym,dso >theirs 2>/dev/null
 	rm perf.data
-	umount /usr/lib/debug
 	awk -f /kprof/tests/vm/callers.awk ours theirs
 }
 

@@ -66,7 +66,9 @@ test_a_path_through_qsort_and_a_signal_handler_is_right() {
 
 test_stubs_the_vdso_faults_and_loaded_libraries_have_their_callers() {
 	load kprof
+	show_debug_files
 	LIBRARY=$WORKLOADS/libshared.so kprof record -g -- paths 200 stubs stubs stubs stubs vdso faults loaded 2>notes
+	hide_debug_files
 	assert_all_whole paths
 	assert_lacks notes truncated
 	assert_paths 'symbol=brief' "$MAIN;stubs;brief"
