@@ -267,14 +267,20 @@ static bool is_free_now(const struct link *lock)
 struct signs {
 	unsigned long unlocked, acquired, common;
 	u64 acquired_ns;
+	u64 midway_ns; /* of a late sample's delay, as it stands for all the periods in that */
 	bool acquired_is_wanted;
 	bool still_waiting; /* some CPU that was waiting then */
 };
 
+static bool was_waiting(const struct notice *notice, u64 ns)
+{
+	return notice->began_ns <= ns && ns <= notice->ended_ns;
+}
+
 /* Returns whether that settles it. */
 static bool weigh(struct signs *signs, const struct notice *other, u64 due_ns)
 {
-	bool waiting = other->began_ns <= due_ns && due_ns <= other->ended_ns;
+	bool waiting = was_waiting(other, due_ns);
 	unsigned long lock = other->lock.lock;
 
 	signs->still_waiting |= waiting && other->ended_ns == UNDER_WAY;
@@ -287,9 +293,7 @@ static bool weigh(struct signs *signs, const struct notice *other, u64 due_ns)
 	else if (lock == signs->acquired && other->ended_ns > signs->acquired_ns &&
 		 other->ended_ns < due_ns)
 		signs->acquired = 0;
-
-	/* A late sample stands for the whole section, and the wait may have begun well into that. */
-	return lock == signs->unlocked && due_ns <= other->ended_ns;
+	return lock == signs->unlocked && (waiting || was_waiting(other, signs->midway_ns));
 }
 
 bool spinners_wait_for(const struct site *site, struct pt_regs *regs, u64 due_ns, struct link *link)
@@ -303,6 +307,8 @@ bool spinners_wait_for(const struct site *site, struct pt_regs *regs, u64 due_ns
 		spinner->holder = NULL;
 		return false;
 	}
+	if (signs.unlocked)
+		signs.midway_ns = due_ns / 2 + ktime_get_mono_fast_ns() / 2;
 	if (read_notice(&own, smp_processor_id()) && own.ended_ns <= due_ns &&
 	    is_still_in_holder(spinner, site)) {
 		signs.acquired = own.lock.lock;

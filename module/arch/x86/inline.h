@@ -22,9 +22,10 @@ static inline bool arch_regs_masked(const struct pt_regs *regs)
 	return !(regs->flags & X86_EFLAGS_IF);
 }
 
+/* A Xen PV guest masks without the processor's flag. */
 static inline bool arch_regs_unmasked(const struct pt_regs *regs)
 {
-	return !arch_regs_masked(regs);
+	return !xen_pv_domain() && !arch_regs_masked(regs);
 }
 
 static inline unsigned int arch_untraced_irqs(void)

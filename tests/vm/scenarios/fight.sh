@@ -40,7 +40,7 @@ periods() {
 
 # A fighter may hold the lock while the other is not waiting, so that is told by its function.
 test_with_locks_the_timer_shows_spinning_holding_and_unlocked_time() {
-	local spent
+	local spent holding
 
 	load fight
 	load kprof
@@ -54,7 +54,8 @@ test_with_locks_the_timer_shows_spinning_holding_and_unlocked_time() {
 	TOLERANCE=5 assert_split rows 'spinning holding unlocked' "${spent[0]} $((spent[1] + spent[3])) ${spent[2]}"
 	assert_eq "$(values symbol -n 1 --where state=holding)" fight
 
-	# The other comes back a quarter of the way through each section.
-	assert_near "$(percent "$(samples --where state=holding --where symbol=fight)" "$(samples --where symbol=fight)")" \
-		100 25 "of the sections' samples, those called holding"
+	# While one spins, the other holds.
+	holding=$(periods --where state=holding --where lock=prize)
+	echo "figure: called holding: $(percent "$holding" "$(ticks rows spinning)")% of the spinning"
+	assert_that "$holding > 0.85 * $(ticks rows spinning)" "samples that are called holding"
 }
