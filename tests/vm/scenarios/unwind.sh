@@ -41,7 +41,7 @@ check_the_sort() {
 	local mode=$1 sort="$MAIN;$1;sort(;$LIBC)+"
 
 	assert_paths "stack=$mode symbol=compare" "$sort;compare"
-	assert_paths "stack=$mode symbol=leaf" "$MAIN;$mode;sort(;$LIBC|;setitimer|;clock_gettime|;[^;]*vdso[^;]*)*(;compare)?;[^;]*;on_signal;leaf"
+	assert_paths "stack=$mode symbol=leaf" "$MAIN;$mode;sort(;$LIBC|;setitimer|;clock_gettime|;[^;]*@plt|;[^;]*vdso[^;]*)*(;compare)?;[^;]*;on_signal;leaf"
 	assert_has stacks ';compare;[^;]*;on_signal;leaf'
 }
 
