@@ -19,7 +19,6 @@
  * struct arch_unwind_cache: for one user at a time. Zero it at first, and when a module comes or goes.
  * arch_interrupted_hardirq(regs): in a tick, whether the kernel was in a hard interrupt itself.
  * arch_regs_masked(regs): in an NMI, whether the interrupted code had interrupts off.
- *
  * arch_regs_unmasked(regs): whether it had them on. False where that is not known.
  * arch_untraced_irqs(): this CPU's wrapping count of device interrupts that pass no tracepoint.
  * arch_unmasked(regs): an enum unmasked, from the code before the interrupted address.
