@@ -224,11 +224,14 @@ static bool could_hold_one(const struct site *site, struct pt_regs *regs)
 	       preempt_count() & (PREEMPT_MASK | SOFTIRQ_MASK);
 }
 
-/* The argument is still in its register, as these functions make no call before they unmask. */
+/*
+ * The argument is still in its register, as these functions make no call before they unmask. An NMI
+ * is late when its sender was, and can find the CPU anywhere in them.
+ */
 static unsigned long just_unlocked(const struct site *site, struct pt_regs *regs)
 {
 #ifdef CONFIG_HAVE_FUNCTION_ARG_ACCESS_API
-	if (regs && site->head.kind == KPROF_KIND_LATE &&
+	if (regs && site->head.kind == KPROF_KIND_LATE && !in_nmi() &&
 	    compat_in_lock_functions(instruction_pointer(regs)))
 		return arch_argument(regs, 0);
 #endif
@@ -268,6 +271,7 @@ struct signs {
 	unsigned long unlocked, acquired, common;
 	u64 acquired_ns;
 	u64 midway_ns; /* of a late sample's delay, as it stands for all the periods in that */
+	u64 unheld_until_ns; /* this CPU was itself still waiting for the lock that it unlocked */
 	bool acquired_is_wanted;
 	bool still_waiting; /* some CPU that was waiting then */
 };
@@ -275,6 +279,11 @@ struct signs {
 static bool was_waiting(const struct notice *notice, u64 ns)
 {
 	return notice->began_ns <= ns && ns <= notice->ended_ns;
+}
+
+static bool was_kept_waiting(const struct signs *signs, const struct notice *other, u64 ns)
+{
+	return ns >= signs->unheld_until_ns && was_waiting(other, ns);
 }
 
 /* Returns whether that settles it. */
@@ -293,7 +302,8 @@ static bool weigh(struct signs *signs, const struct notice *other, u64 due_ns)
 	else if (lock == signs->acquired && other->ended_ns > signs->acquired_ns &&
 		 other->ended_ns < due_ns)
 		signs->acquired = 0;
-	return lock == signs->unlocked && (waiting || was_waiting(other, signs->midway_ns));
+	return lock == signs->unlocked && (was_kept_waiting(signs, other, due_ns) ||
+					   was_kept_waiting(signs, other, signs->midway_ns));
 }
 
 bool spinners_wait_for(const struct site *site, struct pt_regs *regs, u64 due_ns, struct link *link)
@@ -308,11 +318,14 @@ bool spinners_wait_for(const struct site *site, struct pt_regs *regs, u64 due_ns
 		return false;
 	}
 	if (signs.unlocked)
-		signs.midway_ns = due_ns / 2 + ktime_get_mono_fast_ns() / 2;
-	if (read_notice(&own, smp_processor_id()) && own.ended_ns <= due_ns &&
-	    is_still_in_holder(spinner, site)) {
-		signs.acquired = own.lock.lock;
-		signs.acquired_ns = own.ended_ns;
+		signs.midway_ns = due_ns / 2 + __this_cpu_read(kprof_sampler.unmasked_ns) / 2;
+	if (read_notice(&own, smp_processor_id())) {
+		if (own.lock.lock == signs.unlocked)
+			signs.unheld_until_ns = own.ended_ns;
+		if (own.ended_ns <= due_ns && is_still_in_holder(spinner, site)) {
+			signs.acquired = own.lock.lock;
+			signs.acquired_ns = own.ended_ns;
+		}
 	}
 	for_each_online_cpu(cpu) {
 		if (cpu == smp_processor_id())

@@ -359,9 +359,10 @@ static void take_holder(struct pt_regs *regs, enum kprof_context context, u64 co
 }
 
 void sample_take_late(struct pt_regs *regs, enum kprof_context context, u64 count, u64 due_ns,
-		      u64 now)
+		      u64 unmasked_ns, u64 now)
 {
 	__this_cpu_write(kprof_sampler.held_off_ns, due_ns);
+	__this_cpu_write(kprof_sampler.unmasked_ns, unmasked_ns);
 	if (is_outside_holder(regs))
 		take_holder(regs, context, count, now);
 	else

@@ -55,6 +55,7 @@ struct sampler {
 	copy_hook *on_copy; /* likewise */
 	delay_hook *on_delay; /* set while there is a bank */
 	u64 held_off_ns; /* when the last late or charged sample fell due */
+	u64 unmasked_ns; /* when the code of the last late one turned interrupts on */
 
 	u16 source, flags; /* as in struct kprof_cpu_record; the source sets them */
 	u64 since_ns; /* when it got the bank */
@@ -111,9 +112,9 @@ static __always_inline enum kprof_context sample_context(struct pt_regs *regs)
 void sample_take(struct pt_regs *regs, enum kprof_context context, enum kprof_kind kind, u64 count,
 		 u64 now);
 
-/* For a tick that came when the interrupted code turned interrupts on. */
+/* For a tick that came when the interrupted code turned interrupts on. Other handlers may run first. */
 void sample_take_late(struct pt_regs *regs, enum kprof_context context, u64 count, u64 due_ns,
-		      u64 now);
+		      u64 unmasked_ns, u64 now);
 
 /* For the same code: an address in the function that had kept them off. */
 unsigned long sample_masker(struct pt_regs *regs);

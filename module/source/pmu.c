@@ -310,7 +310,7 @@ static void overflow(struct perf_event *event, struct perf_sample_data *data, st
 	u64 now = ktime_get_mono_fast_ns();
 
 	if (late) {
-		sample_take_late(regs, context, counter->stride + more, now, now);
+		sample_take_late(regs, context, counter->stride + more, now, now, now);
 	} else {
 		sample_miss(KPROF_MISS_STALLED, more);
 		sample_take(regs, context, KPROF_KIND_EXACT, counter->stride, now);

@@ -137,7 +137,7 @@ static __always_inline enum kprof_kind take(struct ticker *ticker, u64 due, u64 
 	}
 	if (unlikely(delay >= KPROF_LEAST_LATENCY_NS))
 		note_section(ticker, regs, now - delay, now);
-	sample_take_late(regs, context, due, now - delay, now);
+	sample_take_late(regs, context, due, now - delay, ticker->unmasked_ns ?: now, now);
 	return kind;
 }
 
