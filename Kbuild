@@ -10,7 +10,7 @@ kprof-parts := core/load core/device core/control core/run core/hotplug core/flu
 	table/memory table/bank table/output table/store table/names table/ids table/totals \
 	unwind/unwind sample/copy sample/rings symbols/kernel symbols/modules \
 	$(call kprof-arch,unmask) $(call kprof-arch,unwind)
-kprof-parts += $(if $(CONFIG_X86),$(if $(CONFIG_UNWINDER_ORC),arch/x86/orc),arch/generic/stacktrace)
+kprof-parts += $(if $(CONFIG_X86),arch/x86/calls $(if $(CONFIG_UNWINDER_ORC),arch/x86/orc),arch/generic/stacktrace)
 kprof-parts += $(if $(CONFIG_PPC64)$(CONFIG_S390),arch/generic/backchain) $(if $(CONFIG_RISCV),arch/riscv/frames)
 kprof-parts += $(if $(CONFIG_PERF_EVENTS),source/pmu) $(if $(CONFIG_CGROUPS),sample/cgroup)
 ifdef CONFIG_TRACEPOINTS

@@ -22,6 +22,7 @@
  * arch_regs_unmasked(regs): whether it had them on. False where that is not known.
  * arch_untraced_irqs(): this CPU's wrapping count of device interrupts that pass no tracepoint.
  * arch_unmasked(regs): an enum unmasked, from the code before the interrupted address.
+ * arch_unmasked_elsewhere(regs): whether code that unmasks jumps to that address. It may be slow.
  * arch_unmasked_at(regs, copy): for a late tick, the registers in the function that unmasked.
  * arch_unmasked_in_callee(regs): for those, whether it has returned to them and left no frame.
  */
@@ -156,7 +157,8 @@ static __always_inline bool was_held_off(struct pt_regs *regs, bool delayed)
 {
 	enum unmasked verdict = arch_unmasked(regs);
 
-	return verdict == UNMASKED_YES || (verdict == UNMASKED_MAYBE && delayed);
+	return verdict == UNMASKED_YES ||
+	       (delayed && (verdict == UNMASKED_MAYBE || arch_unmasked_elsewhere(regs)));
 }
 
 #endif

@@ -43,6 +43,11 @@ static inline unsigned int arch_untraced_irqs(void)
 
 enum unmasked arch_unmasked(struct pt_regs *regs);
 
+static inline bool arch_unmasked_elsewhere(const struct pt_regs *regs)
+{
+	return false;
+}
+
 static inline struct pt_regs *arch_unmasked_at(struct pt_regs *regs, struct pt_regs *copy)
 {
 	return regs;

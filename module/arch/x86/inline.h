@@ -41,6 +41,7 @@ static inline unsigned int arch_untraced_irqs(void)
 enum unmasked x86_unmasked_slowly(struct pt_regs *regs);
 struct pt_regs *x86_back_to_call(struct pt_regs *regs, struct pt_regs *copy);
 bool x86_follows_call(const struct pt_regs *regs);
+bool x86_follows_detour(const struct pt_regs *regs);
 
 /* The page that was being executed can be read with no care for faults. */
 static __always_inline enum unmasked arch_unmasked(struct pt_regs *regs)
@@ -48,6 +49,11 @@ static __always_inline enum unmasked arch_unmasked(struct pt_regs *regs)
 	if (HAVE_INLINE_STI || unlikely(offset_in_page(regs->ip) < sizeof(u64)))
 		return x86_unmasked_slowly(regs);
 	return decode_patched_sti(((const u64 *)regs->ip)[-1]);
+}
+
+static inline bool arch_unmasked_elsewhere(const struct pt_regs *regs)
+{
+	return HAVE_INLINE_STI && x86_follows_detour(regs);
 }
 
 static inline struct pt_regs *arch_unmasked_at(struct pt_regs *regs, struct pt_regs *copy)

@@ -12,6 +12,8 @@
 #define X86_POPF 0x9d
 #define X86_JE 0x74
 #define X86_CALL 0xe8
+#define X86_JMP 0xe9
+#define X86_SHORT_JMP 0xeb
 #define CALL_LENGTH 5
 
 /* The bytes before the interrupted address that are decoded, and how far past them that may read. */
@@ -53,8 +55,12 @@ static inline unsigned int length_of(const u8 *start)
 		return at - start + 4;
 	if (has_plain_operands(opcode) || opcode == 0xff)
 		return at - start + operand_length(at);
-	if (has_byte_immediate(opcode) || opcode == 0xc7)
-		return at - start + operand_length(at) + (opcode == 0xc7 ? 4 : 1);
+	if (opcode == 0x0f && (*at & 0xf6) == 0xb6) /* movzx and movsx */
+		return at + 1 - start + operand_length(at + 1);
+	if (has_byte_immediate(opcode) || (opcode == 0xf6 && !(*at & 0x38))) /* that is testb */
+		return at - start + operand_length(at) + 1;
+	if (opcode == 0x81 || opcode == 0xc7 || (opcode == 0xf7 && !(*at & 0x38)))
+		return at - start + operand_length(at) + 4;
 	return 0;
 }
 
@@ -84,6 +90,22 @@ static inline enum unmasked decode_inline_sti(const u8 code[STI_WINDOW + STI_OVE
 
 	/* A callee may have returned straight after its sti. */
 	return code[STI_WINDOW - CALL_LENGTH] == X86_CALL ? UNMASKED_MAYBE : UNMASKED_NO;
+}
+
+/* Whether an sti among these bytes is followed by a jump to the address that far before them. */
+static inline bool has_sti_and_jump(const u8 *code, size_t bytes, long distance)
+{
+	const u8 *at, *end = code + bytes;
+
+	for (at = code; (at = memchr(at, X86_STI, end - at)); at++) {
+		long back = -distance - (at - code);
+		s32 near = at[2] | at[3] << 8 | at[4] << 16 | (u32)at[5] << 24;
+
+		if ((at[1] == X86_SHORT_JMP && (s8)at[2] == back - 3) ||
+		    (at[1] == X86_JMP && near == back - 6))
+			return true;
+	}
+	return false;
 }
 
 /*

@@ -1,33 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reads the code before an interrupted address, where that could fault. */
 #include <linux/hash.h>
-#include <linux/kallsyms.h>
-#include <linux/pgtable.h>
 #include <linux/uaccess.h>
-#include <asm/e820/types.h>
 
 #include "arch/arch.h"
+#include "arch/x86/calls.h"
 
-#define ENTRY_BITS 5
+#define DETOUR_BITS 5
+#define DETOUR_REACH 1024
+#define DETOUR_STEP 128
 
-static DEFINE_PER_CPU(unsigned long[1 << ENTRY_BITS], kprof_entries);
+struct detour {
+	unsigned long address;
+	bool exists;
+};
 
-/* Any other address could be a device's, which must not be read. On i386, modules lie among those. */
-static bool could_be_text(unsigned long address)
-{
-#ifdef CONFIG_X86_64
-	return address >= __START_KERNEL_map + sizeof(u64) && address < MODULES_END;
-#else
-	unsigned int level;
-	const pte_t *entry =
-		address >= PAGE_OFFSET + ISA_END_ADDRESS + sizeof(u64) && address < VMALLOC_END ?
-			lookup_address(address, &level) :
-			NULL;
-
-	return entry && (pte_flags(*entry) & (_PAGE_PRESENT | _PAGE_NX | _PAGE_PCD | _PAGE_PWT)) ==
-				_PAGE_PRESENT;
-#endif
-}
+static DEFINE_PER_CPU(struct detour[1 << DETOUR_BITS], kprof_detours);
 
 /* The address of the call that has just been made, if that follows an sti; otherwise 0. */
 static unsigned long call_after_sti(struct pt_regs *regs)
@@ -38,7 +26,7 @@ static unsigned long call_after_sti(struct pt_regs *regs)
 		s32 distance;
 	} __packed code;
 
-	if (get_kernel_nofault(next, (unsigned long *)regs->sp) || !could_be_text(next) ||
+	if (get_kernel_nofault(next, (unsigned long *)regs->sp) || !x86_could_be_text(next) ||
 	    copy_from_kernel_nofault(&code, (void *)(next - sizeof(code)), sizeof(code)))
 		return 0;
 	if (!is_sti(code.before + 2) || code.call != X86_CALL || next + code.distance != regs->ip)
@@ -58,17 +46,29 @@ struct pt_regs *x86_back_to_call(struct pt_regs *regs, struct pt_regs *copy)
 	return copy;
 }
 
-/* A look-up is slow, so the last answers are kept. Without kallsyms, nothing is known to. */
-static bool starts_function(unsigned long address)
+/* Compilers move a conditional sti to the end of its function, and jump back from there. */
+static bool has_detour(unsigned long address)
 {
-	unsigned long *known = this_cpu_ptr(&kprof_entries[hash_long(address, ENTRY_BITS)]);
-	char name[KSYM_SYMBOL_LEN];
+	u8 code[DETOUR_STEP + STI_OVERRUN];
+	long at;
 
-	if (address == CALLEE_INDIRECT)
-		return false;
-	if (*known != address && sprint_symbol(name, address) && strstr(name, "+0x0/"))
-		*known = address;
-	return *known == address;
+	for (at = 0; at < DETOUR_REACH; at += DETOUR_STEP) {
+		if (copy_from_kernel_nofault(code, (void *)(address + at), sizeof(code)))
+			return false;
+		if (has_sti_and_jump(code, DETOUR_STEP, at))
+			return true;
+	}
+	return false;
+}
+
+/* The search is slow, so the last answers are kept. */
+bool x86_follows_detour(const struct pt_regs *regs)
+{
+	struct detour *known = this_cpu_ptr(&kprof_detours[hash_long(regs->ip, DETOUR_BITS)]);
+
+	if (known->address != regs->ip)
+		*known = (struct detour){ regs->ip, has_detour(regs->ip) };
+	return known->exists;
 }
 
 /*
@@ -77,11 +77,12 @@ static bool starts_function(unsigned long address)
  */
 bool x86_follows_call(const struct pt_regs *regs)
 {
+	unsigned long callee = arch_callee(regs->ip);
 	u8 code[STI_WINDOW + STI_OVERRUN] = {};
 
 	return !copy_from_kernel_nofault(code, (void *)(regs->ip - STI_WINDOW), STI_WINDOW) &&
 	       decode_inline_sti(code) == UNMASKED_MAYBE && !is_sti(code + STI_WINDOW - 1) &&
-	       starts_function(arch_callee(regs->ip));
+	       x86_is_in_function(callee, callee) && !x86_follows_detour(regs);
 }
 
 enum unmasked x86_unmasked_slowly(struct pt_regs *regs)
@@ -94,35 +95,4 @@ enum unmasked x86_unmasked_slowly(struct pt_regs *regs)
 	if (!HAVE_INLINE_STI)
 		return verdict;
 	return call_after_sti(regs) ? UNMASKED_YES : max(verdict, decode_inline_sti(code));
-}
-
-/* A thunk or a trampoline starts with a jump, a fence, a call into itself or call depth tracking. */
-static bool is_thunk(const u8 code[4])
-{
-	return code[0] == 0xe9 || code[code[0] == 0x41] == 0xff ||
-	       (code[0] == 0x0f && code[1] == 0xae) ||
-	       (code[0] == X86_CALL && !code[2] && !code[3]) ||
-	       (code[0] == 0x65 && code[2] == 0xc1);
-}
-
-unsigned long arch_callee(unsigned long return_address)
-{
-	struct {
-		u8 opcode;
-		s32 distance;
-	} __packed call;
-	unsigned long callee;
-	u8 code[4];
-
-	if (copy_from_kernel_nofault(&call, (void *)(return_address - sizeof(call)),
-				     sizeof(call)) ||
-	    call.opcode != X86_CALL)
-		return CALLEE_INDIRECT;
-	callee = return_address + call.distance;
-	if (compat_in_lock_functions(callee))
-		return callee;
-	if (!could_be_text(callee) ||
-	    copy_from_kernel_nofault(code, (void *)callee, sizeof(code)) || is_thunk(code))
-		return CALLEE_INDIRECT;
-	return callee;
 }

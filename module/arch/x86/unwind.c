@@ -6,6 +6,7 @@
 #include <asm/unwind.h>
 
 #include "arch/arch.h"
+#include "arch/x86/calls.h"
 
 #ifdef CONFIG_UNWINDER_ORC
 /* Starts at that frame's return, as unwind_start() would after some steps that no cache can serve. */
@@ -64,9 +65,20 @@ unsigned long arch_quick_caller(struct pt_regs *regs)
 #define next_frame(state, frames, cache) unwind_next_frame(state)
 #endif
 
+/* Returns whether there is room for more. */
+static bool add_unlinked_caller(struct frames *frames, struct pt_regs *regs, unsigned long next)
+{
+	unsigned long address = x86_unlinked_return(regs, next);
+
+	if (address)
+		frames->addresses[frames->depth++] = address - 1;
+	return frames->depth < frames->most;
+}
+
 bool arch_unwind_kernel(struct frames *frames, const struct stack_top *top,
 			struct arch_unwind_cache *cache)
 {
+	struct pt_regs *innermost = top->regs;
 	struct unwind_state state;
 
 	if (!top->frame || !start_at(&state, top->frame))
@@ -85,6 +97,10 @@ bool arch_unwind_kernel(struct frames *frames, const struct stack_top *top,
 		address = unwind_get_return_address(&state);
 		if (!address)
 			return false;
+		if (IS_ENABLED(CONFIG_UNWINDER_FRAME_POINTER) && innermost && !interrupted &&
+		    !add_unlinked_caller(frames, innermost, address))
+			return false;
+		innermost = interrupted;
 		frames->addresses[frames->depth++] = interrupted ? address : address - 1;
 		if (compat_unwind_at_entry(&state))
 			break;

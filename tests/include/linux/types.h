@@ -8,6 +8,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+typedef int8_t s8;
+typedef int32_t s32;
 typedef uint8_t u8;
 typedef uint32_t u32;
 typedef uint64_t u64;

@@ -8,7 +8,7 @@ stacks_like() {
 }
 
 test_stacks_lead_from_the_kernel_to_main() {
-	local start='mixed;_start;([^;]*;){2}main' entry='entry_SYSCALL_64[a-z_]*;do_syscall_64'
+	local start='mixed;_start;([^;]*;){2}main' entry='entry_SYSCALL_64[a-z_]*;do_syscall_64(;x64_sys_call)?'
 
 	has_config X86 || entry='el0t_64_sync;el0t_64_sync_handler;el0_svc;do_el0_svc(;el0_svc_common[^;]*|;invoke_syscall[^;]*)*'
 	load kprof

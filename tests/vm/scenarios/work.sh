@@ -133,8 +133,21 @@ test_the_sender_of_an_ipi_is_named_where_the_kernel_says() {
 	fi
 }
 
+# A 65th of that function runs after the section.
+test_a_section_that_unmasks_out_of_line_is_flagged() {
+	local spent
+
+	load kprof
+	load detour
+	kprof record -- sh -c 'echo 1000 >/sys/module/detour/parameters/run' 2>/dev/null
+	read -ra spent <<<"$(timings detour)"
+	assert_that "$(samples kprof.data --where kind=late --where symbol=detour_masked) * 1e9 / 997 > 0.95 * ${spent[0]} * 64 / 65" \
+		"its late samples"
+	assert_that "$(samples kprof.data --where kind=late --where symbol=detour_unmasked) < 5" "false ones"
+}
+
 test_a_holder_gets_its_critical_section() {
-	local spent stacks
+	local spent stacks others='_raw_spin_unlock.*'
 
 	load kprof
 	load holder
@@ -145,7 +158,9 @@ test_a_holder_gets_its_critical_section() {
 	assert_split rows 'holder:holder_calls holder:holder_jumps holder:holder_unlocked' "${spent[*]}"
 	assert_that "$(ticks rows 'holder:holder_(calls|jumps)') * 1e9 / 997 > 0.95 * (${spent[0]} + ${spent[1]})" "the holders' samples"
 	assert_that "$(ticks rows holder:holder_calls) * 1e9 / 997 > 0.95 * ${spent[0]}" "the holder's samples"
-	assert_that "$(ticks rows '_raw_spin_unlock.*|holder:set_run') < 30" "the helper's and the caller's samples"
+	# After an inline sti and a return, a tick that is only a little late stays with the caller.
+	has_config X86 && ! has_config PARAVIRT_XXL || others+='|holder:set_run'
+	assert_that "$(ticks rows "$others") < 30" "the helper's and the caller's samples"
 	echo "figure: the holders have $(percent "$(ticks rows 'holder:holder_(calls|jumps)') * 1e9 / 997" "${spent[0]} + ${spent[1]}")% of their time"
 	for stacks in '' -g; do
 		kprof record $stacks -- sh -c 'echo 300 >/sys/module/holder/parameters/run' 2>/dev/null

@@ -6,6 +6,7 @@
 
 static DEFINE_RAW_SPINLOCK(lock);
 static u64 spent[3];
+static unsigned long last_loops;
 
 static workload_function void holder_calls(unsigned long loops)
 {
@@ -14,7 +15,7 @@ static workload_function void holder_calls(unsigned long loops)
 	raw_spin_lock_irqsave(&lock, flags);
 	burn(loops);
 	raw_spin_unlock_irqrestore(&lock, flags);
-	burn(1);
+	WRITE_ONCE(last_loops, loops);
 }
 
 /* The compiler makes the last call a jump, unless the kernel has frame pointers. */

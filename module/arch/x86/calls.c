@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Reads the kernel's call instructions, to tell which function a return address came back from. */
+#include <linux/hash.h>
+#include <linux/kallsyms.h>
+#include <linux/pgtable.h>
+#include <linux/uaccess.h>
+#include <asm/e820/types.h>
+
+#include "arch/arch.h"
+#include "arch/x86/calls.h"
+
+#define PLACE_BITS 6
+#define LONGEST_FUNCTION SZ_16K
+
+/* The low half of an address, and above it that of its function's start. */
+static DEFINE_PER_CPU(u64[1 << PLACE_BITS], kprof_places);
+
+/* On i386, modules lie among the mappings of devices. */
+bool x86_could_be_text(unsigned long address)
+{
+#ifdef CONFIG_X86_64
+	return address >= __START_KERNEL_map + sizeof(u64) && address < MODULES_END;
+#else
+	unsigned int level;
+	const pte_t *entry =
+		address >= PAGE_OFFSET + ISA_END_ADDRESS + sizeof(u64) && address < VMALLOC_END ?
+			lookup_address(address, &level) :
+			NULL;
+
+	return entry && (pte_flags(*entry) & (_PAGE_PRESENT | _PAGE_NX | _PAGE_PCD | _PAGE_PWT)) ==
+				_PAGE_PRESENT;
+#endif
+}
+
+/* A look-up is slow, so the last that said yes are kept. */
+bool x86_is_in_function(unsigned long address, unsigned long start)
+{
+	u64 *known = this_cpu_ptr(&kprof_places[hash_long(address, PLACE_BITS)]);
+	u64 place = (u64)start << 32 | (u32)address;
+	char name[KSYM_SYMBOL_LEN], offset[sizeof("+0xffff/")];
+
+	if (start == CALLEE_INDIRECT || address - start >= LONGEST_FUNCTION)
+		return false;
+	if (*known == place)
+		return true;
+	sprint_symbol(name, address);
+	snprintf(offset, sizeof(offset), "+0x%lx/", address - start);
+	if (!strstr(name, offset))
+		return false;
+	*known = place;
+	return true;
+}
+
+/* A thunk or a trampoline starts with a jump, a fence, a call into itself or call depth tracking. */
+static bool is_thunk(const u8 code[4])
+{
+	return code[0] == X86_JMP || code[code[0] == 0x41] == 0xff ||
+	       (code[0] == 0x0f && code[1] == 0xae) ||
+	       (code[0] == X86_CALL && !code[2] && !code[3]) ||
+	       (code[0] == 0x65 && code[2] == 0xc1);
+}
+
+unsigned long arch_callee(unsigned long return_address)
+{
+	struct {
+		u8 opcode;
+		s32 distance;
+	} __packed call;
+	unsigned long callee;
+	u8 code[4];
+
+	if (copy_from_kernel_nofault(&call, (void *)(return_address - sizeof(call)),
+				     sizeof(call)) ||
+	    call.opcode != X86_CALL)
+		return CALLEE_INDIRECT;
+	callee = return_address + call.distance;
+	if (compat_in_lock_functions(callee))
+		return callee;
+	if (!x86_could_be_text(callee) ||
+	    copy_from_kernel_nofault(code, (void *)callee, sizeof(code)) || is_thunk(code))
+		return CALLEE_INDIRECT;
+	return callee;
+}
+
+/*
+ * With no frame, the return address is on top of the stack, or under a frame pointer that has just
+ * been pushed. With one, a word there that also comes from a call of this function is stale.
+ */
+unsigned long x86_unlinked_return(struct pt_regs *regs, unsigned long first_in_chain)
+{
+	unsigned long top[2], address, callee;
+
+	if (copy_from_kernel_nofault(top, (void *)regs->sp, sizeof(top)))
+		return 0;
+	address = top[top[0] == regs->bp];
+	if (address == first_in_chain || !x86_could_be_text(address))
+		return 0;
+	callee = arch_callee(address);
+	return callee != arch_callee(first_in_chain) && x86_is_in_function(regs->ip, callee) ?
+		       address :
+		       0;
+}

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Reads the kernel's call instructions, to tell which function a return address came back from. */
+#ifndef KPROF_ARCH_X86_CALLS_H
+#define KPROF_ARCH_X86_CALLS_H
+
+#include <linux/ptrace.h>
+
+/* Any other address could be a device's, which must not be read. */
+bool x86_could_be_text(unsigned long address);
+
+/* Whether a function starts at start, and holds address. Without kallsyms, none is known to. */
+bool x86_is_in_function(unsigned long address, unsigned long start);
+
+/* The return address of the function at regs if the chain of frame pointers lacks it, or 0. */
+unsigned long x86_unlinked_return(struct pt_regs *regs, unsigned long first_in_chain);
+
+#endif
