@@ -56,9 +56,9 @@ hotplug_loop() {
 
 # The real recorder is killed at any moment from before its start to after its first drain.
 kill_loop() {
-	local flags=(-g --wall --work) round
+	local flags=(--all) round
 
-	[ "$1" != pmu ] || flags=(-g --work)
+	[ "$1" != pmu ] || flags=(-g --work --locks --syscalls)
 	load_for_stress "$1"
 	start_audit read
 	start_audit reset

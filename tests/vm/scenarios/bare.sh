@@ -31,7 +31,7 @@ test_what_cannot_work_is_refused_with_the_reason() {
 	assert_fails 1 'needs a kernel with perf events.*timer' kprof start --source pmu
 	assert_fails 1 'needs an x86.*timer' kprof start --source nmi
 	assert_fails 1 'waits need a kernel with tracepoints' kprof record --wall -d 0.1
-	assert_fails 1 'tracepoints' kprof irq
+	assert_fails 1 'CONFIG_TRACEPOINTS' kprof irq
 	assert_eq "$(kprof status --json | jq -r '.rows[0].state')" sampling
 }
 

@@ -6,6 +6,7 @@
 . /kprof/tests/vm/causes.bash
 
 edu_cpu() {
+	has_config SMP || { echo 0 && return; }
 	cat "/proc/irq/$(awk '$NF == "edu" { print $1 + 0 }' /proc/interrupts)/effective_affinity_list"
 }
 

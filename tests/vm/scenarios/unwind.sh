@@ -142,11 +142,14 @@ test_moved_code_does_not_take_the_names_of_what_was_there() {
 }
 
 test_a_stack_that_is_not_whole_is_marked_and_counted_by_cause() {
+	local half
+
 	load kprof
 	kprof record -g -F 250 -- paths 400 too_large too_deep 2>/dev/null
 	assert_paths 'symbol=leaf' '.truncated.(;descend)+;leaf'
-	assert_near "$(stack_count truncated.memory)" 100 5 "samples beyond the copy"
-	assert_near "$(stack_count truncated.too_deep)" 100 5 "samples with too many frames"
+	half=$(($(samples kprof.data --where symbol=leaf --where symbol=descend) / 2))
+	assert_near "$(stack_count truncated.memory)" $half 5 "samples beyond the copy"
+	assert_near "$(stack_count truncated.too_deep)" $half 5 "samples with too many frames"
 	kprof status kprof.data >rows 2>notes
 	assert_has notes '[0-9]% of the busy samples have .truncated. stacks: .*memory [0-9.]+%.* too_deep [0-9.]+%'
 }
