@@ -59,10 +59,12 @@ TEST(another_kernel_unmasks_one_instruction_of_any_length_after_sti)
 		CODE("sti; mov %gs:64,%rax", "\xfb\x65\x48\x8b\x04\x25\x40\x00\x00\x00", YES),
 		CODE("sti; add $8,%rsp", "\xfb\x48\x83\xc4\x08", YES),
 		CODE("sti; movl $0,4(%rbx)", "\xfb\xc7\x43\x04\x00\x00\x00\x00", YES),
-		CODE("sti; testb $32,47(%r13)", "\xfb\x41\xf6\x45\x2f\x20", YES),
-		CODE("sti; testl $256,(%rbx)", "\xfb\xf7\x03\x00\x01\x00\x00", YES),
-		CODE("sti; movzbl 8(%rbx),%eax", "\xfb\x0f\xb6\x43\x08", YES),
-		CODE("sti; add $256,%rsp", "\xfb\x48\x81\xc4\x00\x01\x00\x00", YES),
+		CODE("jg .+256; sti; testb $32,47(%r13)", "\x00\xfb\x41\xf6\x45\x2f\x20", YES),
+		CODE("jg .+256; sti; testl $256,(%rbx)", "\x00\xfb\xf7\x03\x00\x01\x00\x00", YES),
+		CODE("je .+3; sti; movzbl 8(%rbx),%eax", "\x74\x01\xfb\x0f\xb6\x43\x08", YES),
+		CODE("sti; add $256,%rsp", "\xfb\x48\x81\xc4\x00\x01\x00\x00", MAYBE),
+		CODE("movzbl -5(%rbx),%edi; movzbl %al,%eax", "\x0f\xb6\x7b\xfb\x0f\xb6\xc0",
+		     MAYBE),
 		CODE("sti; not %al; pop %rbx", "\xfb\xf6\xd0\x5b", NO),
 		CODE("je .+3; sti; pop %rbx", "\x74\x01\xfb\x5b", YES),
 		CODE("call, whose callee may end in sti; ret", "\xe8\x10\x00\x00\x00", MAYBE),
@@ -79,13 +81,13 @@ TEST(another_kernel_unmasks_one_instruction_of_any_length_after_sti)
 
 TEST(a_jump_after_sti_leads_to_one_address)
 {
-	static const u8 code[32] = "\x90\xfb\xeb\xf0" /* sti; jmp .-14 */
+	static const u8 code[32] = "\x90\x90\x90\xfb\xeb\xf0" /* sti; jmp .-14 */
 				   "\xfb\xe9\x00\xff\xff\xff" /* sti; jmp .-251 */
-				   "\x90\xeb\xe0"; /* nop; jmp .-30 */
+				   "\x48\x89\xfb\xeb\xe0"; /* mov %rdi,%rbx; jmp .-30 */
 
 	for (long distance = 0; distance < 1024; distance++) {
 		set_context("%ld bytes back", distance);
-		ck_assert_int_eq(has_sti_and_jump(code, 16, distance),
+		ck_assert_int_eq(has_sti_and_jump(code + 2, 16, distance),
 				 distance == 12 || distance == 246);
 	}
 }

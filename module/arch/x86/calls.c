@@ -9,11 +9,11 @@
 #include "arch/arch.h"
 #include "arch/x86/calls.h"
 
-#define PLACE_BITS 6
+#define SIZE_BITS 7
 #define LONGEST_FUNCTION SZ_16K
 
-/* The low half of an address, and above it that of its function's start. */
-static DEFINE_PER_CPU(u64[1 << PLACE_BITS], kprof_places);
+/* The low half of a function's address, and above it the function's size. */
+static DEFINE_PER_CPU(u64[1 << SIZE_BITS], kprof_sizes);
 
 /* On i386, modules lie among the mappings of devices. */
 bool x86_could_be_text(unsigned long address)
@@ -32,23 +32,29 @@ bool x86_could_be_text(unsigned long address)
 #endif
 }
 
-/* A look-up is slow, so the last that said yes are kept. */
+/* 0 if no function starts there. */
+static noinline u32 look_up_size(unsigned long start)
+{
+	static const char entry[] = "+0x0/";
+	char name[KSYM_SYMBOL_LEN];
+	const char *place;
+
+	sprint_symbol(name, start);
+	place = strstr(name, entry);
+	return place ? simple_strtoul(place + strlen(entry), NULL, 16) : 0;
+}
+
+/* A look-up is slow, so the last answers are kept. */
 bool x86_is_in_function(unsigned long address, unsigned long start)
 {
-	u64 *known = this_cpu_ptr(&kprof_places[hash_long(address, PLACE_BITS)]);
-	u64 place = (u64)start << 32 | (u32)address;
-	char name[KSYM_SYMBOL_LEN], offset[sizeof("+0xffff/")];
+	u64 *slot = this_cpu_ptr(&kprof_sizes[hash_long(start, SIZE_BITS)]);
+	u64 known = *slot;
 
 	if (start == CALLEE_INDIRECT || address - start >= LONGEST_FUNCTION)
 		return false;
-	if (*known == place)
-		return true;
-	sprint_symbol(name, address);
-	snprintf(offset, sizeof(offset), "+0x%lx/", address - start);
-	if (!strstr(name, offset))
-		return false;
-	*known = place;
-	return true;
+	if ((u32)known != (u32)start)
+		*slot = known = (u64)look_up_size(start) << 32 | (u32)start;
+	return address - start < known >> 32;
 }
 
 /* A thunk or a trampoline starts with a jump, a fence, a call into itself or call depth tracking. */

@@ -41,27 +41,45 @@ static inline unsigned int operand_length(const u8 *modrm)
 	return 1 + sib + (mode == 2 || (!mode && (modrm[sib] & 7) == 5) ? 4 : 0);
 }
 
+static inline const u8 *skip_prefixes(const u8 *at)
+{
+	at += (*at | 1) == 0x65; /* %fs or %gs */
+	return at + ((*at & 0xf0) == 0x40);
+}
+
 /* For the few kinds of instruction that compilers put after nearly every sti; otherwise 0. */
 static inline unsigned int length_of(const u8 *start)
 {
-	const u8 *at = start + ((*start | 1) == 0x65); /* %fs or %gs */
-	u8 opcode;
+	const u8 *at = skip_prefixes(start);
+	u8 opcode = *at++;
 
-	at += (*at & 0xf0) == 0x40;
-	opcode = *at++;
 	if ((opcode & 0xf0) == 0x50 || opcode == 0xc9)
 		return at - start;
 	if ((opcode & 0xf8) == 0xb8)
 		return at - start + 4;
 	if (has_plain_operands(opcode) || opcode == 0xff)
 		return at - start + operand_length(at);
-	if (opcode == 0x0f && (*at & 0xf6) == 0xb6) /* movzx and movsx */
-		return at + 1 - start + operand_length(at + 1);
-	if (has_byte_immediate(opcode) || (opcode == 0xf6 && !(*at & 0x38))) /* that is testb */
-		return at - start + operand_length(at) + 1;
-	if (opcode == 0x81 || opcode == 0xc7 || (opcode == 0xf7 && !(*at & 0x38)))
-		return at - start + operand_length(at) + 4;
+	if (has_byte_immediate(opcode) || opcode == 0xc7)
+		return at - start + operand_length(at) + (opcode == 0xc7 ? 4 : 1);
 	return 0;
+}
+
+/* Likewise for movzx, movsx, and tests and arithmetic with an immediate. These follow few. */
+static inline unsigned int length_of_rarer(const u8 *start)
+{
+	const u8 *at = skip_prefixes(start);
+	u8 opcode = *at++;
+
+	if (opcode == 0x0f && (*at & 0xf6) == 0xb6)
+		return at + 1 - start + operand_length(at + 1);
+	if (opcode == 0x81 || ((opcode | 1) == 0xf7 && !(*at & 0x38)))
+		return at - start + operand_length(at) + (opcode == 0xf6 ? 1 : 4);
+	return 0;
+}
+
+static inline bool follows_short_jump(const u8 *at)
+{
+	return at[-2] == X86_SHORT_JMP || (at[-2] & 0xf0) == 0x70;
 }
 
 /* The same byte is a ModRM, as in mov %rdi,%rbx or movzbl %bl,%edi. It reads two bytes back. */
@@ -82,17 +100,29 @@ static inline bool is_sti(const u8 *at)
 /* Without paravirtualisation, the compiler puts what it likes after an sti. */
 static inline enum unmasked decode_inline_sti(const u8 code[STI_WINDOW + STI_OVERRUN])
 {
-	unsigned int i;
-
-	for (i = 2; i < STI_WINDOW - 1; i++)
-		if (is_sti(code + i) && i + 1 + length_of(code + i + 1) == STI_WINDOW)
-			return UNMASKED_YES;
-
+	const u8 *at, *end = code + STI_WINDOW;
 	/* A callee may have returned straight after its sti. */
-	return code[STI_WINDOW - CALL_LENGTH] == X86_CALL ? UNMASKED_MAYBE : UNMASKED_NO;
+	bool maybe = end[-CALL_LENGTH] == X86_CALL;
+
+	for (at = code + 2; at < end - 1; at++) {
+		if (!is_sti(at))
+			continue;
+		if (at + 1 + length_of(at + 1) == end)
+			return UNMASKED_YES;
+		if (at + 1 + length_of_rarer(at + 1) != end)
+			continue;
+		/* Elsewhere, the byte is more often an offset of -5, or the end of a mask. */
+		if (!at[-1] || (at[-2] == X86_JE && at[-1] == 1))
+			return UNMASKED_YES;
+		maybe = true;
+	}
+	return maybe ? UNMASKED_MAYBE : UNMASKED_NO;
 }
 
-/* Whether an sti among these bytes is followed by a jump to the address that far before them. */
+/*
+ * Whether an sti among these bytes is followed by a jump to the address that far before them.
+ * It reads two bytes back.
+ */
 static inline bool has_sti_and_jump(const u8 *code, size_t bytes, long distance)
 {
 	const u8 *at, *end = code + bytes;
@@ -101,6 +131,8 @@ static inline bool has_sti_and_jump(const u8 *code, size_t bytes, long distance)
 		long back = -distance - (at - code);
 		s32 near = at[2] | at[3] << 8 | at[4] << 16 | (u32)at[5] << 24;
 
+		if (!is_sti(at) && !follows_short_jump(at))
+			continue;
 		if ((at[1] == X86_SHORT_JMP && (s8)at[2] == back - 3) ||
 		    (at[1] == X86_JMP && near == back - 6))
 			return true;

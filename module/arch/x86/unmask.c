@@ -49,13 +49,13 @@ struct pt_regs *x86_back_to_call(struct pt_regs *regs, struct pt_regs *copy)
 /* Compilers move a conditional sti to the end of its function, and jump back from there. */
 static bool has_detour(unsigned long address)
 {
-	u8 code[DETOUR_STEP + STI_OVERRUN];
+	u8 code[2 + DETOUR_STEP + STI_OVERRUN];
 	long at;
 
 	for (at = 0; at < DETOUR_REACH; at += DETOUR_STEP) {
-		if (copy_from_kernel_nofault(code, (void *)(address + at), sizeof(code)))
+		if (copy_from_kernel_nofault(code, (void *)(address + at - 2), sizeof(code)))
 			return false;
-		if (has_sti_and_jump(code, DETOUR_STEP, at))
+		if (has_sti_and_jump(code + 2, DETOUR_STEP, at))
 			return true;
 	}
 	return false;
