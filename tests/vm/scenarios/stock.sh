@@ -28,11 +28,12 @@ check_program() {
 # process's mappings across an exec, and then misplaces libc's tables. So the program starts first.
 check_against_perf() {
 	hide_debug_files
-	$STOCK/run "$1" 7 &
+	setsid $STOCK/run "$1" 120 &
 	sleep 1.5
 	perf record -q -a -e cpu-clock -F 499 -m 8M --call-graph dwarf,32768 -o perf.data -- \
 		kprof record -g -d 3 2>/dev/null
-	wait
+	pkill -KILL -s $!
+	wait 2>/dev/null
 	kprof export --format folded --where "process=$1" --where context=user -o ours 2>/dev/null
 	perf script -i perf.data --no-inline --comms "$1" -F ip,sym,dso >theirs 2>/dev/null
 	rm perf.data
