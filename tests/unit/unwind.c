@@ -37,9 +37,11 @@ TEST(derived_rules_agree_with_the_c_librarys_tables)
 	struct text text;
 	Dl_info library;
 
+	if (sizeof(long) != 8)
+		skip("a 32-bit C library has no such tables");
 	ck_assert(dladdr(stdout, &library) && binary_open(&file, library.dli_fname));
 	machine = machine_of(file.header.e_machine);
-	if (!machine || machine->word_size != 8)
+	if (!machine)
 		skip("this machine's code is not decoded");
 	section = binary_section(&file, ".text");
 	text = (struct text){ machine->number == EM_X86_64 ? &x86_decoder : &arm64_decoder,

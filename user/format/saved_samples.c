@@ -141,8 +141,12 @@ static uint32_t work_text(struct encoder *encoder, const struct sample *sample)
 /* Frees the text. */
 static uint8_t *put_label(uint8_t *at, struct encoder *encoder, const char *key, char *text)
 {
-	if (*text)
-		at = put_text_label(at, encoder_text(encoder, key), encoder_text(encoder, text));
+	if (*text) {
+		/* Apart, since compilers evaluate arguments in either order. */
+		uint32_t key_text = encoder_text(encoder, key);
+
+		at = put_text_label(at, key_text, encoder_text(encoder, text));
+	}
 	free(text);
 	return at;
 }
