@@ -31,7 +31,7 @@ check_against_perf() {
 	setsid $STOCK/run "$1" 120 &
 	sleep 1.5
 	perf record -q -a -e cpu-clock -F 499 -m 8M --call-graph dwarf,32768 -o perf.data -- \
-		kprof record -g -d 3 2>/dev/null
+		kprof record -g -d 3
 	pkill -KILL -s $!
 	wait 2>/dev/null
 	kprof export --format folded --where "process=$1" --where context=user -o ours 2>/dev/null

@@ -166,7 +166,8 @@ int main(int argc, char **argv)
 
 	REQUIRE(!load());
 	device = open(DEVICE, O_RDWR);
-	fullest_recording(device, &config);
+	while (!(config.flags & KPROF_CONFIG_LOCKS))
+		fullest_recording(device, &config);
 	fail_run_requests();
 	FAIL_IN_TURN(open_and_read);
 	FAIL_IN_TURN(get_state);
