@@ -139,7 +139,9 @@ static int slow_path_begins(struct kretprobe_instance *instance, struct pt_regs 
 	const struct kretprobe *probe = compat_kretprobe_of(instance);
 	struct probed_wait *wait = (void *)instance->data;
 	struct lock_request request = { .top = { current, regs, .at_entry = true } };
+	unsigned long address = instruction_pointer(regs);
 	const struct slow_path *path;
+	bool begun;
 
 	if (!probe)
 		return 1;
@@ -152,7 +154,12 @@ static int slow_path_begins(struct kretprobe_instance *instance, struct pt_regs 
 		return 1;
 	}
 	*wait = (struct probed_wait){ request.lock, path->type };
-	return !wait_begins(&request);
+
+	/* On x86 it is one byte on, where the unwinder would take a first push to have run. */
+	instruction_pointer_set(regs, (unsigned long)probe->kp.addr);
+	begun = wait_begins(&request);
+	instruction_pointer_set(regs, address);
+	return !begun;
 }
 
 static int slow_path_ends(struct kretprobe_instance *instance, struct pt_regs *regs)

@@ -66,9 +66,11 @@ unsigned long arch_quick_caller(struct pt_regs *regs)
 #endif
 
 /* Returns whether there is room for more. */
-static bool add_unlinked_caller(struct frames *frames, struct pt_regs *regs, unsigned long next)
+static bool add_unlinked_caller(struct frames *frames, struct pt_regs *regs, bool at_entry,
+				unsigned long next)
 {
-	unsigned long address = x86_unlinked_return(regs, next);
+	unsigned long address = at_entry ? READ_ONCE_NOCHECK(*(unsigned long *)regs->sp) :
+					   x86_unlinked_return(regs, next);
 
 	if (address)
 		frames->addresses[frames->depth++] = address - 1;
@@ -98,7 +100,8 @@ bool arch_unwind_kernel(struct frames *frames, const struct stack_top *top,
 		if (!address)
 			return false;
 		if (IS_ENABLED(CONFIG_UNWINDER_FRAME_POINTER) && innermost && !interrupted &&
-		    !add_unlinked_caller(frames, innermost, address))
+		    !add_unlinked_caller(frames, innermost, top->at_entry && innermost == top->regs,
+					 address))
 			return false;
 		innermost = interrupted;
 		frames->addresses[frames->depth++] = interrupted ? address : address - 1;

@@ -19,7 +19,9 @@ test_a_handler_that_times_itself_gets_its_share() {
 	! has_config PREEMPT_RT || handler_ns=$(cut -d ' ' -f 1 "/proc/$(pgrep 'irq/.*-edu')/schedstat")
 	assert_near "$(percent "$(irq_sum total_ns '.handler == "edu:edu_interrupt"')" "$run_ns")" \
 		"$(percent "$handler_ns" "$run_ns")" 2 "edu_interrupt, timed"
-	assert_eq "$(irq_sum count '.name == "edu" and .handler == "edu:edu_interrupt" and .cpu == "0"')" "$count" interrupts
+	assert_eq "$(irq_sum count '.name == "edu" and .handler == "edu:edu_interrupt"')" "$count" interrupts
+	# On x86, an IRQ moves only once it has come again on its old CPU.
+	assert_that "$(irq_sum count '.name == "edu" and .cpu == "0"') >= $count - 1" "interrupts on CPU 0"
 	[ "$(nproc)" = 1 ] || assert_has notes '\(edu\) loads CPU 0 alone'
 	assert_audit_balances
 }

@@ -23,7 +23,7 @@ is_named() {
 	case $1 in
 	tasklet) grep -q __tracepoint_tasklet_entry "$MAP" || grep -q __traceiter_tasklet_entry /proc/kallsyms ;;
 	ipi) [ "$(nproc)" -gt 1 ] && has_config KPROBES ;;
-	irq_work) has_config KPROBES ;;
+	irq_work) has_config KPROBES && ! has_config CC_IS_CLANG ;;
 	esac
 }
 
@@ -139,7 +139,7 @@ test_a_section_that_unmasks_out_of_line_is_flagged() {
 
 	load kprof
 	load detour
-	kprof record -- sh -c 'echo 1000 >/sys/module/detour/parameters/run' 2>/dev/null
+	kprof record -- sh -c 'echo 4000 >/sys/module/detour/parameters/run' 2>/dev/null
 	read -ra spent <<<"$(timings detour)"
 	assert_that "$(samples kprof.data --where kind=late --where symbol=detour_masked) * 1e9 / 997 > 0.95 * ${spent[0]} * 64 / 65" \
 		"its late samples"

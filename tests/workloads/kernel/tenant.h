@@ -26,7 +26,8 @@ static void run(u64 end)
 	}
 }
 
-static int __init TENANT_INIT(void)
+/* Clang would keep only its alias, init_module. */
+static int __init __used TENANT_INIT(void)
 {
 	while (spent[0] < (u64)init_ms * NSEC_PER_MSEC)
 		TIMED(spent[0], burn(200000));
