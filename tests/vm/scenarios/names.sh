@@ -76,11 +76,16 @@ test_two_modules_in_turn_at_one_address_keep_their_own_samples() {
 		"$(sum_of first 2) $(sum_of second 2)"
 }
 
+# Clang keeps only the function's alias.
+first_init() {
+	has_config CC_IS_CLANG && echo first:init_module || echo first:first_init
+}
+
 test_freed_init_text_keeps_its_samples() {
 	load kprof hz=4001
 	until_sampled 4500 '(first|second):.*' take_turns 200
 	kprofread >rows
-	assert_split rows 'first:first_init first:first_work second:second_work' \
+	assert_split rows "$(first_init) first:first_work second:second_work" \
 		"$(sum_of first 1) $(sum_of first 2) $(sum_of second 2)"
 }
 
@@ -88,7 +93,7 @@ test_a_module_whose_init_fails_keeps_its_samples() {
 	load kprof
 	assert_fails 1 'No such device' load first init_ms=300 fail_init=1
 	kprofread >rows
-	assert_that "$(ticks rows first:first_init) > 100" "samples in the failed init"
+	assert_that "$(ticks rows "$(first_init)") > 100" "samples in the failed init"
 }
 
 test_a_stripped_module_gets_no_false_name() {

@@ -135,14 +135,14 @@ test_the_sender_of_an_ipi_is_named_where_the_kernel_says() {
 
 # A 65th of that function runs after the section.
 test_a_section_that_unmasks_out_of_line_is_flagged() {
-	local spent
+	local masked
 
 	load kprof
 	load detour
 	kprof record -- sh -c 'echo 4000 >/sys/module/detour/parameters/run' 2>/dev/null
-	read -ra spent <<<"$(timings detour)"
-	assert_that "$(samples kprof.data --where kind=late --where symbol=detour_masked) * 1e9 / 997 > 0.95 * ${spent[0]} * 64 / 65" \
-		"its late samples"
+	masked=$(samples kprof.data --where symbol=detour_masked)
+	assert_that "$masked > 1500" "its samples"
+	assert_near "$(percent "$(samples kprof.data --where kind=late --where symbol=detour_masked)" "$masked")" 98.5 3 "the late ones"
 	assert_that "$(samples kprof.data --where kind=late --where symbol=detour_unmasked) < 5" "false ones"
 }
 

@@ -26,8 +26,7 @@ static void run(u64 end)
 	}
 }
 
-/* Clang would keep only its alias, init_module. */
-static int __init __used TENANT_INIT(void)
+static int __init TENANT_INIT(void)
 {
 	while (spent[0] < (u64)init_ms * NSEC_PER_MSEC)
 		TIMED(spent[0], burn(200000));
