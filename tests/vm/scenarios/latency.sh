@@ -92,7 +92,7 @@ test_a_drain_at_its_end_changes_neither_a_section_nor_a_pause() {
 test_a_wake_up_behind_a_real_time_thread_is_a_latency() {
 	load kprof
 	load split
-	kprof record --wall -- taskset -c 0 bash -c 'chrt -f 1 relay napper 20 10000 >/dev/null & sleep 0.1
+	kprof record --wall -- taskset -c 0 bash -c 'chrt -f 1 relay napper 100 10000 >/dev/null & sleep 0.3
 		chrt -f 2 bash -c "echo 200 >/sys/module/split/parameters/run"; wait' 2>/dev/null
 	kprof latency --json 2>/dev/null | jq '.rows |= map(select(.site == "napper"))' >latency.json
 	assert_eq "$(worst type cpu)" 'wakeup 0'

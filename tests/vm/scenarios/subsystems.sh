@@ -33,9 +33,13 @@ test_loopback_tcp_is_tcp_and_copies() {
 }
 
 test_nvme_reads_are_the_driver_and_the_block_layer() {
+	local least=10
+
+	# There, each interrupt also costs two context switches.
+	! has_config PREEMPT_RT || least=5
 	load_nvme
 	profile nvme dd if="$DISK" of=/dev/null bs=4k iflag=direct count=10000 status=none
-	assert_that "$(of_busy nvme) > 10 && $(of_busy block) > 10" "nvme and block"
+	assert_that "$(of_busy nvme) > $least && $(of_busy block) > 10" "nvme and block"
 }
 
 test_forks_are_memory_management() {

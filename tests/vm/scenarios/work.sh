@@ -127,7 +127,8 @@ test_the_sender_of_an_ipi_is_named_where_the_kernel_says() {
 		assert_eq "$(kprof work --senders --json 2>/dev/null | jq -c '.rows[] | select(.function == "deferred_ipi") | [.sender, .cpu, .count]')" \
 			"[\"sh\",\"0\",$(</sys/module/deferred/parameters/rounds)]"
 	elif has_config ARM64; then
-		assert_that "$(kprof work --senders --json 2>/dev/null | jq '[.rows[] | select(.function == "call_function" and .sender == "sh").count] | add') >= $(</sys/module/deferred/parameters/rounds)"
+		# A call that finds another in the queue shares its IPI.
+		assert_that "$(kprof work --senders --json 2>/dev/null | jq '[.rows[] | select(.function == "call_function" and .sender == "sh").count] | add') >= 0.97 * $(</sys/module/deferred/parameters/rounds)"
 	else
 		assert_fails 1 'does not say who sends' kprof work --senders
 	fi
