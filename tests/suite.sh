@@ -85,7 +85,7 @@ run_and_count() {
 
 	passed=$(grep -c ^PASS "$results") failed=$(grep -c ^FAIL "$results")
 	echo
-	grep ^FAIL "$results"
+	awk '!/^    / { failed = /^FAIL/ } failed' "$results"
 	echo "$passed passed, $failed failed, $(grep -c ^SKIP "$results") skipped"
 	[ "$failed" = 0 ] && [ "$passed" -gt 0 ]
 }

@@ -19,10 +19,9 @@ fight_until_sampled() {
 test_an_idle_sender_shows_spinning_holding_and_unlocked_time() {
 	load fight
 	undisturbed with_a_prompt_sender fight_until_sampled
-	kprofread -p dump >rows 2>warnings
+	kprofread -p dump >rows
 	TOLERANCE=5 assert_split rows '.*spin_lock.* fight:fight_holding fight:fight_unlocked' \
 		"$(timings fight | cut -d ' ' -f 1-3)"
-	assert_lacks warnings biased
 }
 
 test_a_sender_in_the_fight_earns_a_warning() {

@@ -2,10 +2,11 @@
 # shellcheck shell=bash
 # kprof annotate on the running kernel and its modules, with no file of either.
 
-# listing ARGUMENT...: the addresses and mnemonics of the sampled instructions.
+# listing ARGUMENT...: the addresses of the sampled instructions, and the mnemonics of the hot ones.
+# A function's entry and return differ from the file's, since the kernel patches them.
 listing() {
 	kprof annotate --json "$@" 2>/dev/null |
-		jq -c '[.rows[] | select(.samples > 0) | [.type, .address, (.instruction | split(" ")[0])]]'
+		jq -c '[.rows[] | select(.samples > 0) | [.type, .address, (select(.samples > 20).instruction | split(" ")[0])]]'
 }
 
 record_planted() {

@@ -89,14 +89,18 @@ test_a_drain_at_its_end_changes_neither_a_section_nor_a_pause() {
 }
 
 # On PREEMPT_RT, only the timer of a real-time thread wakes it straight from the interrupt.
+# The shell wakes a sleeper of lower priority and then keeps the CPU. It starts no program in between:
+# that may block, and the sleeper would then be preempted, which is no wake-up.
 test_a_wake_up_behind_a_real_time_thread_is_a_latency() {
 	load kprof
 	load split
-	kprof record --wall -- taskset -c 0 bash -c 'chrt -f 1 relay napper 100 10000 >/dev/null & sleep 0.3
-		chrt -f 2 bash -c "echo 200 >/sys/module/split/parameters/run"; wait' 2>/dev/null
+	# shellcheck disable=SC2016
+	kprof record --wall -- taskset -c 0 chrt -f 2 bash -c 'coproc chrt -f 1 relay napper
+		echo >&${COPROC[1]}; read -u ${COPROC[0]}; sleep 0.1
+		echo >&${COPROC[1]}; echo 200 >/sys/module/split/parameters/run; read -u ${COPROC[0]}' 2>/dev/null
 	kprof latency --json 2>/dev/null | jq '.rows |= map(select(.site == "napper"))' >latency.json
 	assert_eq "$(worst type cpu)" 'wakeup 0'
-	assert_that "$(worst max_ns) > 180e6 && $(worst max_ns) < 300e6" "the delay"
+	assert_that "$(worst max_ns) > 200e6 && $(worst max_ns) < 230e6" "the delay"
 }
 
 # chief_waker PROCESS: without its number, and with its percentage of that program's sleep.

@@ -9,12 +9,14 @@ cpu_field() {
 	kprof status --json 2>/dev/null | jq -r ".rows[] | select(.cpu == \"$1\") | .$2"
 }
 
+# The sender is idle. Only a counted clock keeps the host from pausing it with interrupts off.
 test_nmis_see_a_function_that_runs_with_interrupts_off() {
 	load masked
 	load kprof source=nmi hz=4001
 	until_sampled 5000 'masked:.*_work' on_cpu 0 work masked 1500
-	kprofread >rows
+	kprofread >rows 2>warnings
 	assert_split rows 'masked:masked_work masked:open_work' "$(timings masked | cut -d ' ' -f 1,2)"
+	assert_lacks warnings biased
 	assert_eq "$(cpu_field 0 source) $(cpu_field 0 nmi)" 'nmi true'
 	assert_audit_balances
 }

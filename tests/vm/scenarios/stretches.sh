@@ -57,12 +57,17 @@ units() {
 }
 
 test_units_are_the_kernels_own_counts() {
+	local counted
+
 	load_nvme
+	# Linux 6.1 counts a multipath disk's I/O only on the path, as in nvme0c0n1.
+	counted=/dev/nvme0c0${DISK#/dev/nvme0}
+	grep -q " ${counted##*/} " /proc/diskstats || counted=$DISK
 	load kprof
 	# shellcheck disable=SC2016
 	kprof record --syscalls -- sh -c 'dd if=$DISK of=/dev/null bs=8k iflag=direct count=500 status=none
 		/busybox ping -q -A -c 50 127.0.0.1; taskset -c 0 pingpong 5000; dd if=/dev/zero of=/dev/null bs=1 count=100000 status=none' >/dev/null 2>&1
-	assert_eq "$(units "ios:${DISK##*/}") $(units "bytes:${DISK##*/}") $(units packets:lo)" '500 4096000 100'
+	assert_eq "$(units "ios:${counted##*/}") $(units "bytes:${counted##*/}") $(units packets:lo)" '500 4096000 100'
 	assert_near "$(units 'irqs:nvme0q*')" 500 1 "interrupts"
 	assert_that "$(units switches) >= 10000 && $(units switches) < 14000" "$(units switches) switches"
 	assert_that "$(units syscalls) >= 221000 && $(units syscalls) < 226000" "$(units syscalls) system calls"
