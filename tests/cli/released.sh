@@ -24,6 +24,10 @@ test_a_dump_of_version_1() {
 	assert_as_released version-1.dump
 }
 
+test_a_dump_with_latencies() {
+	assert_as_released latency.dump
+}
+
 test_a_saved_profile_of_version_1() {
 	assert_as_released version-1.data
 }
