@@ -10,6 +10,7 @@
 #include <linux/suspend.h>
 #include <linux/workqueue.h>
 
+#include "arch/arch.h"
 #include "core/control.h"
 #include "symbols/modules.h"
 
@@ -91,6 +92,7 @@ static int module_changed(struct notifier_block *block, unsigned long state, voi
 	mutex_lock(&kprof_lock);
 	run_flush_for_module(active()->run);
 	modules_update(mod, state);
+	arch_text_changed();
 	mutex_unlock(&kprof_lock);
 	return NOTIFY_OK;
 }

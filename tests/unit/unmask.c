@@ -91,3 +91,23 @@ TEST(a_jump_after_sti_leads_to_one_address)
 				 distance == 12 || distance == 246);
 	}
 }
+
+TEST(a_jump_after_sti_is_found_though_what_precedes_looks_like_an_opcode)
+{
+	static const struct example examples[] = {
+		CODE("addl $1,0x190(%rcx)", "\x83\x81\x90\x01\x00\x00\x01", YES),
+		CODE("mov %rcx,0x30(%rax)", "\x48\x89\x48\x30", YES),
+		CODE("ud2", "\x0f\x0b", YES),
+		CODE("je .+0x3b", "\x74\x39", YES),
+		CODE("the start of add %rdi,%rbx", "\x48\x01", NO),
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(examples); i++) {
+		u8 code[32] = { [8] = X86_STI, X86_SHORT_JMP, (u8)-23 };
+
+		set_context("%s", examples[i].assembly);
+		memcpy(code + 8 - examples[i].size, examples[i].bytes, examples[i].size);
+		ck_assert_int_eq(has_sti_and_jump(code + 2, 16, 14),
+				 examples[i].answer == UNMASKED_YES);
+	}
+}

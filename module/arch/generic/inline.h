@@ -58,4 +58,8 @@ static inline bool arch_unmasked_in_callee(const struct pt_regs *regs)
 	return false;
 }
 
+static inline void arch_text_changed(void)
+{
+}
+
 #endif

@@ -12,8 +12,14 @@
 #define SIZE_BITS 7
 #define LONGEST_FUNCTION SZ_16K
 
-/* The low half of a function's address, and above it the function's size. */
-static DEFINE_PER_CPU(u64[1 << SIZE_BITS], kprof_sizes);
+/* An NMI may come between the two stores, so the tag is in both. A mix then reads as too long. */
+struct known_size {
+	u32 tag, size_xor_tag;
+};
+
+static DEFINE_PER_CPU(struct known_size[1 << SIZE_BITS], kprof_sizes);
+
+u32 x86_text_epoch;
 
 /* On i386, modules lie among the mappings of devices. */
 bool x86_could_be_text(unsigned long address)
@@ -47,14 +53,18 @@ static noinline u32 look_up_size(unsigned long start)
 /* A look-up is slow, so the last answers are kept. */
 bool x86_is_in_function(unsigned long address, unsigned long start)
 {
-	u64 *slot = this_cpu_ptr(&kprof_sizes[hash_long(start, SIZE_BITS)]);
-	u64 known = *slot;
+	struct known_size *slot = this_cpu_ptr(&kprof_sizes[hash_long(start, SIZE_BITS)]);
+	u32 tag = hash_32(start, 32) + READ_ONCE(x86_text_epoch);
+	u32 size = READ_ONCE(slot->size_xor_tag) ^ tag;
 
 	if (start == CALLEE_INDIRECT || address - start >= LONGEST_FUNCTION)
 		return false;
-	if ((u32)known != (u32)start)
-		*slot = known = (u64)look_up_size(start) << 32 | (u32)start;
-	return address - start < known >> 32;
+	if (READ_ONCE(slot->tag) != tag || size > LONGEST_FUNCTION) {
+		size = min_t(u32, look_up_size(start), LONGEST_FUNCTION);
+		WRITE_ONCE(slot->tag, tag);
+		WRITE_ONCE(slot->size_xor_tag, size ^ tag);
+	}
+	return address - start < size;
 }
 
 /* A thunk or a trampoline starts with a jump, a fence, a call into itself or call depth tracking. */
@@ -105,4 +115,15 @@ unsigned long x86_unlinked_return(struct pt_regs *regs, unsigned long first_in_c
 	return callee != arch_callee(first_in_chain) && x86_is_in_function(regs->ip, callee) ?
 		       address :
 		       0;
+}
+
+/* Another return probe, or the graph tracer, may have put its trampoline there. No call precedes that. */
+unsigned long x86_return_at_entry(struct pt_regs *regs)
+{
+	unsigned long address = READ_ONCE_NOCHECK(*(unsigned long *)regs->sp);
+	u8 opcode;
+
+	if (!x86_could_be_text(address) || get_kernel_nofault(opcode, (u8 *)address - CALL_LENGTH))
+		return 0;
+	return opcode == X86_CALL ? address : 0;
 }

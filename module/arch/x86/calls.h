@@ -14,4 +14,7 @@ bool x86_is_in_function(unsigned long address, unsigned long start);
 /* The return address of the function at regs if the chain of frame pointers lacks it, or 0. */
 unsigned long x86_unlinked_return(struct pt_regs *regs, unsigned long first_in_chain);
 
+/* That of a function of which nothing has run, or 0. */
+unsigned long x86_return_at_entry(struct pt_regs *regs);
+
 #endif

@@ -43,6 +43,14 @@ struct pt_regs *x86_back_to_call(struct pt_regs *regs, struct pt_regs *copy);
 bool x86_follows_call(const struct pt_regs *regs);
 bool x86_follows_detour(const struct pt_regs *regs);
 
+/* Part of the key of each answer that is kept. */
+extern u32 x86_text_epoch;
+
+static inline void arch_text_changed(void)
+{
+	WRITE_ONCE(x86_text_epoch, x86_text_epoch + 1);
+}
+
 /* The page that was being executed can be read with no care for faults. */
 static __always_inline enum unmasked arch_unmasked(struct pt_regs *regs)
 {

@@ -82,7 +82,15 @@ static inline bool follows_short_jump(const u8 *at)
 	return at[-2] == X86_SHORT_JMP || (at[-2] & 0xf0) == 0x70;
 }
 
-/* The same byte is a ModRM, as in mov %rdi,%rbx or movzbl %bl,%edi. It reads two bytes back. */
+/* The byte of an sti as the ModRM of a mov, a cmp or 64-bit arithmetic. It reads two bytes back. */
+static inline bool is_common_modrm(const u8 *at)
+{
+	if (at[-1] == 0x89 || at[-1] == 0x39)
+		return true;
+	return (at[-2] & 0xf0) == 0x40 && (at[-1] == 0x01 || at[-1] == 0x29 || at[-1] == 0x63);
+}
+
+/* False wherever it could be a ModRM, as in movzbl %bl,%edi. It reads two bytes back. */
 static inline bool is_sti(const u8 *at)
 {
 	static const u8 others[] = { 0x63, 0x81, 0xb6, 0xb7, 0xbe, 0xbf, 0xc1, 0xd1, 0xf7 };
@@ -131,7 +139,7 @@ static inline bool has_sti_and_jump(const u8 *code, size_t bytes, long distance)
 		long back = -distance - (at - code);
 		s32 near = at[2] | at[3] << 8 | at[4] << 16 | (u32)at[5] << 24;
 
-		if (!is_sti(at) && !follows_short_jump(at))
+		if (is_common_modrm(at) && !follows_short_jump(at))
 			continue;
 		if ((at[1] == X86_SHORT_JMP && (s8)at[2] == back - 3) ||
 		    (at[1] == X86_JMP && near == back - 6))

@@ -12,6 +12,7 @@
 
 struct detour {
 	unsigned long address;
+	u32 text_epoch;
 	bool exists;
 };
 
@@ -65,9 +66,10 @@ static bool has_detour(unsigned long address)
 bool x86_follows_detour(const struct pt_regs *regs)
 {
 	struct detour *known = this_cpu_ptr(&kprof_detours[hash_long(regs->ip, DETOUR_BITS)]);
+	u32 epoch = READ_ONCE(x86_text_epoch);
 
-	if (known->address != regs->ip)
-		*known = (struct detour){ regs->ip, has_detour(regs->ip) };
+	if (known->address != regs->ip || known->text_epoch != epoch)
+		*known = (struct detour){ regs->ip, epoch, has_detour(regs->ip) };
 	return known->exists;
 }
 

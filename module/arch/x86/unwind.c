@@ -69,8 +69,8 @@ unsigned long arch_quick_caller(struct pt_regs *regs)
 static bool add_unlinked_caller(struct frames *frames, struct pt_regs *regs, bool at_entry,
 				unsigned long next)
 {
-	unsigned long address = at_entry ? READ_ONCE_NOCHECK(*(unsigned long *)regs->sp) :
-					   x86_unlinked_return(regs, next);
+	unsigned long address =
+		at_entry ? x86_return_at_entry(regs) : x86_unlinked_return(regs, next);
 
 	if (address)
 		frames->addresses[frames->depth++] = address - 1;

@@ -12,7 +12,11 @@
 #include <linux/ktime.h>
 
 /* Keeps a function whole, under its own name, and apart from its twins. */
+#ifdef __clang__
+#define workload_function noinline
+#else
 #define workload_function noinline __attribute__((noipa))
+#endif
 
 /* Inlined, so its time is its caller's own. The clock is read seldom enough not to show. */
 static __always_inline void burn(unsigned long loops)
