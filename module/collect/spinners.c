@@ -20,6 +20,7 @@
 #define INNER_LOCK_BYTES (3 * sizeof(long))
 
 #define UNDER_WAY U64_MAX
+#define ABOVE_ANY_FLAGS SZ_4M
 
 enum level {
 	LEVEL_TASK,
@@ -224,15 +225,21 @@ static bool could_hold_one(const struct site *site, struct pt_regs *regs)
 	       preempt_count() & (PREEMPT_MASK | SOFTIRQ_MASK);
 }
 
+/* An NMI is late when its sender was, and can find the CPU anywhere in these functions. */
+static bool has_just_unlocked(const struct site *site, struct pt_regs *regs)
+{
+	return regs && site->head.kind == KPROF_KIND_LATE && !in_nmi() &&
+	       compat_in_lock_functions(instruction_pointer(regs));
+}
+
 /*
- * The argument is still in its register, as these functions make no call before they unmask. An NMI
- * is late when its sender was, and can find the CPU anywhere in them.
+ * The argument is still in its register, as they make no call before they unmask. But a paravirtual
+ * x86 kernel before 5.12 passes the flags to popf in it. Returns 0 if it is not known.
  */
-static unsigned long just_unlocked(const struct site *site, struct pt_regs *regs)
+static unsigned long unlocked_lock(struct pt_regs *regs)
 {
 #ifdef CONFIG_HAVE_FUNCTION_ARG_ACCESS_API
-	if (regs && site->head.kind == KPROF_KIND_LATE && !in_nmi() &&
-	    compat_in_lock_functions(instruction_pointer(regs)))
+	if (arch_argument(regs, 0) >= ABOVE_ANY_FLAGS)
 		return arch_argument(regs, 0);
 #endif
 	return 0;
@@ -309,7 +316,8 @@ static bool weigh(struct signs *signs, const struct notice *other, u64 due_ns)
 bool spinners_wait_for(const struct site *site, struct pt_regs *regs, u64 due_ns, struct link *link)
 {
 	struct spinner *spinner = this_cpu_ptr(spinners);
-	struct signs signs = { just_unlocked(site, regs), 0, ULONG_MAX };
+	bool just_unlocked = has_just_unlocked(site, regs);
+	struct signs signs = { just_unlocked ? unlocked_lock(regs) : 0, 0, ULONG_MAX };
 	struct notice own, other = {};
 	unsigned int cpu;
 
@@ -317,7 +325,7 @@ bool spinners_wait_for(const struct site *site, struct pt_regs *regs, u64 due_ns
 		spinner->holder = NULL;
 		return false;
 	}
-	if (signs.unlocked)
+	if (just_unlocked)
 		signs.midway_ns = due_ns / 2 + __this_cpu_read(kprof_sampler.unmasked_ns) / 2;
 	if (read_notice(&own, smp_processor_id())) {
 		if (own.lock.lock == signs.unlocked)
@@ -325,6 +333,8 @@ bool spinners_wait_for(const struct site *site, struct pt_regs *regs, u64 due_ns
 		if (own.ended_ns <= due_ns && is_still_in_holder(spinner, site)) {
 			signs.acquired = own.lock.lock;
 			signs.acquired_ns = own.ended_ns;
+			if (just_unlocked && !signs.unlocked)
+				signs.unlocked = signs.acquired;
 		}
 	}
 	for_each_online_cpu(cpu) {

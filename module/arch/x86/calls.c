@@ -11,6 +11,7 @@
 
 #define SIZE_BITS 7
 #define LONGEST_FUNCTION SZ_16K
+#define RETPOLINE_ALIGNMENT 32
 
 /* An NMI may come between the two stores, so the tag is in both. A mix then reads as too long. */
 struct known_size {
@@ -126,4 +127,18 @@ unsigned long x86_return_at_entry(struct pt_regs *regs)
 	if (!x86_could_be_text(address) || get_kernel_nofault(opcode, (u8 *)address - CALL_LENGTH))
 		return 0;
 	return opcode == X86_CALL ? address : 0;
+}
+
+/* Where retpolines are in use, a thunk starts with a call into itself, which pushes one more word. */
+bool x86_leave_retpoline(struct pt_regs *regs)
+{
+	unsigned long start = ALIGN_DOWN(regs->ip, RETPOLINE_ALIGNMENT), address;
+
+	if (regs->ip != start && *(const u8 *)start == X86_CALL)
+		regs->sp += sizeof(long);
+	if (get_kernel_nofault(address, (unsigned long *)regs->sp) || !x86_could_be_text(address))
+		return false;
+	regs->ip = address - 1;
+	regs->sp += sizeof(long);
+	return true;
 }

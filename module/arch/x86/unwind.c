@@ -77,12 +77,17 @@ static bool add_unlinked_caller(struct frames *frames, struct pt_regs *regs, boo
 	return frames->depth < frames->most;
 }
 
-bool arch_unwind_kernel(struct frames *frames, const struct stack_top *top,
-			struct arch_unwind_cache *cache)
+/* It stops at a frame that was interrupted in a retpoline, and sets *stuck to its registers. */
+static __always_inline bool follow(struct frames *frames, const struct stack_top *top,
+				   struct arch_unwind_cache *cache, struct pt_regs **stuck)
 {
 	struct pt_regs *innermost = top->regs;
 	struct unwind_state state;
 
+	if (innermost && x86_in_retpoline(innermost->ip)) {
+		*stuck = innermost;
+		return false;
+	}
 	if (!top->frame || !start_at(&state, top->frame))
 		unwind_start(&state, top->task, top->regs, NULL);
 	else if (cache &&
@@ -109,8 +114,40 @@ bool arch_unwind_kernel(struct frames *frames, const struct stack_top *top,
 			break;
 		if (frames->depth == frames->most)
 			return false;
+		if (interrupted && x86_in_retpoline(address)) {
+			*stuck = interrupted;
+			return false;
+		}
 	}
 	return !unwind_error(&state);
+}
+
+/* Each round adds a frame, so it ends. */
+static noinline bool follow_past_retpolines(struct frames *frames, struct task_struct *task,
+					    struct arch_unwind_cache *cache, struct pt_regs *stuck)
+{
+	struct pt_regs caller;
+
+	while (stuck && frames->depth < frames->most) {
+		caller = *stuck;
+		stuck = NULL;
+		if (!x86_leave_retpoline(&caller))
+			break;
+		frames->addresses[frames->depth++] = caller.ip;
+		if (frames->depth < frames->most &&
+		    follow(frames, &(struct stack_top){ task, &caller }, cache, &stuck))
+			return true;
+	}
+	return false;
+}
+
+bool arch_unwind_kernel(struct frames *frames, const struct stack_top *top,
+			struct arch_unwind_cache *cache)
+{
+	struct pt_regs *stuck = NULL;
+
+	return follow(frames, top, cache, &stuck) ||
+	       (stuck && follow_past_retpolines(frames, top->task, cache, stuck));
 }
 
 /* Of the system's own vectors, only the timer sets get_irq_regs(). */

@@ -37,6 +37,22 @@ test_a_whole_stack_through_bpf_code_is_not_called_truncated() {
 	assert_that "$(stacks_like '.*truncated.*') < 0.05 * $(stacks_like '.*')" "truncated: $(head -n 5 stacks)"
 }
 
+# The kernel's unwinder ends there, or takes the function that is being called for the caller.
+test_a_sample_in_a_retpoline_has_its_callers() {
+	local entry='.*;entry_SYSCALL_64[a-z_]*;do_syscall_64(;x64_sys_call)?' all
+
+	grep -qs 'Retpolines' /sys/devices/system/cpu/vulnerabilities/spectre_v2 || skip "this kernel uses no retpolines"
+	load kprof
+	kprof record -g -F 5003 -- dd if=/dev/zero of=/dev/null bs=1 count=200000 status=none
+	kprof export --format folded --where 'symbol=__x86_indirect_thunk*' --where process=dd --where syscall=write --where context=kernel -o stacks
+	all=$(stacks_like '.*')
+	assert_that "$all >= 10" "samples in thunks"
+	assert_eq "$(stacks_like "$entry;.*")" "$all" "those that reach the entry code: $(head -n 5 stacks)"
+	assert_that "$(stacks_like "$entry(;ksys_write;vfs_write(;rw_verify_area)?(;security_file_permission)?)?;[^;]*") >= 0.9 * $all" \
+		"those with the path of a write: $(head -n 5 stacks)"
+	assert_lacks stacks write_null
+}
+
 test_a_test_build_checks_cached_steps_on_many_stacks() {
 	grep -qa 'checks cached steps' /modules/kprof.ko || skip "this module is built without the self-check"
 	load kprof

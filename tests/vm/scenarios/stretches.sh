@@ -6,7 +6,7 @@
 assert_adds_up() {
 	local stretch sums=() sum="[.rows[].$1] | add // 0"
 
-	for stretch in -0.4 0.4-1.23 1.23-; do
+	for stretch in -0.7 0.7-1.23 1.23-; do
 		sums+=("$(kprof "${@:2}" --time="$stretch" --json 2>/dev/null | jq "$sum")")
 	done
 	assert_that "(${sums[0]} > 0) + (${sums[1]} > 0) + (${sums[2]} > 0) >= 2" "${*:2}: stretches with some $1"
@@ -29,8 +29,8 @@ test_stretches_add_up_to_the_whole() {
 	assert_adds_up count locks
 	assert_adds_up count report --waits --by state
 	ROUNDING=0.001 assert_adds_up seconds wall
-	kprof merge --time 0.4-1.23 -o part kprof.data 2>/dev/null
-	assert_eq "$(samples part)" "$(samples --time 0.4-1.23)" "samples in a saved stretch"
+	kprof merge --time 0.7-1.23 -o part kprof.data 2>/dev/null
+	assert_eq "$(samples part)" "$(samples --time 0.7-1.23)" "samples in a saved stretch"
 }
 
 test_a_stretch_begins_within_a_hundredth_of_where_it_is_asked_to() {

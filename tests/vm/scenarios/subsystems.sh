@@ -35,11 +35,13 @@ test_loopback_tcp_is_tcp_and_copies() {
 test_nvme_reads_are_the_driver_and_the_block_layer() {
 	local least=10
 
-	# There, each interrupt also costs two context switches.
-	! has_config PREEMPT_RT || least=5
 	load_nvme
+	# A threaded handler costs each read two context switches, as does an I/O scheduler's worker.
+	! has_config PREEMPT_RT || least=5
+	! grep -qF '[mq-deadline]' /sys/block/nvme*/queue/scheduler || least=2
 	profile nvme dd if="$DISK" of=/dev/null bs=4k iflag=direct count=10000 status=none
 	assert_that "$(of_busy nvme) > $least && $(of_busy block) > 10" "nvme and block"
+	assert_eq "$(values subsystem --where image=nvme)" nvme "the subsystem of the driver's own code"
 }
 
 test_forks_are_memory_management() {
