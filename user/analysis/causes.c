@@ -16,6 +16,9 @@
 #define ERROR_CHANCE 0.05
 #define ENTRY "entering and leaving them"
 
+/* The kernel's stand-in for a handler that runs wholly in its thread, as most do on PREEMPT_RT. */
+#define WAKES_THREAD "irq_default_primary_handler"
+
 /* Code is on one side only if the other has less than this part of it. */
 #define NEW_CODE_RATIO 0.02
 
@@ -68,7 +71,7 @@ static struct cause_part *part_of(struct causes *causes, enum cause cause, const
 	return part;
 }
 
-/* A line has another number and name with other CPUs, so it goes by its first handler. */
+/* A line has another number and name with other CPUs, so it goes by its first handler, or else thread. */
 struct lines {
 	struct intern numbers;
 	VEC(const char *) handlers;
@@ -81,28 +84,53 @@ static const char *handler_of(const struct lines *lines, uint32_t run, uint32_t 
 	return index == NO_INDEX ? NULL : lines->handlers.items[index];
 }
 
-static void count_interrupts(struct causes *causes, struct lines *lines,
+static const char *name_handler(struct causes *causes, const struct profile *profile,
+				const struct irq_stat *irq)
+{
+	char *name = irq->handler == NO_INDEX ? xstrdup(irq->name) :
+						location_label(profile, irq->handler);
+	const char *kept = intern_string(&causes->strings, name);
+
+	free(name);
+	return kept;
+}
+
+/* Another file may list the handlers in another order, so first is by the alphabet. */
+static void name_lines(struct causes *causes, struct lines *lines, const struct profile *profile,
+		       enum kprof_irq_type type)
+{
+	size_t settled = lines->handlers.count;
+
+	vec_for_each(irq, &profile->irqs) {
+		const char *name = name_handler(causes, profile, irq);
+		uint32_t index;
+
+		if (irq->type != type || !strcmp(name, WAKES_THREAD))
+			continue;
+		index = intern_bytes(&lines->numbers, (uint32_t[]){ irq->run, irq->irq },
+				     2 * sizeof(irq->irq));
+		if (index == lines->handlers.count)
+			vec_push(&lines->handlers, name);
+		else if (index >= settled && strcmp(name, lines->handlers.items[index]) < 0)
+			lines->handlers.items[index] = name;
+	}
+}
+
+static void count_interrupts(struct causes *causes, const struct lines *lines,
 			     const struct profile *profile, double units)
 {
 	size_t file = causes->files.count - 1;
 
 	vec_for_each(irq, &profile->irqs) {
-		char *name;
+		const char *name = name_handler(causes, profile, irq);
+		const char *line = handler_of(lines, irq->run, irq->irq);
 
-		if (irq->type != KPROF_IRQ_HARD)
+		if (irq->type != KPROF_IRQ_HARD || !line ||
+		    (strcmp(name, line) && strcmp(name, WAKES_THREAD)))
 			continue;
-		name = irq->handler == NO_INDEX ? xstrdup(irq->name) :
-						  location_label(profile, irq->handler);
-		if (intern_bytes(&lines->numbers, (uint32_t[]){ irq->run, irq->irq },
-				 2 * sizeof(irq->irq)) == lines->handlers.count)
-			vec_push(&lines->handlers, intern_string(&causes->strings, name));
-		if (!strcmp(name, handler_of(lines, irq->run, irq->irq))) {
-			part_of(causes, CAUSE_INTERRUPTS, name, "")->irqs.items[file] +=
-				irq->count / units;
-			part_of(causes, CAUSE_INTERRUPTS, ENTRY, "")->irqs.items[file] +=
-				irq->count / units;
-		}
-		free(name);
+		part_of(causes, CAUSE_INTERRUPTS, line, "")->irqs.items[file] += irq->count / units;
+		part_of(causes, CAUSE_INTERRUPTS, ENTRY, "")->irqs.items[file] +=
+			irq->count / units;
 	}
 }
 
@@ -125,7 +153,7 @@ static char *name_code(struct labels *labels, const struct sample *sample)
 static struct cause_part *place_sample(struct causes *causes, struct overheads *overheads,
 				       const struct lines *lines, const struct sample *sample)
 {
-	const char *handler = sample->context == KPROF_CONTEXT_HARDIRQ && sample->irq ?
+	const char *handler = sample->context != KPROF_CONTEXT_SOFTIRQ && sample->irq ?
 				      handler_of(lines, sample->run, sample->irq - 1) :
 				      NULL;
 	const char *late = late_name(overheads->labels->profile, sample);
@@ -153,6 +181,8 @@ void causes_add(struct causes *causes, enum side side, struct labels *labels, do
 	double all = 0, squares = 0;
 	struct lines lines = {};
 
+	name_lines(causes, &lines, profile, KPROF_IRQ_HARD);
+	name_lines(causes, &lines, profile, KPROF_IRQ_THREAD);
 	count_interrupts(causes, &lines, profile, units);
 	vec_for_each(sample, &profile->samples) {
 		double each = sample_periods(profile, sample) *

@@ -28,11 +28,17 @@ void cpu_loads_build(struct cpu_loads *loads, const struct profile *profile)
 	for (size_t i = 0; !loads->unknown && i < profile->samples.count; i++) {
 		const struct sample *sample = &profile->samples.items[i];
 		uint32_t index = intern_bytes(&cpus, &sample->cpu, sizeof(sample->cpu));
+		double ns = sample_ns(profile, sample);
+		struct cpu_load *load;
 
 		if (index == loads->all.count)
 			vec_push(&loads->all, (struct cpu_load){ .cpu = sample->cpu });
-		loads->all.items[index].all += sample_ns(profile, sample);
-		loads->all.items[index].contexts[sample->context] += sample_ns(profile, sample);
+		load = &loads->all.items[index];
+		load->all += ns;
+		if (sample->context == KPROF_CONTEXT_IDLE)
+			load->idle += ns;
+		else if (serves_interrupt(sample))
+			load->interrupts += ns;
 	}
 	intern_free(&cpus);
 }
@@ -68,8 +74,7 @@ static const char *commonest(struct labels *labels, enum key key, uint32_t cpu, 
 
 		if (sample->context == KPROF_CONTEXT_IDLE ||
 		    (cpu != NO_INDEX && sample->cpu != cpu) ||
-		    interrupts != (sample->context == KPROF_CONTEXT_HARDIRQ ||
-				   sample->context == KPROF_CONTEXT_SOFTIRQ))
+		    interrupts != serves_interrupt(sample))
 			continue;
 		value = label_sample(labels, key, sample);
 		while (sums.count <= value)

@@ -11,7 +11,7 @@
 
 struct cpu_load {
 	uint32_t cpu;
-	double all, contexts[KPROF_NR_CONTEXTS];
+	double all, idle, interrupts;
 };
 
 /* There are none unless the samples are the time of all that one machine ran. */
@@ -28,14 +28,19 @@ const struct cpu_load *cpu_loads_idlest(const struct cpu_loads *loads);
 
 static inline double cpu_load_busy(const struct cpu_load *load)
 {
-	return 100 - percent(load->contexts[KPROF_CONTEXT_IDLE], load->all);
+	return 100 - percent(load->idle, load->all);
 }
 
 static inline double cpu_load_interrupts(const struct cpu_load *load)
 {
-	return percent(load->contexts[KPROF_CONTEXT_HARDIRQ] +
-			       load->contexts[KPROF_CONTEXT_SOFTIRQ],
-		       load->all);
+	return percent(load->interrupts, load->all);
+}
+
+/* In a handler, a handler's thread or a softirq. */
+static inline bool serves_interrupt(const struct sample *sample)
+{
+	return sample->irq || sample->context == KPROF_CONTEXT_HARDIRQ ||
+	       sample->context == KPROF_CONTEXT_SOFTIRQ;
 }
 
 /* Of all of its counts. */

@@ -46,20 +46,43 @@ static void PRINTF_LIKE(4, 5)
 	va_end(args);
 }
 
+/* The share of the CPU that a handler and its threads took. Sets *busiest to the one that took most. */
+static double percent_with_threads(const struct irq_table *irqs, const struct irq_row *hard,
+				   const struct irq_row **busiest)
+{
+	double sum = hard->percent;
+
+	*busiest = hard;
+	vec_for_each(row, &irqs->rows) {
+		if (row->stat.type != KPROF_IRQ_THREAD || row->stat.irq != hard->stat.irq ||
+		    row->stat.cpu != hard->stat.cpu || strcmp(row->host, hard->host) ||
+		    strcmp(row->stat.name, hard->stat.name))
+			continue;
+		sum += row->percent;
+		if (row->percent > (*busiest)->percent)
+			*busiest = row;
+	}
+	return sum;
+}
+
 static void find_storms(struct search *search)
 {
 	vec_for_each(row, &search->irqs.rows) {
+		const struct irq_row *busiest;
 		double rate = row->stat.total_ns ?
 				      row->stat.count * row->percent * 1e7 / row->stat.total_ns :
 				      0;
+		double share;
 
-		if (row->stat.type == KPROF_IRQ_HARD &&
-		    (rate >= STORM_A_SECOND ||
-		     (row->percent >= STORM_PERCENT && rate >= STORM_A_SECOND / 10)))
+		if (row->stat.type != KPROF_IRQ_HARD || rate < STORM_A_SECOND / 10)
+			continue;
+		share = percent_with_threads(&search->irqs, row, &busiest);
+		if (rate >= STORM_A_SECOND || share >= STORM_PERCENT)
 			add(search, "irq_storm", "irq",
-			    "IRQ %u (%s) came %.0f times a second on CPU %u, and its handler %s took %.1f%% of that CPU",
-			    row->stat.irq, row->stat.name, rate, row->stat.cpu, row->handler,
-			    row->percent);
+			    "IRQ %u (%s) came %.0f times a second on CPU %u, and its %s %s took %.1f%% of that CPU",
+			    row->stat.irq, row->stat.name, rate, row->stat.cpu,
+			    busiest == row ? "handler" : "threaded handler", busiest->handler,
+			    share);
 	}
 }
 

@@ -19,20 +19,29 @@ test_a_slower_function_comes_first() {
 	assert_has said '^Limit: CPU 0 is saturated'
 }
 
-test_twice_the_interrupts_come_first() {
+# check_twice_the_interrupts FIGURE PARAMETER...
+check_twice_the_interrupts() {
 	local side a b
 
 	load kprof
-	load edu handler_us=80
+	load edu "${@:2}"
 	for side in a:6000 b:12000; do
 		echo "${side#*:}" >/sys/module/edu/parameters/burst
 		kprof record -o "${side%:*}" -- taskset -c "$(edu_cpu)" sh -c 'echo 0 >/sys/module/edu/parameters/run' 2>/dev/null
 		read -ra "${side%:*}" <<<"$(timings edu)"
 	done
 	kprof explain a b --per 6000 --json >why.json 2>/dev/null
-	assert_first interrupts edu:edu_interrupt "(${b[0]} - 2 * ${a[0]}) / 6000"
+	assert_first interrupts edu:edu_interrupt "(${b[$1]} - 2 * ${a[$1]}) / 6000"
 	assert_eq "$(kprof explain a b --per irqs:edu --json 2>/dev/null | jq '[.rows[] | select(.significant and .cause == "interrupts")] | length')" 0 \
 		"more interrupts for each interrupt"
+}
+
+test_twice_the_interrupts_come_first() {
+	check_twice_the_interrupts 0 handler_us=80
+}
+
+test_twice_the_runs_of_a_handler_thread_come_first() {
+	check_twice_the_interrupts 1 handler_us=0 thread_us=160
 }
 
 test_a_storm_on_one_cpu_is_found() {
@@ -40,6 +49,8 @@ test_a_storm_on_one_cpu_is_found() {
 	load kprof
 	load edu handler_us=30 tasklet_us=0 thread_us=0 gap_us=0
 	kprof record -- taskset -c "$(edu_cpu)" sh -c 'echo 600 >/sys/module/edu/parameters/run' 2>/dev/null
+	! has_config PREEMPT_RT || (($(timings edu | cut -d ' ' -f 5) > 7000)) ||
+		skip "this clock is too slow for a storm that switches threads for each interrupt"
 	assert_eq "$(findings)" 'irq_on_one_cpu irq_storm'
 	assert_has said 'saturated .* in the interrupt [0-9]+:edu\) while CPU . is [0-9]+% idle'
 	assert_near "$(percent "$(grep -Eo 'came [0-9]+' said | tr -dc 0-9) * $(kprof status --json kprof.data 2>/dev/null | jq '.meta.runs[0].seconds')" \

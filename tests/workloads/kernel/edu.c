@@ -77,8 +77,10 @@ static void run(u64 end)
 	u64 start = ktime_get_ns();
 	unsigned int i;
 
-	for (i = 0; i < burst; i++)
+	for (i = 0; i < burst; i++) {
 		interrupt_once();
+		cond_resched();
+	}
 	while (ktime_get_ns() < end) {
 		interrupt_once();
 		burn(gap_us * microsecond);
