@@ -164,6 +164,8 @@ static noinline void thread_woken(struct irq_state *state, const struct irqactio
 
 	if (!action->thread)
 		return;
+	state->wanted_thread = action->thread->pid;
+	state->wanted_by_irq = action->irq;
 	if (!READ_ONCE(irq_thread_function)) {
 		WRITE_ONCE(irq_thread_function, kthread_func(action->thread));
 		sample_request_flush(this_bank());

@@ -42,6 +42,10 @@ struct irq_state {
 	u64 thread_since;
 	struct thread_run paused; /* the last to leave in mid-run */
 
+	/* The kernel wakes a handler's thread only after the handler has ended. */
+	pid_t wanted_thread; /* or 0 */
+	unsigned int wanted_by_irq;
+
 	/* All the time spent at these levels. These two come last, and are never reset. */
 	u64 hard_ns, soft_ns;
 };

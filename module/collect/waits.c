@@ -401,9 +401,9 @@ static void task_woken(void *data, struct task_struct *task)
 	if (thread && thread->phase == PHASE_BLOCKED) {
 		enter_phase(thread, PHASE_RUNNABLE, ktime_get_ns());
 		if (thread_key(thread)->site.head.linked)
-			waker_now(site_link(&thread_key(thread)->site));
+			waker_now(site_link(&thread_key(thread)->site), task);
 	} else if (thread && has_links) {
-		waker_now(&thread->early_waker);
+		waker_now(&thread->early_waker, task);
 	}
 	raw_spin_unlock_irqrestore(&bucket->lock, flags);
 }

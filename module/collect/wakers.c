@@ -33,11 +33,22 @@ static __always_inline void set_party(struct link *link, enum kprof_party party,
 	link->timer = timer;
 }
 
-static noinline void waker_in_interrupt(struct link *link)
+/* The line plus one, or 0. */
+static u32 waking_irq(const struct task_struct *woken)
+{
+	struct irq_state *state = this_cpu_ptr(&kprof_irq_state);
+
+	if (!woken || woken->pid != state->wanted_thread)
+		return __this_cpu_read(kprof_sampler.irq[KPROF_CONTEXT_HARDIRQ]);
+	state->wanted_thread = 0;
+	return state->wanted_by_irq + 1;
+}
+
+static noinline void waker_in_interrupt(struct link *link, const struct task_struct *woken)
 {
 	const struct wakers *state = this_cpu_ptr(wakers);
 	unsigned long timer = hardirq_count() ? state->hard_timer : state->soft_timer;
-	u32 irq = __this_cpu_read(kprof_sampler.irq[KPROF_CONTEXT_HARDIRQ]);
+	u32 irq = waking_irq(woken);
 
 	/* On PREEMPT_RT, one softirq can begin while another is preempted. */
 	if (!hardirq_count() && state->soft_task != current) {
@@ -55,10 +66,10 @@ static noinline void waker_in_interrupt(struct link *link)
 }
 
 /* The idle thread runs what an IPI would have, if it was polling. */
-void waker_now(struct link *link)
+void waker_now(struct link *link, const struct task_struct *woken)
 {
 	if (unlikely(hardirq_count() || in_serving_softirq())) {
-		waker_in_interrupt(link);
+		waker_in_interrupt(link, woken);
 	} else if (unlikely(!current->pid)) {
 		set_party(link, KPROF_PARTY_INTERRUPT, 0, 0);
 	} else {
@@ -75,7 +86,7 @@ static void softirq_raised(void *data, unsigned int number)
 {
 	struct link *earlier = &this_cpu_ptr(wakers)->raised_by[number], now = {};
 
-	waker_now(&now);
+	waker_now(&now, NULL);
 	if ((now.party != KPROF_PARTY_THREAD && now.party != KPROF_PARTY_IRQ) ||
 	    (earlier->party && (earlier->party != now.party || earlier->number != now.number)))
 		set_party(&now, KPROF_PARTY_SOFTIRQ, number, 0);

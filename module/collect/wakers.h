@@ -10,12 +10,12 @@
 int wakers_start(struct pid_namespace *namespace);
 void wakers_stop(void);
 
-/* Sets the link's party, and leaves its lock alone. With interrupts off. */
-void waker_now(struct link *link);
+/* Sets the link's party, and leaves its lock alone. With interrupts off. woken may be NULL. */
+void waker_now(struct link *link, const struct task_struct *woken);
 #else
 #define wakers_start(namespace) 0
 #define wakers_stop()
-#define waker_now(link) ((void)0)
+#define waker_now(link, woken) ((void)0)
 #endif
 
 #endif

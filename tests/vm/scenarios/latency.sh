@@ -129,6 +129,17 @@ test_one_long_sleep_differs_from_many_short_ones() {
 	assert_eq "$(chief_waker once)" 'timer:hrtimer_wakeup 100'
 }
 
+test_a_handler_thread_is_woken_by_its_irq() {
+	local line
+
+	load kprof
+	load edu handler_us=0 thread_us=100
+	line=$(awk '$NF == "edu" { print $1 + 0 }' /proc/interrupts)
+	kprof record --wall -- sh -c 'echo 200 >/sys/module/edu/parameters/run' 2>/dev/null
+	kprof report --waits --json --by waker --where "process=irq/$line-edu" --where state=sleep >waits.json 2>/dev/null
+	assert_eq "$(jq -r '[.rows[].waker | select(. != "")] | join(" ")' waits.json)" "irq:$line:edu"
+}
+
 test_a_packet_over_the_loopback_wakes_for_its_sender() {
 	need_config INET
 	load kprof
