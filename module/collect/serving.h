@@ -49,6 +49,12 @@ struct serving {
 	const struct task_struct
 		*leaving; /* it stays current for a moment after that is restored */
 
+	/* NAPI threads that have ended a poll here, by PID. Each only ever runs one function. */
+	struct poller {
+		pid_t pid;
+		unsigned long function;
+	} pollers[8];
+
 	/* Values in the bank's tables, or NULL. */
 	struct {
 		struct durations *callbacks[64], *kinds[KPROF_NR_WORK_TYPES];

@@ -105,11 +105,27 @@ static void item_ends(void *data, struct work_struct *work, work_func_t function
 	local_irq_restore(flags);
 }
 
+static struct poller *place_of_poller(struct serving *state)
+{
+	return &state->pollers[current->pid % ARRAY_SIZE(state->pollers)];
+}
+
+/* A switch or a new bank is about to part a poll from the samples that it has had. */
+static void name_poll_so_far(struct serving *state)
+{
+	const struct poller *poller = place_of_poller(state);
+	struct bank *bank = this_bank();
+
+	if (bank && bank->log.in_poll[KPROF_CONTEXT_KERNEL] && poller->pid == current->pid)
+		serving_name_poll(state, &bank->log, KPROF_CONTEXT_KERNEL, poller->function);
+}
+
 bool workers_end_poll(struct serving *state, struct bank *bank, unsigned long function,
 		      const char *device)
 {
 	bool timed = state->thread.frame.type;
 
+	*place_of_poller(state) = (struct poller){ current->pid, function };
 	if (timed) {
 		advance(&state->thread);
 		count_work(state, bank, KPROF_WORK_NAPI, function, device, state->thread.own_ns, 0);
@@ -154,8 +170,10 @@ static noinline void thread_leaves(struct serving *state, struct task_struct *ta
 	add_time_so_far(state);
 	if (state->thread.frame.type == KPROF_WORK_NAPI ?
 		    task_state == TASK_RUNNING && is_napi_thread(task) :
-		    task_state != TASK_DEAD)
+		    task_state != TASK_DEAD) {
+		name_poll_so_far(state);
 		park(&state->thread, task);
+	}
 	state->thread.frame.type = KPROF_WORK_NONE;
 
 	/* Or an NMI could set the mark again. */
@@ -227,6 +245,9 @@ void workers_before_swap(void)
 {
 	struct serving *state = this_cpu_ptr(kprof_serving);
 
-	if (state->thread.frame.type)
-		add_time_so_far(state);
+	if (!state->thread.frame.type)
+		return;
+	add_time_so_far(state);
+	if (state->thread.frame.type == KPROF_WORK_NAPI)
+		name_poll_so_far(state);
 }
