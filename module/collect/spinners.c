@@ -304,7 +304,8 @@ static bool weigh(struct signs *signs, const struct notice *other, u64 due_ns)
 		signs->common = 0;
 	else
 		signs->common = lock;
-	if (lock == signs->acquired && waiting)
+	if (lock == signs->acquired &&
+	    (waiting || (!signs->unlocked && was_waiting(other, signs->midway_ns))))
 		signs->acquired_is_wanted = true;
 	else if (lock == signs->acquired && other->ended_ns > signs->acquired_ns &&
 		 other->ended_ns < due_ns)
@@ -333,8 +334,6 @@ bool spinners_wait_for(const struct site *site, struct pt_regs *regs, u64 due_ns
 		if (own.ended_ns <= due_ns && is_still_in_holder(spinner, site)) {
 			signs.acquired = own.lock.lock;
 			signs.acquired_ns = own.ended_ns;
-			if (just_unlocked && !signs.unlocked)
-				signs.unlocked = signs.acquired;
 		}
 	}
 	for_each_online_cpu(cpu) {

@@ -118,15 +118,20 @@ unsigned long x86_unlinked_return(struct pt_regs *regs, unsigned long first_in_c
 		       0;
 }
 
-/* Another return probe, or the graph tracer, may have put its trampoline there. No call precedes that. */
+/* A return probe, or the graph tracer, may have put its trampoline there. No call precedes that. */
+static bool follows_call(unsigned long address)
+{
+	u8 opcode;
+
+	return x86_could_be_text(address) &&
+	       !get_kernel_nofault(opcode, (u8 *)address - CALL_LENGTH) && opcode == X86_CALL;
+}
+
 unsigned long x86_return_at_entry(struct pt_regs *regs)
 {
 	unsigned long address = READ_ONCE_NOCHECK(*(unsigned long *)regs->sp);
-	u8 opcode;
 
-	if (!x86_could_be_text(address) || get_kernel_nofault(opcode, (u8 *)address - CALL_LENGTH))
-		return 0;
-	return opcode == X86_CALL ? address : 0;
+	return follows_call(address) ? address : 0;
 }
 
 /* Where retpolines are in use, a thunk starts with a call into itself, which pushes one more word. */
@@ -136,7 +141,7 @@ bool x86_leave_retpoline(struct pt_regs *regs)
 
 	if (regs->ip != start && *(const u8 *)start == X86_CALL)
 		regs->sp += sizeof(long);
-	if (get_kernel_nofault(address, (unsigned long *)regs->sp) || !x86_could_be_text(address))
+	if (get_kernel_nofault(address, (unsigned long *)regs->sp) || !follows_call(address))
 		return false;
 	regs->ip = address - 1;
 	regs->sp += sizeof(long);
