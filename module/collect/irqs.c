@@ -108,6 +108,7 @@ static void handler_entry(void *data, int irq, struct irqaction *action)
 	state->inner.action = action;
 	state->inner.own_ns = 0;
 	state->inner.irq = irq;
+	state->wanted_thread = 0;
 	__this_cpu_write(kprof_sampler.irq[KPROF_CONTEXT_HARDIRQ], irq + 1);
 	state->resumed_ns = ktime_get_ns();
 }
@@ -164,8 +165,11 @@ static noinline void thread_woken(struct irq_state *state, const struct irqactio
 
 	if (!action->thread)
 		return;
-	state->wanted_thread = action->thread->pid;
-	state->wanted_by_irq = action->irq;
+	if (compat_task_state(action->thread) & TASK_NORMAL &&
+	    !test_bit(THREAD_IS_DUE, &action->thread_flags)) {
+		state->wanted_thread = action->thread->pid;
+		state->wanted_by_irq = action->irq;
+	}
 	if (!READ_ONCE(irq_thread_function)) {
 		WRITE_ONCE(irq_thread_function, kthread_func(action->thread));
 		sample_request_flush(this_bank());

@@ -49,11 +49,12 @@ struct serving {
 	const struct task_struct
 		*leaving; /* it stays current for a moment after that is restored */
 
-	/* NAPI threads that have ended a poll here, by PID. Each only ever runs one function. */
+	/* The last NAPI threads that were new to this CPU. Each only ever runs one function. */
 	struct poller {
 		pid_t pid;
 		unsigned long function;
 	} pollers[8];
+	unsigned int next_poller;
 
 	/* Values in the bank's tables, or NULL. */
 	struct {

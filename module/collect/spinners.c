@@ -279,7 +279,7 @@ struct signs {
 	u64 acquired_ns;
 	u64 midway_ns; /* of a late sample's delay, as it stands for all the periods in that */
 	u64 unheld_until_ns; /* this CPU was itself still waiting for the lock that it unlocked */
-	bool acquired_is_wanted;
+	bool acquired_is_wanted, wanted_midway, lost_by_midway;
 	bool still_waiting; /* some CPU that was waiting then */
 };
 
@@ -304,8 +304,12 @@ static bool weigh(struct signs *signs, const struct notice *other, u64 due_ns)
 		signs->common = 0;
 	else
 		signs->common = lock;
-	if (lock == signs->acquired &&
-	    (waiting || (!signs->unlocked && was_waiting(other, signs->midway_ns))))
+	if (lock == signs->acquired) {
+		signs->wanted_midway |= was_waiting(other, signs->midway_ns);
+		signs->lost_by_midway |=
+			other->ended_ns > signs->acquired_ns && other->ended_ns < signs->midway_ns;
+	}
+	if (lock == signs->acquired && waiting)
 		signs->acquired_is_wanted = true;
 	else if (lock == signs->acquired && other->ended_ns > signs->acquired_ns &&
 		 other->ended_ns < due_ns)
@@ -347,6 +351,13 @@ bool spinners_wait_for(const struct site *site, struct pt_regs *regs, u64 due_ns
 		}
 		if (!signs.unlocked && !signs.acquired && !signs.common)
 			return false;
+	}
+
+	/* The lock that it last spun for stands in for the unlock's argument, and should be free by now. */
+	if (just_unlocked && !signs.unlocked && signs.acquired &&
+	    (signs.acquired_is_wanted || (signs.wanted_midway && !signs.lost_by_midway))) {
+		*link = own.lock;
+		return true;
 	}
 	if (signs.acquired && signs.acquired_is_wanted)
 		*link = own.lock;

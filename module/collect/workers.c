@@ -105,27 +105,37 @@ static void item_ends(void *data, struct work_struct *work, work_func_t function
 	local_irq_restore(flags);
 }
 
-static struct poller *place_of_poller(struct serving *state)
+/* NULL until this thread has ended a poll here. */
+static struct poller *find_poller(struct serving *state)
 {
-	return &state->pollers[current->pid % ARRAY_SIZE(state->pollers)];
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(state->pollers); i++)
+		if (state->pollers[i].pid == current->pid)
+			return &state->pollers[i];
+	return NULL;
 }
 
 /* A switch or a new bank is about to part a poll from the samples that it has had. */
 static void name_poll_so_far(struct serving *state)
 {
-	const struct poller *poller = place_of_poller(state);
 	struct bank *bank = this_bank();
+	const struct poller *poller =
+		bank && bank->log.in_poll[KPROF_CONTEXT_KERNEL] ? find_poller(state) : NULL;
 
-	if (bank && bank->log.in_poll[KPROF_CONTEXT_KERNEL] && poller->pid == current->pid)
+	if (poller)
 		serving_name_poll(state, &bank->log, KPROF_CONTEXT_KERNEL, poller->function);
 }
 
 bool workers_end_poll(struct serving *state, struct bank *bank, unsigned long function,
 		      const char *device)
 {
+	struct poller *poller = find_poller(state);
 	bool timed = state->thread.frame.type;
 
-	*place_of_poller(state) = (struct poller){ current->pid, function };
+	if (!poller)
+		poller = &state->pollers[state->next_poller++ % ARRAY_SIZE(state->pollers)];
+	*poller = (struct poller){ current->pid, function };
 	if (timed) {
 		advance(&state->thread);
 		count_work(state, bank, KPROF_WORK_NAPI, function, device, state->thread.own_ns, 0);
@@ -163,13 +173,14 @@ static bool is_napi_thread(const struct task_struct *task)
 	       (!memcmp(task->comm, "napi/", 5) || !memcmp(task->comm, "backlog_", 8));
 }
 
-/* A NAPI thread that goes to sleep is between two polls. */
+/* A NAPI thread that goes to sleep is between two polls, unless it sleeps for a spinlock. */
 static noinline void thread_leaves(struct serving *state, struct task_struct *task,
 				   unsigned int task_state)
 {
 	add_time_so_far(state);
 	if (state->thread.frame.type == KPROF_WORK_NAPI ?
-		    task_state == TASK_RUNNING && is_napi_thread(task) :
+		    (task_state == TASK_RUNNING || task_state & TASK_RTLOCK_WAIT) &&
+			    is_napi_thread(task) :
 		    task_state != TASK_DEAD) {
 		name_poll_so_far(state);
 		park(&state->thread, task);
