@@ -61,7 +61,9 @@ test_rust_is_demangled_except_in_a_column_of_one_word() {
 	assert_eq "$(symbols_of dump -m map)" beta,kernel::print::emit
 }
 
-test_the_alias_that_kallsyms_gives_on_arm64_is_not_shown() {
+test_the_early_alias_that_kallsyms_gives_is_not_shown() {
+	snapshot dump __pi_alpha
+	assert_eq "$(symbols_of dump)" alpha,beta
 	ARCH_NAME=aarch64 snapshot dump __pi_alpha
 	assert_eq "$(symbols_of dump)" alpha,beta
 	small_map '20 T __pi_alpha' >map

@@ -13,13 +13,13 @@ static bool is_user_image(const struct profile *profile, uint32_t image)
 	return kind == IMAGE_FILE || kind == IMAGE_ANONYMOUS || kind == IMAGE_UNMAPPED;
 }
 
-/* Of a function's aliases, arm64's and RISC-V's kallsyms may give only the one for early boot. */
+/* Of a function's aliases, kallsyms may give only the one for early boot. One of KVM's is no alias. */
 static const char *usual_name(const struct profile *profile, const struct function *function)
 {
 	const struct image *image = &profile->images.items[function->image];
 
 	if (image->kind == IMAGE_KERNEL && starts_with(function->name, EARLY_PREFIX) &&
-	    !starts_with(profile->runs.items[image->run].arch, "x86"))
+	    strcmp(function->name, "__pi_post_block"))
 		return function->name + strlen(EARLY_PREFIX);
 	return function->name;
 }
