@@ -144,9 +144,13 @@ test_a_machine_without_a_pmu_is_told_to_use_the_timer() {
 }
 
 test_a_store_that_fills_keeps_every_count_by_function() {
-	load kprof store_mb=1 hz=10007
+	local store_mb=1
+
+	# With its checkers, this load is in more functions than half a mebibyte holds.
+	! has_config KASAN || store_mb=2
+	load kprof store_mb=$store_mb hz=10007
 	for _ in 1 2; do
-		timeout 1.5 sh -c 'while :; do /busybox ls -lR /sys/kernel /sys/class; done' >/dev/null || :
+		timeout 1.5 sh -c 'while :; do /busybox ls -lR /sys/kernel/slab /sys/class; done' >/dev/null || :
 		toil mixed 1 0.01 1 >/dev/null
 	done
 	kprofread >rows 2>warnings
