@@ -25,6 +25,8 @@
  * arch_unmasked_elsewhere(regs): whether code that unmasks jumps to that address. It may be slow.
  * arch_unmasked_at(regs, copy): for a late tick, the registers in the function that unmasked.
  * arch_unmasked_in_callee(regs): for those, whether it has returned to them and left no frame.
+ * arch_unmask_returns_to(regs): for those, the return address if they are in a function that only
+ *	unmasks, as where the compiler has not inlined arch_local_irq_enable(); else 0.
  * arch_text_changed(): forgets what was read from code, as a module comes or goes. One caller at a time.
  */
 #include "arch/unmasked.h"

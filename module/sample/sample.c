@@ -137,11 +137,9 @@ static unsigned long find_holder(unsigned long caller, union key_head *head)
 	return callee;
 }
 
-static void put_holder_first(struct site *site)
+static void put_holder_first(struct site *site, unsigned long holder)
 {
-	unsigned long holder = find_holder(site->frames[1], &site->head);
-
-	if (holder == site->frames[1] + 1) {
+	if (site->head.kernel_depth > 1 && holder == site->frames[1] + 1) {
 		site->head.kernel_depth--;
 		memmove(site->frames, site->frames + 1,
 			site_bytes(site) - offsetof(struct site, frames));
@@ -308,18 +306,27 @@ static bool in_lock_function(struct pt_regs *regs)
 	return compat_in_lock_functions(instruction_pointer(regs));
 }
 
+/* A lock function is such a helper too, but may have been reached by a jump. */
+static unsigned long helpers_caller(struct pt_regs *regs)
+{
+	return in_lock_function(regs) ? 0 : arch_unmask_returns_to(regs);
+}
+
 /* For a late tick. */
 static bool is_outside_holder(struct pt_regs *regs)
 {
-	return in_lock_function(regs) || arch_unmasked_in_callee(regs);
+	return in_lock_function(regs) || arch_unmasked_in_callee(regs) ||
+	       arch_unmask_returns_to(regs);
 }
 
 /* For a tick outside the holder. It stays where it is if the holder cannot be known. */
 static unsigned long holder_of(struct pt_regs *regs, union key_head *head)
 {
-	unsigned long address = instruction_pointer(regs);
-	unsigned long caller = in_lock_function(regs) ? caller_of(this_bank(), regs) : address - 1;
+	unsigned long address = instruction_pointer(regs), caller = helpers_caller(regs);
 
+	if (caller)
+		return caller;
+	caller = in_lock_function(regs) ? caller_of(this_bank(), regs) : address - 1;
 	return (caller ? find_holder(caller, head) : 0) ?: address;
 }
 
@@ -351,10 +358,14 @@ static void take_holder(struct pt_regs *regs, enum kprof_context context, u64 co
 	entry = log_slowly(bank, head, address, regs, count, now);
 	if (!entry)
 		return;
-	if (!in_lock_function(regs))
+	address = helpers_caller(regs);
+	if (address)
+		put_holder_first(&entry->site, address);
+	else if (!in_lock_function(regs))
 		put_callee_first(&entry->site, bank->limits.kernel_depth);
 	else if (entry->site.head.kernel_depth > 1)
-		put_holder_first(&entry->site);
+		put_holder_first(&entry->site,
+				 find_holder(entry->site.frames[1], &entry->site.head));
 	bank->log.end = log_next(entry);
 }
 

@@ -7,6 +7,9 @@
 #include "arch/arm64/link.h"
 #include "arch/generic/stacktrace.h"
 
+/* Too few to hold a critical section as well as its end. */
+#define HELPER_INSTRUCTIONS 8
+
 /* No exported walker takes another task. */
 static bool unwind_sleeper(struct frames *frames, struct task_struct *task)
 {
@@ -44,24 +47,34 @@ static __always_inline u32 read_instruction(void *context, u64 address)
 	return le32_to_cpu(window->words[(address - window->start) / sizeof(u32)]);
 }
 
-/* The kernel's walker goes straight to the first frame record, and would skip this caller. */
-static void add_linked_caller(struct frames *frames, const struct stack_top *top)
+/* The return address, if it is only in the link register; else 0. */
+static unsigned long linked_return(const struct pt_regs *regs, bool at_entry)
 {
-	const struct pt_regs *regs = top->regs;
 	u64 link = regs->regs[30] | ~(TASK_SIZE_64 - 1);
 	struct text_window window = {};
 
-	if ((top->at_entry || caller_is_in_link_register(regs->pc, read_instruction, &window)) &&
+	if ((at_entry || caller_is_in_link_register(regs->pc, read_instruction, &window)) &&
 	    link >= MODULES_VADDR && link < VMALLOC_END &&
 	    is_call(read_instruction(&window, link - 4)))
-		frames->addresses[frames->depth++] = link - 1;
+		return link;
+	return 0;
+}
+
+unsigned long arch_unmask_returns_to(const struct pt_regs *regs)
+{
+	unsigned long link = linked_return(regs, false);
+
+	return link && regs->pc - arch_callee(link) < HELPER_INSTRUCTIONS * sizeof(u32) ? link : 0;
 }
 
 bool arch_unwind_kernel(struct frames *frames, const struct stack_top *top,
 			struct arch_unwind_cache *cache)
 {
-	if (top->regs)
-		add_linked_caller(frames, top);
+	unsigned long link = top->regs ? linked_return(top->regs, top->at_entry) : 0;
+
+	/* The kernel's walker goes straight to the first frame record, and would skip this caller. */
+	if (link)
+		frames->addresses[frames->depth++] = link - 1;
 	return top->task == current ? stacktrace_unwind(frames, top->regs) :
 				      unwind_sleeper(frames, top->task);
 }

@@ -58,6 +58,15 @@ static inline bool arch_unmasked_in_callee(const struct pt_regs *regs)
 	return false;
 }
 
+#ifdef CONFIG_ARM64
+unsigned long arch_unmask_returns_to(const struct pt_regs *regs);
+#else
+static inline unsigned long arch_unmask_returns_to(const struct pt_regs *regs)
+{
+	return 0;
+}
+#endif
+
 static inline void arch_text_changed(void)
 {
 }

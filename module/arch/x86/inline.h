@@ -74,4 +74,9 @@ static inline bool arch_unmasked_in_callee(const struct pt_regs *regs)
 	return HAVE_INLINE_STI && x86_follows_call(regs);
 }
 
+static inline unsigned long arch_unmask_returns_to(const struct pt_regs *regs)
+{
+	return 0;
+}
+
 #endif

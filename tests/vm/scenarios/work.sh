@@ -178,9 +178,11 @@ test_a_context_switch_and_a_softirqs_entry_are_named() {
 	load kprof
 	load edu handler_us=0 tasklet_us=1 gap_us=0
 	work edu 900
-	pingpong 15000 >/dev/null
+	taskset -c 0 pingpong 15000 >/dev/null
 	kprofread >rows 2>/dev/null
 	assert_that "$(ticks rows '.context_switch.') > 10 && $(ticks rows '.softirq_entry.') > 10" "$(grep -F [ rows)"
+	kprof record -g -- taskset -c 0 pingpong 5000 >/dev/null 2>&1
+	assert_that "$(samples --where 'symbol=\[context_switch\]' --where 'stack=*schedule') > 10" "switches, with their callers"
 	load deferred each_us=0 kinds=$((1 << 4))
 	work deferred 300
 	assert_eq "$(samples /dev/kprof --where context=idle --where 'symbol=finish_task_switch*')" 0 "switches into the idle task"
