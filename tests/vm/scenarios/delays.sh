@@ -47,7 +47,7 @@ test_shares_hold_when_two_fifths_of_the_time_is_stolen() {
 	assert_that "$(jq '.rows[0] | .missed / .expected' audit) > 0.2" "the share of periods missed"
 	assert_has warnings 'right to within [0-9.]+ points'
 
-	timed=$(kprof irq --json stolen | jq '.rows[] | select(.name == "edu") | .percent')
+	timed=$(kprof irq --json stolen | jq '[.rows[] | select(.name == "edu").percent] | add')
 	assert_near "$(share_of stolen --where 'irq=*:edu')" "$timed" 3 "the handler in report"
 	kprofread -p stolen >rows
 	assert_near "$(percent "$(ticks rows edu:edu_interrupt)" "$(ticks rows total)")" "$timed" 3 \

@@ -67,7 +67,7 @@ test_a_long_section_is_found_in_its_stretch_only() {
 }
 
 test_a_throttled_cgroup_is_found() {
-	local group=/sys/fs/cgroup/held
+	local group=/sys/fs/cgroup/held held
 
 	need_config CFS_BANDWIDTH
 	mountpoint -q ${group%/*} || mount -t cgroup2 none ${group%/*}
@@ -75,10 +75,12 @@ test_a_throttled_cgroup_is_found() {
 	mkdir $group
 	echo '10000 25000' >$group/cpu.max
 	load kprof
-	kprof record --wall -- sh -c "echo 0 >$group/cgroup.procs; exec paths 1000 vdso" 2>/dev/null
+	kprof record --wall -- taskset -c 0 sh -c "echo 0 >$group/cgroup.procs; exec paths 1000 vdso" 2>/dev/null
+	held=$(awk '$1 == "throttled_usec" { print $2 / 1e6 }' $group/cpu.stat)
 	rmdir $group
 	assert_eq "$(findings)" throttled
-	assert_near "$(grep -Eo '/held .* for [0-9.]+%' said | grep -Eo '[0-9.]+')" 60 8 "the time that it was held back"
+	assert_near "$(grep -Eo '/held .* for [0-9.]+%' said | grep -Eo '[0-9.]+')" \
+		"$(percent "$held" "$(kprof status --json kprof.data 2>/dev/null | jq '.meta.runs[0].seconds')")" 3 "the time that it was held back"
 }
 
 test_stolen_time_is_found() {

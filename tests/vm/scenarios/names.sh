@@ -58,6 +58,8 @@ take_turns() {
 	local address
 
 	for _ in 1 2 3; do
+		# The last module's init text is freed a little later, and could leave a lower hole for the second.
+		sleep 0.2
 		load first "init_ms=$1"
 		address=$(section_address first .text)
 		work first 300

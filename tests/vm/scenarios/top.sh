@@ -103,13 +103,16 @@ test_a_killed_program_leaves_the_last_interval_and_stays_in_the_total() {
 }
 
 test_it_shows_callers_work_locks_and_a_modules_code() {
+	local lock=planted_lock
+
+	has_config KALLSYMS_ALL || lock='0x[0-9a-f.]+'
 	need_cpus 2
 	load planted locking=1 ipi_us=5
 	start_top 'kprof top -i 0.5 -g --work --locks'
 	wait_to_see images
 	taskset -c 0 sh -c 'echo 1500 >/sys/module/planted/parameters/run' &
 	on_cpu 1 work planted 1500
-	press 'T l' 'planted_lock +spinlock'
+	press 'T l' "$lock +spinlock +operate"
 	press k 'ipi.*planted'
 	press 'f / d _ w o r k Enter g' 'planted_work > callers'
 	assert_has screen ' planted +operate$'
