@@ -245,6 +245,17 @@ static unsigned long unlocked_lock(struct pt_regs *regs)
 	return 0;
 }
 
+/* For a sample in an unlock: the function that got the lock called it, or jumped to it. */
+static bool is_holders_own_unlock(const struct spinner *spinner, const struct site *site)
+{
+	unsigned int i;
+
+	for (i = 1; i < min_t(unsigned int, site->head.kernel_depth, 3); i++)
+		if (site->frames[i] == spinner->holder_returns_to)
+			return true;
+	return false;
+}
+
 static bool is_still_in_holder(struct spinner *spinner, const struct site *site)
 {
 	unsigned int i;
@@ -355,6 +366,7 @@ bool spinners_wait_for(const struct site *site, struct pt_regs *regs, u64 due_ns
 
 	/* The lock that it last spun for stands in for the unlock's argument, and should be free by now. */
 	if (just_unlocked && !signs.unlocked && signs.acquired &&
+	    is_holders_own_unlock(spinner, site) &&
 	    (signs.acquired_is_wanted || (signs.wanted_midway && !signs.lost_by_midway))) {
 		*link = own.lock;
 		return true;

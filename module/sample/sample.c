@@ -268,27 +268,6 @@ static __always_inline void take_address(struct bank *bank, union key_head head,
 		count_sample(bank, head, address, count, now);
 }
 
-void sample_take(struct pt_regs *regs, enum kprof_context context, enum kprof_kind kind, u64 count,
-		 u64 now)
-{
-	union key_head head = { .context = context, .kind = kind };
-	struct bank *bank = this_bank();
-
-	lockdep_assert_irqs_disabled();
-	bank->tally.taken += count;
-	if (context != KPROF_CONTEXT_USER) {
-		head.irq = __this_cpu_read(kprof_sampler.irq[context]);
-		head.kernel_depth = 1;
-		take_address(bank, head, instruction_pointer(regs), regs, count, now);
-	} else if (likely(user_mode(regs) && bank->namespace)) {
-		head.user_depth = 1;
-		log_sample(bank, head, instruction_pointer(regs), regs, count, now);
-	} else {
-		head.flags = user_mode(regs) ? 0 : KPROF_SAMPLE_GUEST;
-		take_nowhere(bank, head, count, now);
-	}
-}
-
 /* 0 if the stack cannot be followed. */
 static unsigned long caller_of(struct bank *bank, struct pt_regs *regs)
 {
@@ -309,7 +288,9 @@ static bool in_lock_function(struct pt_regs *regs)
 /* A lock function is such a helper too, but may have been reached by a jump. */
 static unsigned long helpers_caller(struct pt_regs *regs)
 {
-	return in_lock_function(regs) ? 0 : arch_unmask_returns_to(regs);
+	unsigned long caller = arch_unmask_returns_to(regs);
+
+	return caller && !in_lock_function(regs) ? caller : 0;
 }
 
 /* For a late tick. */
@@ -337,14 +318,15 @@ unsigned long sample_masker(struct pt_regs *regs)
 	return instruction_pointer(regs);
 }
 
-static void take_holder(struct pt_regs *regs, enum kprof_context context, u64 count, u64 now)
+static void take_holder(struct pt_regs *regs, enum kprof_context context, enum kprof_kind kind,
+			u64 count, u64 now)
 {
 	unsigned long address = instruction_pointer(regs);
 	struct bank *bank = this_bank();
 	struct log_entry *entry;
 	union key_head head = {
 		.context = context,
-		.kind = KPROF_KIND_LATE,
+		.kind = kind,
 		.kernel_depth = 1,
 		.irq = __this_cpu_read(kprof_sampler.irq[context]),
 	};
@@ -369,13 +351,40 @@ static void take_holder(struct pt_regs *regs, enum kprof_context context, u64 co
 	bank->log.end = log_next(entry);
 }
 
+void sample_take(struct pt_regs *regs, enum kprof_context context, enum kprof_kind kind, u64 count,
+		 u64 now)
+{
+	union key_head head = { .context = context, .kind = kind };
+	struct bank *bank = this_bank();
+
+	lockdep_assert_irqs_disabled();
+
+	/* An idle sample is never late, but is named as one would be. */
+	if (context == KPROF_CONTEXT_IDLE && !in_nmi() && helpers_caller(regs)) {
+		take_holder(regs, context, kind, count, now);
+		return;
+	}
+	bank->tally.taken += count;
+	if (context != KPROF_CONTEXT_USER) {
+		head.irq = __this_cpu_read(kprof_sampler.irq[context]);
+		head.kernel_depth = 1;
+		take_address(bank, head, instruction_pointer(regs), regs, count, now);
+	} else if (likely(user_mode(regs) && bank->namespace)) {
+		head.user_depth = 1;
+		log_sample(bank, head, instruction_pointer(regs), regs, count, now);
+	} else {
+		head.flags = user_mode(regs) ? 0 : KPROF_SAMPLE_GUEST;
+		take_nowhere(bank, head, count, now);
+	}
+}
+
 void sample_take_late(struct pt_regs *regs, enum kprof_context context, u64 count, u64 due_ns,
 		      u64 unmasked_ns, u64 now)
 {
 	__this_cpu_write(kprof_sampler.held_off_ns, due_ns);
 	__this_cpu_write(kprof_sampler.unmasked_ns, unmasked_ns);
 	if (is_outside_holder(regs))
-		take_holder(regs, context, count, now);
+		take_holder(regs, context, KPROF_KIND_LATE, count, now);
 	else
 		sample_take(regs, context, KPROF_KIND_LATE, count, now);
 }

@@ -185,5 +185,6 @@ test_a_context_switch_and_a_softirqs_entry_are_named() {
 	assert_that "$(samples --where 'symbol=\[context_switch\]' --where 'stack=*schedule') > 10" "switches, with their callers"
 	load deferred each_us=0 kinds=$((1 << 4))
 	work deferred 300
-	assert_eq "$(samples /dev/kprof --where context=idle --where 'symbol=finish_task_switch*')" 0 "switches into the idle task"
+	assert_eq "$(samples /dev/kprof --where context=idle --where 'symbol=finish_task_switch*' --where symbol=arch_local_irq_enable)" 0 "switches into the idle task"
+	assert_that "$(samples /dev/kprof --where context=idle --where 'symbol=\[context_switch\]') > 0" "those with their name"
 }
