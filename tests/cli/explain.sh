@@ -55,6 +55,12 @@ test_a_change_that_is_spread_thin_is_pooled() {
 	assert_eq "$(causes a b --per 1003009)" 'slower:1000 other:0'
 }
 
+test_a_small_cost_that_is_much_of_the_change_has_a_row() {
+	costs a work=50000 step=50000
+	costs b work=70000 step=34000 smp_call_function_single=1000
+	assert_eq "$(causes a b --per 1003009)" 'slower:20000 faster:-16000 ipi:1000 other:0'
+}
+
 test_noise_is_no_cause() {
 	costs a work=5000 step=1000
 	costs b work=5080 step=960

@@ -405,8 +405,13 @@ void causes_judge(struct causes *causes)
 	judge.least_ns = fmax(causes->total.ns[SIDE_A], causes->total.ns[SIDE_B]) *
 			 LEAST_CAUSE_PERCENT / 100;
 	causes->total = measure_rest(&judge, "");
-	for (enum level level = 0; level < NR_LEVELS; level++)
-		take_level(&judge, level);
+	take_level(&judge, BY_THING);
+	take_level(&judge, BY_OWNER);
+
+	/* Where rises and falls nearly cancel, a small part of the cost is a large part of the change. */
+	if (causes->total.significant)
+		judge.least_ns = fabs(causes->total.delta_ns) * LEAST_CAUSE_PERCENT / 100;
+	take_level(&judge, BY_CAUSE);
 	vec_sort(&causes->rows, compare_rows);
 	vec_push(&causes->rows, measure_rest(&judge, "all that is left"));
 	confidence_free(&judge.alone);
