@@ -30,10 +30,11 @@ prepare_board() {
 
 # on_board BOARD [GUEST OPTION...]: a capture there, and the tests of it here.
 on_board() {
-	local logs=$BUILD/logs/board-$1 programs file files=() ms=4500
+	local logs=$BUILD/logs/board-$1 programs file files=() ms=(4500 2000)
 
 	# QEMU's i.MX6 has a timer that runs slower than its kernel is told, and so takes fewer samples.
-	[ "$1" != armv7 ] || ms=11000
+	# Its delay also passes for masked time, by 2.4 points. In 30 s, chance adds a standard deviation of 0.5.
+	[ "$1" != armv7 ] || ms=(11000 30000)
 	programs=$BUILD/$(board_arch "$1")-static
 	rm -rf "$logs"
 	mkdir -p "$logs/capture"
@@ -42,7 +43,7 @@ on_board() {
 		$(libraries_of "$(board_arch "$1")" "$programs/kprof" | sort -u); do
 		files+=(-b "$file")
 	done
-	if "$TOP/scripts/guest" -k "$1" -m 512 "${@:2}" -o "$logs" "${files[@]}" capture $ms | tar -xm -C "$logs/capture"; then
+	if "$TOP/scripts/guest" -k "$1" -m 512 "${@:2}" -o "$logs" "${files[@]}" capture "${ms[@]}" | tar -xm -C "$logs/capture"; then
 		BOARD=$1 CAPTURE=$logs/capture PATH=$BUILD/host:$PATH run_tests "$TOP/tests/boards/board.sh"
 	else
 		echo "FAIL the guest failed; its logs are in $logs"
