@@ -245,26 +245,30 @@ static unsigned long unlocked_lock(struct pt_regs *regs)
 	return 0;
 }
 
-/* For a sample in an unlock: the function that got the lock called it, or jumped to it. */
-static bool is_holders_own_unlock(const struct spinner *spinner, const struct site *site)
+/* Whether the function that got the lock returns to one of that many innermost frames. */
+static bool has_holder_within(const struct spinner *spinner, const struct site *site,
+			      unsigned int depth)
 {
 	unsigned int i;
 
-	for (i = 1; i < min_t(unsigned int, site->head.kernel_depth, 3); i++)
+	for (i = 1; i < min_t(unsigned int, site->head.kernel_depth, depth); i++)
 		if (site->frames[i] == spinner->holder_returns_to)
 			return true;
 	return false;
 }
 
+/* For a sample in an unlock: the function that got the lock called it, or jumped to it. */
+static bool is_holders_own_unlock(const struct spinner *spinner, const struct site *site)
+{
+	return has_holder_within(spinner, site, 3);
+}
+
 static bool is_still_in_holder(struct spinner *spinner, const struct site *site)
 {
-	unsigned int i;
-
 	if (spinner->holder != current || !spinner->holder_returns_to)
 		return false;
-	for (i = 1; i < site->head.kernel_depth; i++)
-		if (site->frames[i] == spinner->holder_returns_to)
-			return true;
+	if (has_holder_within(spinner, site, UINT_MAX))
+		return true;
 	if (site->head.context == KPROF_CONTEXT_KERNEL)
 		spinner->holder = NULL;
 	return false;
@@ -319,12 +323,11 @@ static bool weigh(struct signs *signs, const struct notice *other, u64 due_ns)
 		signs->wanted_midway |= was_waiting(other, signs->midway_ns);
 		signs->lost_by_midway |=
 			other->ended_ns > signs->acquired_ns && other->ended_ns < signs->midway_ns;
+		if (waiting)
+			signs->acquired_is_wanted = true;
+		else if (other->ended_ns > signs->acquired_ns && other->ended_ns < due_ns)
+			signs->acquired = 0;
 	}
-	if (lock == signs->acquired && waiting)
-		signs->acquired_is_wanted = true;
-	else if (lock == signs->acquired && other->ended_ns > signs->acquired_ns &&
-		 other->ended_ns < due_ns)
-		signs->acquired = 0;
 	return lock == signs->unlocked && (was_kept_waiting(signs, other, due_ns) ||
 					   was_kept_waiting(signs, other, signs->midway_ns));
 }

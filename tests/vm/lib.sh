@@ -161,9 +161,13 @@ load_at() {
 	fail "$name never loaded at $address"
 }
 
+edu_irq() {
+	awk '$NF == "edu" { print $1 + 0 }' /proc/interrupts
+}
+
 pin_edu_to() {
 	has_config SMP || return 0
-	echo "$1" >"/proc/irq/$(awk '$NF == "edu" { print $1 + 0 }' /proc/interrupts)/smp_affinity_list"
+	echo "$1" >"/proc/irq/$(edu_irq)/smp_affinity_list"
 }
 
 # Unpacking libc's debug file takes an emulator seconds. With it, perf also prefers other aliases than kprof does.

@@ -102,10 +102,10 @@ static void name_lines(struct causes *causes, struct lines *lines, const struct 
 	size_t settled = lines->handlers.count;
 
 	vec_for_each(irq, &profile->irqs) {
-		const char *name = name_handler(causes, profile, irq);
+		const char *name = irq->type == type ? name_handler(causes, profile, irq) : NULL;
 		uint32_t index;
 
-		if (irq->type != type || !strcmp(name, WAKES_THREAD))
+		if (!name || !strcmp(name, WAKES_THREAD))
 			continue;
 		index = intern_bytes(&lines->numbers, (uint32_t[]){ irq->run, irq->irq },
 				     2 * sizeof(irq->irq));
@@ -122,11 +122,12 @@ static void count_interrupts(struct causes *causes, const struct lines *lines,
 	size_t file = causes->files.count - 1;
 
 	vec_for_each(irq, &profile->irqs) {
-		const char *name = name_handler(causes, profile, irq);
-		const char *line = handler_of(lines, irq->run, irq->irq);
+		const char *line = handler_of(lines, irq->run, irq->irq), *name;
 
-		if (irq->type != KPROF_IRQ_HARD || !line ||
-		    (strcmp(name, line) && strcmp(name, WAKES_THREAD)))
+		if (irq->type != KPROF_IRQ_HARD || !line)
+			continue;
+		name = name_handler(causes, profile, irq);
+		if (strcmp(name, line) && strcmp(name, WAKES_THREAD))
 			continue;
 		part_of(causes, CAUSE_INTERRUPTS, line, "")->irqs.items[file] += irq->count / units;
 		part_of(causes, CAUSE_INTERRUPTS, ENTRY, "")->irqs.items[file] +=

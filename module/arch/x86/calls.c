@@ -119,7 +119,7 @@ unsigned long x86_unlinked_return(struct pt_regs *regs, unsigned long first_in_c
 }
 
 /* A return probe, or the graph tracer, may have put its trampoline there. No call precedes that. */
-static bool follows_call(unsigned long address)
+static bool is_return_address(unsigned long address)
 {
 	u8 opcode;
 
@@ -131,7 +131,7 @@ unsigned long x86_return_at_entry(struct pt_regs *regs)
 {
 	unsigned long address = READ_ONCE_NOCHECK(*(unsigned long *)regs->sp);
 
-	return follows_call(address) ? address : 0;
+	return is_return_address(address) ? address : 0;
 }
 
 /* Where retpolines are in use, a thunk starts with a call into itself, which pushes one more word. */
@@ -141,7 +141,7 @@ bool x86_leave_retpoline(struct pt_regs *regs)
 
 	if (regs->ip != start && *(const u8 *)start == X86_CALL)
 		regs->sp += sizeof(long);
-	if (get_kernel_nofault(address, (unsigned long *)regs->sp) || !follows_call(address))
+	if (get_kernel_nofault(address, (unsigned long *)regs->sp) || !is_return_address(address))
 		return false;
 	regs->ip = address - 1;
 	regs->sp += sizeof(long);

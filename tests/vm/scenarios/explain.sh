@@ -7,7 +7,7 @@
 
 edu_cpu() {
 	has_config SMP || { echo 0 && return; }
-	cat "/proc/irq/$(awk '$NF == "edu" { print $1 + 0 }' /proc/interrupts)/effective_affinity_list"
+	cat "/proc/irq/$(edu_irq)/effective_affinity_list"
 }
 
 test_a_slower_function_comes_first() {

@@ -134,7 +134,7 @@ test_a_handler_thread_is_woken_by_its_irq() {
 
 	load kprof
 	load edu handler_us=0 thread_us=100
-	line=$(awk '$NF == "edu" { print $1 + 0 }' /proc/interrupts)
+	line=$(edu_irq)
 	kprof record --wall -- sh -c 'echo 200 >/sys/module/edu/parameters/run' 2>/dev/null
 	kprof report --waits --json --by waker --where "process=irq/$line-edu" --where state=sleep >waits.json 2>/dev/null
 	assert_eq "$(jq -r '[.rows[].waker | select(. != "")] | join(" ")' waits.json)" "irq:$line:edu"
