@@ -360,7 +360,8 @@ void sample_take(struct pt_regs *regs, enum kprof_context context, enum kprof_ki
 	lockdep_assert_irqs_disabled();
 
 	/* An idle sample is never late, but is named as one would be. */
-	if (context == KPROF_CONTEXT_IDLE && !in_nmi() && helpers_caller(regs)) {
+	if (context == KPROF_CONTEXT_IDLE && !in_nmi() && helpers_caller(regs) &&
+	    arch_unmasked(regs) != UNMASKED_NO) {
 		take_holder(regs, context, kind, count, now);
 		return;
 	}
