@@ -10,6 +10,7 @@
 
 #define X86_STI 0xfb
 #define X86_POPF 0x9d
+#define X86_WIDE_PREFIX 0x48
 #define X86_JE 0x74
 #define X86_CALL 0xe8
 #define X86_JMP 0xe9
@@ -28,7 +29,13 @@ static inline bool has_plain_operands(u8 opcode)
 
 static inline bool has_byte_immediate(u8 opcode)
 {
-	return opcode == 0x80 || opcode == 0x83 || opcode == 0xc6;
+	return opcode == 0x80 || opcode == 0x83 || opcode == 0xc1 || opcode == 0xc6;
+}
+
+/* Not the rest of that opcode's group: many a negative displacement ends in fb ff ff. */
+static inline bool is_inc_or_dec(u8 opcode, u8 modrm)
+{
+	return opcode == 0xff && !(modrm & 0x30);
 }
 
 /* Of a ModRM byte and the address that follows it. */
@@ -56,8 +63,8 @@ static inline unsigned int length_of(const u8 *start)
 	if ((opcode & 0xf0) == 0x50 || opcode == 0xc9)
 		return at - start;
 	if ((opcode & 0xf8) == 0xb8)
-		return at - start + 4;
-	if (has_plain_operands(opcode) || opcode == 0xff)
+		return at - start + (at - start > 1 && (at[-2] & 0xf8) == X86_WIDE_PREFIX ? 8 : 4);
+	if (has_plain_operands(opcode) || is_inc_or_dec(opcode, *at))
 		return at - start + operand_length(at);
 	if (has_byte_immediate(opcode) || opcode == 0xc7)
 		return at - start + operand_length(at) + (opcode == 0xc7 ? 4 : 1);
@@ -93,7 +100,7 @@ static inline bool is_common_modrm(const u8 *at)
 /* False wherever it could be a ModRM, as in movzbl %bl,%edi. It reads two bytes back. */
 static inline bool is_sti(const u8 *at)
 {
-	static const u8 others[] = { 0x63, 0x81, 0xb6, 0xb7, 0xbe, 0xbf, 0xc1, 0xd1, 0xf7 };
+	static const u8 others[] = { 0x63, 0x81, 0xb6, 0xb7, 0xbe, 0xbf, 0xd1, 0xf7 };
 
 	/* Most displacements end in a zero, and no compiler writes add %bh,%bl. */
 	if (*at != X86_STI || !at[-1])
