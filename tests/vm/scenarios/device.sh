@@ -130,10 +130,25 @@ test_stop_keeps_the_counts_and_start_adds_to_them() {
 	sleep 0.1
 	assert_that "$(total taken) > $stopped && $stopped > 0" "samples after a start"
 	kprof stop
-	assert_near "$(($(total taken) + $(total missed)))" "$(total expected)" $((4 * $(nproc))) \
-		"periods accounted for"
 	kprof reset
 	assert_eq "$(kprof status --json | jq '.meta.samples')" 0 "samples after a reset"
+}
+
+run_twice() {
+	load kprof
+	sleep 0.2
+	kprof stop
+	sleep 0.1
+	kprof start
+	sleep 0.1
+	kprof stop
+}
+
+# A period that falls due while a CPU waits for the IPI that starts or stops it is neither taken nor missed.
+test_each_period_between_a_start_and_a_stop_is_accounted_for() {
+	undisturbed run_twice
+	assert_near "$(($(total taken) + $(total missed)))" "$(total expected)" $((4 * $(nproc))) \
+		"periods accounted for"
 }
 
 test_a_machine_without_a_pmu_is_told_to_use_the_timer() {
