@@ -44,6 +44,7 @@ static struct {
 static spinlock_t *allocated;
 
 static u64 spent[3];
+static bool hog_has_begun;
 
 struct contender {
 	struct completion done;
@@ -103,6 +104,7 @@ static workload_function void contend_hog(struct contender *self)
 	unsigned long flags = 0;
 
 	TIMED(self->waited, take(self->type, true, &flags));
+	WRITE_ONCE(hog_has_begun, true);
 	TIMED(self->held, hog_works(hold_us * self->per_us));
 	give(self->type, true, flags);
 	burn(hold_us * self->per_us / 8);
@@ -122,10 +124,12 @@ static int contend(void *data)
 	struct contender *self = data;
 
 	while (ktime_get_ns() < self->end) {
-		if (raw_smp_processor_id())
+		if (!raw_smp_processor_id())
+			contend_hog(self);
+		else if (READ_ONCE(hog_has_begun))
 			contend_victim(self);
 		else
-			contend_hog(self);
+			schedule_timeout_interruptible(1);
 		cond_resched();
 	}
 	complete(&self->done);
@@ -146,6 +150,7 @@ static void run(u64 end)
 	if (!allocated)
 		return;
 	spin_lock_init(allocated);
+	hog_has_begun = false;
 	for (cpu = 0; cpu < count; cpu++) {
 		all[cpu] = (struct contender){ .type = which, .per_us = per_us, .end = end };
 		init_completion(&all[cpu].done);
