@@ -164,7 +164,7 @@ test_a_holder_gets_its_critical_section() {
 	assert_that "$(ticks rows "$others") < 30" "the helper's and the caller's samples"
 	echo "figure: the holders have $(percent "$(ticks rows 'holder:holder_(calls|jumps)') * 1e9 / 997" "${spent[0]} + ${spent[1]}")% of their time"
 	for stacks in '' -g; do
-		kprof record $stacks -- sh -c 'echo 300 >/sys/module/holder/parameters/run' 2>/dev/null
+		kprof record $stacks -- sh -c 'echo 1200 >/sys/module/holder/parameters/run' 2>/dev/null
 		assert_eq "$(values symbol --where kind=late -n 2)" 'holder_calls holder_jumps'
 	done
 	assert_eq "$(kprof annotate --json --symbols /modules holder_calls 2>/dev/null | jq -c '[.rows[] | select(.late > 0).type] | unique')" '["instruction"]'
