@@ -30,13 +30,14 @@ test_the_packages_pass_lintian_and_work_in_a_guest_with_no_checkout() {
 }
 
 # follow_readme USER HOME: in a root that has only git, make and sudo.
+# mmdebstrap's /proc is read-only, as no real machine's is, and user namespaces cannot be set up through it.
 follow_readme() {
 	git clone -q --bare "$TOP" kprof.git
 	# shellcheck disable=SC2016
 	new_root git,make,sudo,passwd --customize-hook='chroot "$1" useradd -m user' \
 		--customize-hook='echo "user ALL=NOPASSWD: ALL" >"$1/etc/sudoers.d/user"' \
 		--customize-hook="cp -a kprof.git \"\$1/srv\" && chroot \"\$1\" chown -R $1 /srv/kprof.git" \
-		--customize-hook='mount --rbind "$1" "$1" && unshare --mount sh -ec "cd \"$1\"; pivot_root . mnt
+		--customize-hook='mount --rbind "$1" "$1" && unshare --mount sh -ec "cd \"$1\"; mount -t proc proc proc; pivot_root . mnt
 			exec setpriv --reuid='"$1"' --regid='"$1"' --init-groups env -i HOME='"$2"' PATH=/usr/bin:/usr/sbin sh -ec \"cd
 			git clone -q file:///srv/kprof.git; cd kprof; make demo; make check\"" >log 2>&1; status=$?; umount -l "$1"; exit $status' ||
 		fail "$(grep -A 12 ^FAIL log || :; tail -n 20 log)"
