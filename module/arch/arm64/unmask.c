@@ -3,6 +3,7 @@
 #include <linux/uaccess.h>
 
 #include "arch/arch.h"
+#include "arch/arm64/link.h"
 
 /* msr daifclr, #n; msr daif, xN; and with pseudo-NMIs msr icc_pmr_el1, xN. */
 static bool is_unmask(__le32 word)
@@ -17,12 +18,14 @@ static bool is_unmask(__le32 word)
 enum unmasked arch_unmasked(struct pt_regs *regs)
 {
 	__le32 before[4];
+	int i;
 
 	read_code_before(before, sizeof(before), regs->pc);
 	if (is_unmask(before[3]))
 		return UNMASKED_YES;
-	if (is_unmask(before[2]) || is_unmask(before[1]) || is_unmask(before[0]))
-		return UNMASKED_MAYBE;
+	for (i = 2; i >= 0 && !ends_path(le32_to_cpu(before[i + 1])); i--)
+		if (is_unmask(before[i]))
+			return UNMASKED_MAYBE;
 	return UNMASKED_NO;
 }
 

@@ -12,6 +12,7 @@
 #define X86_POPF 0x9d
 #define X86_WIDE_PREFIX 0x48
 #define X86_JE 0x74
+#define X86_SHIFT 0xc1
 #define X86_CALL 0xe8
 #define X86_JMP 0xe9
 #define X86_SHORT_JMP 0xeb
@@ -21,6 +22,15 @@
 #define STI_WINDOW 16
 #define STI_OVERRUN 8
 
+/* In 32-bit code, these bytes are inc and dec of a register. */
+static inline bool is_rex(u8 byte)
+{
+#ifdef CONFIG_X86_32
+	byte = 0;
+#endif
+	return (byte & 0xf0) == 0x40;
+}
+
 /* Arithmetic, tests, moves and lea, with a ModRM byte and no immediate. */
 static inline bool has_plain_operands(u8 opcode)
 {
@@ -29,7 +39,7 @@ static inline bool has_plain_operands(u8 opcode)
 
 static inline bool has_byte_immediate(u8 opcode)
 {
-	return opcode == 0x80 || opcode == 0x83 || opcode == 0xc1 || opcode == 0xc6;
+	return opcode == 0x80 || opcode == 0x83 || opcode == 0xc6;
 }
 
 /* Not the rest of that opcode's group: many a negative displacement ends in fb ff ff. */
@@ -51,27 +61,28 @@ static inline unsigned int operand_length(const u8 *modrm)
 static inline const u8 *skip_prefixes(const u8 *at)
 {
 	at += (*at | 1) == 0x65; /* %fs or %gs */
-	return at + ((*at & 0xf0) == 0x40);
+	return at + is_rex(*at);
 }
 
 /* For the few kinds of instruction that compilers put after nearly every sti; otherwise 0. */
 static inline unsigned int length_of(const u8 *start)
 {
 	const u8 *at = skip_prefixes(start);
-	u8 opcode = *at++;
+	u8 rex = at > start && is_rex(at[-1]) ? at[-1] : 0, opcode = *at++;
 
-	if ((opcode & 0xf0) == 0x50 || opcode == 0xc9)
+	if (((opcode & 0xe0) == 0x40 && !is_rex(opcode)) || opcode == 0xc9)
 		return at - start;
 	if ((opcode & 0xf8) == 0xb8)
-		return at - start + (at - start > 1 && (at[-2] & 0xf8) == X86_WIDE_PREFIX ? 8 : 4);
+		return at - start + ((rex & 0xf8) == X86_WIDE_PREFIX ? 8 : 4);
 	if (has_plain_operands(opcode) || is_inc_or_dec(opcode, *at))
 		return at - start + operand_length(at);
-	if (has_byte_immediate(opcode) || opcode == 0xc7)
+	/* With no prefix, a shift's opcode is often the top of an address, as in 0xc1fb4520. */
+	if (has_byte_immediate(opcode) || opcode == 0xc7 || (opcode == X86_SHIFT && rex))
 		return at - start + operand_length(at) + (opcode == 0xc7 ? 4 : 1);
 	return 0;
 }
 
-/* Likewise for movzx, movsx, and tests and arithmetic with an immediate. These follow few. */
+/* Likewise for movzx, movsx, a push from memory, and operations with an immediate. These follow few. */
 static inline unsigned int length_of_rarer(const u8 *start)
 {
 	const u8 *at = skip_prefixes(start);
@@ -79,6 +90,10 @@ static inline unsigned int length_of_rarer(const u8 *start)
 
 	if (opcode == 0x0f && (*at & 0xf6) == 0xb6)
 		return at + 1 - start + operand_length(at + 1);
+	if (opcode == 0xff && (*at & 0x38) == 0x30)
+		return at - start + operand_length(at);
+	if (opcode == X86_SHIFT)
+		return at - start + operand_length(at) + 1;
 	if (opcode == 0x81 || ((opcode | 1) == 0xf7 && !(*at & 0x38)))
 		return at - start + operand_length(at) + (opcode == 0xf6 ? 1 : 4);
 	return 0;
@@ -94,13 +109,13 @@ static inline bool is_common_modrm(const u8 *at)
 {
 	if (at[-1] == 0x89 || at[-1] == 0x39)
 		return true;
-	return (at[-2] & 0xf0) == 0x40 && (at[-1] == 0x01 || at[-1] == 0x29 || at[-1] == 0x63);
+	return is_rex(at[-2]) && (at[-1] == 0x01 || at[-1] == 0x29 || at[-1] == 0x63);
 }
 
 /* False wherever it could be a ModRM, as in movzbl %bl,%edi. It reads two bytes back. */
 static inline bool is_sti(const u8 *at)
 {
-	static const u8 others[] = { 0x63, 0x81, 0xb6, 0xb7, 0xbe, 0xbf, 0xd1, 0xf7 };
+	static const u8 others[] = { 0x63, 0x81, 0xb6, 0xb7, 0xbe, 0xbf, X86_SHIFT, 0xd1, 0xf7 };
 
 	/* Most displacements end in a zero, and no compiler writes add %bh,%bl. */
 	if (*at != X86_STI || !at[-1])
