@@ -111,7 +111,7 @@ test_a_cpu_that_goes_keeps_its_counts_and_is_sampled_when_it_returns() {
 
 test_tables_that_fill_are_flushed_with_no_reader() {
 	load kprof table_kb=8
-	timeout 3 sh -c 'while :; do ls -R /sys/kernel /sys/class; done' >/dev/null || :
+	timeout 3 sh -c 'while :; do ls -R /sys/kernel/slab /sys/class; done' >/dev/null || :
 	kprofread -b >bins 2>summary
 	assert_that "$(grep -c $'^\t' bins) > 8 * 1024 / 32" "more addresses than one table holds"
 	assert_lacks summary dropped
