@@ -5,7 +5,8 @@
 
 # How slow it gets is a figure. That it gets there at all, with no lockup reported, is the test.
 test_the_highest_rate_leaves_the_machine_usable() {
-	local job=(/busybox ls -lR /sys/class /sys/bus) source alone busy
+	# One walk can take a tenth of a second, and under emulation most NMIs of that time are spared.
+	local job=(/busybox ls -lR /sys/{class,bus}{,,,}) source alone busy
 
 	alone=$(milliseconds on_cpu 0 "${job[@]}")
 	for source in $(time_sources); do
