@@ -56,6 +56,11 @@ units() {
 	kprof report --per "$@" --json 2>/dev/null | jq .meta.per.count
 }
 
+# growth FILE: of the counter in its two lines.
+growth() {
+	awk '{ count = $2 - count } END { print count }' "$1"
+}
+
 test_units_are_the_kernels_own_counts() {
 	local counted
 
@@ -64,16 +69,21 @@ test_units_are_the_kernels_own_counts() {
 	counted=/dev/nvme0c0${DISK#/dev/nvme0}
 	grep -q " ${counted##*/} " /proc/diskstats || counted=$DISK
 	load kprof
+	/busybox grep ctxt /proc/stat >around
 	# shellcheck disable=SC2016
-	kprof record --syscalls -- sh -c 'dd if=$DISK of=/dev/null bs=8k iflag=direct count=500 status=none
-		/busybox ping -q -A -c 50 127.0.0.1; taskset -c 0 pingpong 5000; dd if=/dev/zero of=/dev/null bs=1 count=100000 status=none' >/dev/null 2>&1
+	kprof record --syscalls -- sh -c '/busybox grep ctxt /proc/stat >within
+		dd if=$DISK of=/dev/null bs=8k iflag=direct count=500 status=none
+		/busybox ping -q -A -c 50 127.0.0.1; taskset -c 0 pingpong 5000; dd if=/dev/zero of=/dev/null bs=1 count=100000 status=none
+		/busybox grep ctxt /proc/stat >>within' >/dev/null 2>&1
+	/busybox grep ctxt /proc/stat >>around
 	assert_eq "$(units "ios:${counted##*/}") $(units "bytes:${counted##*/}") $(units packets:lo)" '500 4096000 100'
 	assert_near "$(units 'irqs:nvme0q*')" 500 1 "interrupts"
-	assert_that "$(units switches) >= 10000 && $(units switches) < 14000" "$(units switches) switches"
+	echo "figure: $(units switches) switches, between the command's $(growth within) and the recorder's $(growth around)"
+	assert_that "10000 <= $(growth within) && $(growth within) <= $(units switches) && $(units switches) <= $(growth around)" switches
 	assert_that "$(units syscalls) >= 221000 && $(units syscalls) < 226000" "$(units syscalls) system calls"
 	assert_near "$(kprof report --per 1000 --json 2>/dev/null | jq '([.rows[].ns] | add) / ([.rows[].samples] | add)')" 1003 10 "a thousandth of a sample"
 	kprof status --json kprof.data 2>/dev/null | jq -r '.meta.runs[0].command' >line
-	assert_has line "^kprof record --syscalls -- sh -c 'dd if="
+	assert_has line "^kprof record --syscalls -- sh -c '/busybox grep"
 
 	kprof record -d 0.1 2>/dev/null
 	assert_fails 1 'use kprof record --syscalls' kprof report --per syscalls
