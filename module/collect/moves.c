@@ -42,13 +42,22 @@ static int copying_vma(struct kprobe *probe, struct pt_regs *regs)
 	return 0;
 }
 
+/*
+ * Having this keeps the probe a breakpoint. To make it a jump, the kernel would hold text_mutex until
+ * every task has slept, so a loop in a driver would keep the recording from stopping.
+ */
+static void after_probe(struct kprobe *probe, struct pt_regs *regs, unsigned long flags)
+{
+}
+
 static struct kprobe probe;
 
 static bool plant(unsigned int offset)
 {
 	probe = (struct kprobe){ .symbol_name = "copy_vma",
 				 .offset = offset,
-				 .pre_handler = copying_vma };
+				 .pre_handler = copying_vma,
+				 .post_handler = after_probe };
 	if (register_kprobe(&probe))
 		probe.pre_handler = NULL;
 	return probe.pre_handler;

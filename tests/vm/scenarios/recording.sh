@@ -217,3 +217,16 @@ test_an_installed_module_is_loaded() {
 	assert_has log 'loaded the module'
 	assert_that "$(samples) > 20" samples
 }
+
+# Such a task holds up a grace period of RCU tasks, and so whatever waits for one.
+test_it_ends_while_a_task_loops_in_the_kernel() {
+	need_cpus 2
+	load split
+	load kprof
+	on_cpu 1 work split 8000 &
+	sleep 0.1
+	taskset -c 0 kprof record -d 0.3
+	kill -0 $! || fail "the recorder waited for the loop to end"
+	assert_that "$(samples --where image=split) > 250" "samples of the loop"
+	wait
+}
