@@ -21,6 +21,12 @@ static inline bool is_call(u32 instruction)
 	return (instruction & 0xfc000000) == 0x94000000 || (instruction & 0xfffffc1f) == 0xd63f0000;
 }
 
+/* b, with no condition. */
+static inline bool is_jump(u32 instruction)
+{
+	return (instruction & 0xfc000000) == 0x14000000;
+}
+
 /* ldp x29, x30, [sp...] in any addressing mode; or with a shadow call stack, ldr x30, [x18, #-8]!. */
 static inline bool pops_frame_record(u32 instruction)
 {
@@ -62,7 +68,7 @@ static __always_inline bool caller_is_in_link_register(u64 pc, instruction_reade
 			return false;
 
 		/* b has a signed offset of 26 bits, in words. */
-		pc += (instruction & 0xfc000000) == 0x14000000 ? (__s32)(instruction << 6) / 16 : 4;
+		pc += is_jump(instruction) ? (__s32)(instruction << 6) / 16 : 4;
 	}
 	return false;
 }

@@ -14,6 +14,11 @@ static bool is_unmask(__le32 word)
 	       (instruction & ~0x1f) == 0xd5184600;
 }
 
+static bool falls_through(__le32 word)
+{
+	return !ends_path(le32_to_cpu(word)) && !is_jump(le32_to_cpu(word));
+}
+
 /* The architecture lets a few more instructions pass before the interrupt is taken. */
 enum unmasked arch_unmasked(struct pt_regs *regs)
 {
@@ -23,7 +28,7 @@ enum unmasked arch_unmasked(struct pt_regs *regs)
 	read_code_before(before, sizeof(before), regs->pc);
 	if (is_unmask(before[3]))
 		return UNMASKED_YES;
-	for (i = 2; i >= 0 && !ends_path(le32_to_cpu(before[i + 1])); i--)
+	for (i = 2; i >= 0 && falls_through(before[i + 1]); i--)
 		if (is_unmask(before[i]))
 			return UNMASKED_MAYBE;
 	return UNMASKED_NO;
