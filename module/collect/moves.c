@@ -56,8 +56,10 @@ static bool plant(unsigned int offset)
 {
 	probe = (struct kprobe){ .symbol_name = "copy_vma",
 				 .offset = offset,
-				 .pre_handler = copying_vma,
-				 .post_handler = after_probe };
+				 .pre_handler = copying_vma };
+	/* A probe that ftrace calls is never a jump, and with this handler would claim the function. */
+	if (IS_ENABLED(CONFIG_OPTPROBES) && (offset || !IS_ENABLED(CONFIG_KPROBES_ON_FTRACE)))
+		probe.post_handler = after_probe;
 	if (register_kprobe(&probe))
 		probe.pre_handler = NULL;
 	return probe.pre_handler;
