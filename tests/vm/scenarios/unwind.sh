@@ -51,7 +51,8 @@ test_a_path_through_qsort_and_a_signal_handler_is_right() {
 	load kprof
 	for program in "$WORKLOADS"/paths{,-static,-musl,-musl-static}; do
 		[ -e "$program" ] || continue
-		kprof record -g -- "$program" 400 signals altstack thread 2>/dev/null
+		# Otherwise a signal could come in the dynamic linker, which is on no known path.
+		LD_BIND_NOW=1 kprof record -g -- "$program" 400 signals altstack thread 2>/dev/null
 		check_the_sort signals
 		check_the_sort altstack
 		assert_paths 'stack=in_thread symbol=leaf' "($LIBC;){1,3}in_thread;leaf"
