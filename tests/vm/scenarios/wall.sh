@@ -111,20 +111,32 @@ test_short_tasks_leak_no_slot_and_a_full_table_is_reported() {
 	assert_has warnings 'some time of [0-9]{3} threads.*larger max_threads'
 }
 
-# CPU 1 is idle but for a long handler, so the wake-up's IPI has to wait.
+# CPU 1 is idle but for a long handler, so the wake-up's IPI has to wait. The workload's own timing
+# is only a bound: it starts before the wake-up, and QEMU may run the handler's CPU in between.
 test_the_delay_of_a_wake_up_is_runnable_time() {
-	local delay_ns
+	local tracing=/sys/kernel/tracing trace=/sys/kernel/tracing/instances/wakeups bound_ns traced runnable
 
 	need_cpus 2
 	! has_config PREEMPT_RT || skip "handlers are threads here, and hold no IPI off"
 	load edu handler_us=4000
 	pin_edu_to 1
 	load kprof
-	delay_ns=$(on_cpu 0 kprof record --wall -- wakeups 150 /sys/module/edu/parameters/raise)
+	mountpoint -q $tracing || mount -t tracefs tracefs $tracing
+	mkdir $trace
+	echo mono >$trace/trace_clock
+	echo 0 >$trace/options/irq-info
+	echo 'comm == "woken"' >$trace/events/sched/sched_waking/filter
+	echo 'next_comm == "woken"' >$trace/events/sched/sched_switch/filter
+	echo sched_waking sched_switch >$trace/set_event
+	bound_ns=$(on_cpu 0 kprof record --wall -- wakeups 150 /sys/module/edu/parameters/raise)
+	traced=$(awk '/ sched_waking: / { woke = $3 + 0 }
+		/ sched_switch: / && woke { sum += $3 - woke; woke = 0 } END { print sum + 0 }' $trace/trace)
+	rmdir $trace
 	kprof wall --json >ledger.json
-	assert_that "$delay_ns > 150 * 500000" "the delays"
-	assert_near "$(percent "$(seconds woken '.state == "runnable"') * 1e9" "$delay_ns")" 100 5 \
-		"runnable, as a percentage of the delays"
+	runnable=$(seconds woken '.state == "runnable"')
+	assert_that "$traced > 150 * 0.0005" "the traced delays"
+	assert_near "$(percent "$runnable" "$traced")" 100 1 "runnable, as a percentage of the traced delays"
+	assert_that "$runnable * 1e9 < $bound_ns" "runnable, against the workload's own timing"
 }
 
 # More threads than a table of waits has room for, so that it is flushed again and again.
