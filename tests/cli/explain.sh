@@ -61,6 +61,18 @@ test_a_small_cost_that_is_much_of_the_change_has_a_row() {
 	assert_eq "$(causes a b --per 1003009)" 'slower:20000 faster:-16000 ipi:1000 other:0'
 }
 
+# The names are from Linux 7.3, a kernel that debugs its calls, KVM and Hyper-V guests, and a Raspberry Pi.
+test_ipis_are_known_however_they_are_sent() {
+	local sender
+
+	costs a work=5000
+	for sender in __smp_call_function_single __csd_lock_wait kvm_send_ipi_mask __send_ipi_one \
+		bcm2836_arm_irqchip_ipi_send_mask; do
+		costs b work=5000 "$sender=2000"
+		assert_eq "$(causes a b --per 1003009)" 'ipi:2000 other:0' "$sender"
+	done
+}
+
 test_noise_is_no_cause() {
 	costs a work=5000 step=1000
 	costs b work=5080 step=960

@@ -3,6 +3,7 @@
 #include "analysis/overhead.h"
 
 #include <fnmatch.h>
+#include <string.h>
 
 #include "analysis/late.h"
 #include "base/alloc.h"
@@ -35,11 +36,13 @@ static const struct {
 	{ SENDS_IPI, "on_each_cpu*" },
 	{ SENDS_IPI, "generic_exec_single*" },
 	{ SENDS_IPI, "*smp_call_single_queue*" },
+	{ SENDS_IPI, "csd_lock_wait*" },
 	{ SENDS_IPI, "*send_IPI*" },
+	{ SENDS_IPI, "*send_ipi*" },
 	{ SENDS_IPI, "*send_call_func*" },
 	{ SENDS_IPI, "*smp_send_reschedule" },
 	{ SENDS_IPI, "smp_cross_call*" },
-	{ SENDS_IPI, "gic_ipi_send_mask" },
+	{ SENDS_IPI, "*ipi_send_mask" },
 	{ TAKES_IPI, "*sysvec_call_function*" },
 	{ TAKES_IPI, "*sysvec_reschedule_ipi" },
 	{ TAKES_IPI, "*flush_smp_call_function_queue" },
@@ -63,6 +66,12 @@ void overheads_free(struct overheads *overheads)
 	free(overheads->roles);
 }
 
+/* The kernel often moves a function's body to one of the same name with leading underscores. */
+static bool matches(const char *glob, const char *name)
+{
+	return !fnmatch(glob, name, 0) || !fnmatch(glob, name + strspn(name, "_"), 0);
+}
+
 static enum role role_of(struct overheads *overheads, uint32_t index)
 {
 	const struct profile *profile = overheads->labels->profile;
@@ -76,8 +85,7 @@ static enum role role_of(struct overheads *overheads, uint32_t index)
 		overheads->roles = xcalloc(profile->functions.count, sizeof(*overheads->roles));
 	role = &overheads->roles[location->function];
 	for (size_t i = 0; !*role && i < ARRAY_SIZE(functions); i++)
-		if (!fnmatch(functions[i].glob, profile->functions.items[location->function].name,
-			     0))
+		if (matches(functions[i].glob, profile->functions.items[location->function].name))
 			*role = functions[i].role;
 	return *role = *role ?: PLAIN;
 }
