@@ -18,7 +18,7 @@ test_stretches_add_up_to_the_whole() {
 	load kprof
 	load planted locking=1 ipi_us=5
 	# shellcheck disable=SC2016
-	kprof record --all -- sh -c 'paths 1600 naps & for cpu in 0 1; do
+	kprof record --all -- sh -c 'paths 1600 naps >/dev/null & for cpu in 0 1; do
 		taskset -c $cpu sh -c "echo 1600 >/sys/module/planted/parameters/run" & done; wait' 2>/dev/null
 	assert_adds_up samples report
 	assert_adds_up samples annotate planted_work --symbols /modules

@@ -90,17 +90,19 @@ test_a_stack_of_90_kb_is_whole() {
 }
 
 test_waits_have_their_callers_even_if_they_never_end() {
-	local nap="(;$LIBC|;usleep|;nanosleep|;clock_nanosleep[^;]*)+;(entry_SYSCALL_64|el0t_64_sync).*"
+	local nap="(;$LIBC|;usleep|;nanosleep|;clock_nanosleep[^;]*)+;(entry_SYSCALL_64|el0t_64_sync).*" long short
 
 	load kprof
 	paths 1 forever &
 	wait_for grep -q 'S (sleeping)' "/proc/$!/status"
-	kprof record -g --wall -- paths 400 naps 2>/dev/null
+	kprof record -g --wall -- paths 400 naps >naps.ns 2>/dev/null
 	kprof export --waits --format folded --where process=paths --where state=sleep -o stacks
 	assert_eq "$(grep -Ev "^(.idle.;)?paths;.sleep.;$MAIN;(naps;(long|short)_nap$nap|forever;[^;]*pause;.*)" stacks)" '' "other paths"
 	assert_has stacks ';forever;'
+	read -r long short <naps.ns
+	kprof export --waits --format folded --where process=paths -o stacks
 	assert_near "$(awk '/long_nap/ { long += $NF } /short_nap/ { short += $NF } END { print 100 * long / (long + short) }' stacks)" \
-		75 3 "the long naps' share"
+		"$(percent "$long" "$long + $short")" 3 "the long naps' share"
 }
 
 # They start once the recorder has read what it needs only once, which here takes longer than one lives.

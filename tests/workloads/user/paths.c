@@ -152,13 +152,22 @@ step void short_nap(void)
 	usleep(1000);
 }
 
+/* Prints the nanoseconds off the CPU in each kind. A nap lasts longer than it asks for. */
 step void naps(void)
 {
+	uint64_t long_ns = 0, short_ns = 0;
+
 	until_the_end
 	{
+		uint64_t first = now_ns() - cpu_ns(), second;
+
 		long_nap();
+		second = now_ns() - cpu_ns();
 		short_nap();
+		long_ns += second - first;
+		short_ns += now_ns() - cpu_ns() - second;
 	}
+	printf("%llu %llu\n", (unsigned long long)long_ns, (unsigned long long)short_ns);
 }
 
 step void forever(void)
