@@ -4,6 +4,7 @@
  * and never fire, so each is made to fire before it is trusted, and watched afterwards.
  */
 #include <linux/cpufreq.h>
+#include <linux/delay.h>
 #include <linux/perf_event.h>
 #include <linux/random.h>
 #include <linux/smp.h>
@@ -168,6 +169,12 @@ static void keep_busy(void *unused)
 			barrier();
 }
 
+/* A GIC may take IPIs before the PMU's interrupt, so that a stream of them keeps it out. */
+static void let_overflow_in(void)
+{
+	usleep_range(100, 200);
+}
+
 static int try_event(struct source_setup *setup, enum kprof_event which, unsigned int cpu,
 		     struct proof *proof)
 {
@@ -186,6 +193,7 @@ static int try_event(struct source_setup *setup, enum kprof_event which, unsigne
 		/* Pairs with the release in proof_overflow(). */
 		if (smp_load_acquire(&proof->fired))
 			break;
+		let_overflow_in();
 	}
 	perf_event_release_kernel(event);
 	return 0;
@@ -372,7 +380,7 @@ static void pmu_cpu_stop(struct source_setup *setup, unsigned int cpu)
 	counter->event = NULL;
 }
 
-/* Reading takes an IPI, so the CPU runs code between two reads, and takes a pending overflow. */
+/* Reading takes an IPI, so the CPU runs code between two reads. */
 static void pmu_poll(struct source_setup *setup, unsigned int cpu)
 {
 	struct sampler *sampler = per_cpu_ptr(&kprof_sampler, cpu);
@@ -397,9 +405,11 @@ static void pmu_poll(struct source_setup *setup, unsigned int cpu)
 		sampler->flags |= KPROF_CPU_DEAD;
 
 	due_at = atomic64_read(&counter->due_at);
-	if ((s64)(first - due_at) >
-		    (s64)(SILENT_PERIODS * counter->period * READ_ONCE(counter->stride)) &&
-	    atomic64_cmpxchg(&counter->due_at, due_at, first) == due_at) {
+	if ((s64)(first - due_at) <=
+	    (s64)(SILENT_PERIODS * counter->period * READ_ONCE(counter->stride)))
+		return;
+	let_overflow_in();
+	if (atomic64_cmpxchg(&counter->due_at, due_at, first) == due_at) {
 		tally->missed[KPROF_MISS_DEAD] += div64_u64(first - due_at, counter->period);
 		sampler->flags |= KPROF_CPU_DEAD;
 	}
