@@ -33,11 +33,13 @@ test_stretches_add_up_to_the_whole() {
 	assert_eq "$(samples part)" "$(samples --time 0.7-1.23)" "samples in a saved stretch"
 }
 
+# The program is not the host's file. The counted clock races while the recorder waits for one of those.
 test_a_stretch_begins_within_a_hundredth_of_where_it_is_asked_to() {
 	local seconds first at
 
 	load kprof
-	kprof record -- taskset -c 0 paths 2000 stubs vdso 2>/dev/null
+	cp "$WORKLOADS/paths-static" paths
+	kprof record -- ./paths 2000 stubs vdso 2>/dev/null
 	seconds=$(kprof status --json kprof.data 2>/dev/null | jq '.meta.runs[0].seconds')
 	for at in 0.13 0.77 1.5 2.9 3.7; do
 		assert_near "$(kprof report --time $at- --json 2>/dev/null | jq .meta.time.from)" $at "$seconds / 100" "the start of a stretch"
