@@ -242,3 +242,7 @@ mount_terminals() {
 	mkdir -p /dev/pts
 	mountpoint -q /dev/pts || mount -t devpts devpts /dev/pts
 }
+
+mount_tracefs() {
+	mountpoint -q /sys/kernel/tracing || mount -t tracefs tracefs /sys/kernel/tracing
+}

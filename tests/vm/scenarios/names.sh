@@ -152,7 +152,7 @@ test_a_module_that_another_notifier_refuses_is_forgotten() {
 		assert_fails 1 'not permitted' load wide
 		sleep 0.1
 	done
-	mountpoint -q $tracing || mount -t tracefs tracefs $tracing
+	mount_tracefs
 	echo '*_read*' >$tracing/set_ftrace_filter
 	echo function >$tracing/current_tracer
 	dd if=/dev/zero of=/dev/null bs=1 count=30000 status=none

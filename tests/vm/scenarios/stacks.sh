@@ -69,7 +69,7 @@ test_stacks_see_through_the_function_graph_tracer() {
 	need_config FUNCTION_GRAPH_TRACER
 	need_config X86
 	load kprof
-	mountpoint -q $tracing || mount -t tracefs tracefs $tracing
+	mount_tracefs
 	echo get_random_bytes_user >$tracing/set_ftrace_filter
 	echo function_graph >$tracing/current_tracer
 	kprof record -g -- mixed 300 0 0 0 1 >/dev/null || :

@@ -114,14 +114,14 @@ test_short_tasks_leak_no_slot_and_a_full_table_is_reported() {
 # CPU 1 is idle but for a long handler, so the wake-up's IPI has to wait. The workload's own timing
 # is only a bound: it starts before the wake-up, and QEMU may run the handler's CPU in between.
 test_the_delay_of_a_wake_up_is_runnable_time() {
-	local tracing=/sys/kernel/tracing trace=/sys/kernel/tracing/instances/wakeups bound_ns traced runnable
+	local trace=/sys/kernel/tracing/instances/wakeups bound_ns traced runnable
 
 	need_cpus 2
 	! has_config PREEMPT_RT || skip "handlers are threads here, and hold no IPI off"
 	load edu handler_us=4000
 	pin_edu_to 1
 	load kprof
-	mountpoint -q $tracing || mount -t tracefs tracefs $tracing
+	mount_tracefs
 	mkdir $trace
 	echo mono >$trace/trace_clock
 	echo 0 >$trace/options/irq-info
