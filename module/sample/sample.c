@@ -51,6 +51,20 @@ void sample_exit(void)
 	}
 }
 
+void sample_begin_active(u64 now)
+{
+	__this_cpu_write(kprof_sampler.since_ns, now);
+}
+
+void sample_end_active(u64 now)
+{
+	struct sampler *sampler = this_cpu_ptr(&kprof_sampler);
+
+	if (sampler->bank && sampler->since_ns)
+		sampler->bank->tally.active_ns += now - sampler->since_ns;
+	sampler->since_ns = 0;
+}
+
 void sample_set_bank(struct bank *bank)
 {
 	struct sampler *sampler = this_cpu_ptr(&kprof_sampler);
@@ -59,14 +73,14 @@ void sample_set_bank(struct bank *bank)
 	u64 now = ktime_get_ns();
 
 	lockdep_assert_irqs_disabled();
+	sample_end_active(now);
 	if (sampler->bank) {
 		struct tally *tally = &sampler->bank->tally;
 
-		tally->active_ns += now - sampler->since_ns;
 		tally->steal_ns += steal_ns - sampler->steal_ns;
 		tally->irqs_untraced += untraced - sampler->irqs_untraced;
 	}
-	sampler->since_ns = now;
+	sample_begin_active(now);
 	sampler->steal_ns = steal_ns;
 	sampler->irqs_untraced = untraced;
 	WRITE_ONCE(sampler->bank, bank);

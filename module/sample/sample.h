@@ -58,8 +58,8 @@ struct sampler {
 	u64 unmasked_ns; /* when the code of the last late one turned interrupts on */
 
 	u16 source, flags; /* as in struct kprof_cpu_record; the source sets them */
-	u64 since_ns; /* when it got the bank */
-	u64 steal_ns; /* the kernel's count at since_ns */
+	u64 since_ns; /* where the bank's active time begins; 0 once it has ended */
+	u64 steal_ns; /* the kernel's count when it got the bank */
 	unsigned int irqs_untraced; /* likewise */
 	struct irq_work flush_request;
 	struct irq_work unmask_watch;
@@ -90,6 +90,13 @@ void sample_exit(void);
  * returns, so the old bank is then quiet.
  */
 void sample_set_bank(struct bank *bank);
+
+/*
+ * A source starts and stops in IPIs of its own, some time after the bank comes and before it goes.
+ * With these it keeps that time out of the CPU's active time.
+ */
+void sample_begin_active(u64 now);
+void sample_end_active(u64 now);
 
 /* Asks for a flush soon, once for each bank. */
 void sample_request_flush(struct bank *bank);

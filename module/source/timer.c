@@ -298,6 +298,7 @@ static void start_here(void *data)
 {
 	struct ticker *ticker = this_cpu_ptr(&kprof_ticker);
 	const struct start_request *request = data;
+	u64 now = ktime_get_ns();
 
 	*ticker = (struct ticker){
 		.active = true,
@@ -306,7 +307,9 @@ static void start_here(void *data)
 		.relay = request->relay,
 		.steal_ns = kcpustat_this_cpu->cpustat[CPUTIME_STEAL],
 	};
-	pace_init(&ticker->pace, request->period_ns, ktime_get_ns(), request->seed);
+	pace_init(&ticker->pace, request->period_ns, now, request->seed);
+	if (!ticker->relay)
+		sample_begin_active(now);
 	__this_cpu_write(kprof_sampler.on_handler, charge_handler);
 	__this_cpu_write(kprof_sampler.timer, &ticker->timer);
 	__this_cpu_write(kprof_sampler.due_ns, ticker->pace.due_ns);
@@ -314,11 +317,32 @@ static void start_here(void *data)
 	hrtimer_start(&ticker->timer, ticker->pace.due_ns, TIMER_MODE);
 }
 
-/* In an IPI, the callback cannot be running. */
+/* The IPI that stops the timer can overtake a pending tick, or cut a backoff short. */
+static void settle_at_stop(struct ticker *ticker, u64 now)
+{
+	struct pace *pace = &ticker->pace;
+	u64 delay = now - (ticker->overdue ? ticker->overdue_ns : pace->due_ns);
+	u64 ahead = div_u64(pace->start_ns - min(now, pace->start_ns), pace->period_ns);
+	u64 due = ticker->overdue + pace_advance(pace, now);
+
+	if (ticker->backoff > ahead)
+		sample_miss(KPROF_MISS_RESTED, ticker->backoff - ahead);
+	if (due && get_irq_regs())
+		take(ticker, due, delay, now);
+	else if (due > 1)
+		count_stall(due, delay);
+}
+
+/* In an IPI, the callback cannot be running. The NMI's sender may go on being sampled by another. */
 static void stop_here(void *unused)
 {
 	struct ticker *ticker = this_cpu_ptr(&kprof_ticker);
+	u64 now = ktime_get_ns();
 
+	if (this_bank())
+		settle_at_stop(ticker, now);
+	if (!ticker->relay)
+		sample_end_active(now);
 	ticker->active = false;
 	__this_cpu_write(kprof_sampler.due_ns, U64_MAX);
 	hrtimer_try_to_cancel(&ticker->timer);

@@ -134,21 +134,37 @@ test_stop_keeps_the_counts_and_start_adds_to_them() {
 	assert_eq "$(kprof status --json | jq '.meta.samples')" 0 "samples after a reset"
 }
 
-run_twice() {
-	load kprof
-	sleep 0.2
-	kprof stop
-	sleep 0.1
-	kprof start
-	sleep 0.1
-	kprof stop
+# On each CPU, each run may end with a partial period and a tick that has just fallen due.
+assert_every_period_is_accounted_for() {
+	local runs=3 run
+
+	on_cpu 0 kprof stop
+	for ((run = 1; run < runs; run++)); do
+		kprof start
+		sleep 0.1
+		on_cpu 0 kprof stop
+	done
+	assert_near "$(($(total taken) + $(total missed)))" "$(total expected)" $((2 * runs * $(nproc))) \
+		"periods accounted for"
 }
 
-# A period that falls due while a CPU waits for the IPI that starts or stops it is neither taken nor missed.
+# At the highest rate, a slow guest's timer is mostly backing off.
 test_each_period_between_a_start_and_a_stop_is_accounted_for() {
-	undisturbed run_twice
-	assert_near "$(($(total taken) + $(total missed)))" "$(total expected)" $((4 * $(nproc))) \
-		"periods accounted for"
+	local hz
+
+	for hz in 997 20000; do
+		load kprof hz=$hz
+		assert_every_period_is_accounted_for
+		rmmod kprof
+	done
+}
+
+test_a_stop_keeps_the_samples_that_wait_for_interrupts_to_come_on() {
+	[ "$(nproc)" -gt 1 ] || skip "one CPU cannot be stopped while it has interrupts off"
+	load stall once_ms=20
+	load kprof
+	taskset -c 1 bash -c 'while echo 1 >/sys/module/stall/parameters/run; do :; done' &
+	assert_every_period_is_accounted_for
 }
 
 test_a_machine_without_a_pmu_is_told_to_use_the_timer() {
