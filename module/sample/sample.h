@@ -92,8 +92,8 @@ void sample_exit(void);
 void sample_set_bank(struct bank *bank);
 
 /*
- * A source starts and stops in IPIs of its own, some time after the bank comes and before it goes.
- * With these it keeps that time out of the CPU's active time.
+ * The timer starts and stops in interrupts of its own, some time after the bank comes and before
+ * it goes. With these it keeps that time out of the CPU's active time.
  */
 void sample_begin_active(u64 now);
 void sample_end_active(u64 now);

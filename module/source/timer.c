@@ -4,6 +4,7 @@
  * support, but cannot fire while interrupts are off. Samples that fall due in a
  * handler are charged to it, and others that had to wait are marked late.
  */
+#include <linux/delay.h>
 #include <linux/kernel_stat.h>
 #include <linux/random.h>
 #include <linux/smp.h>
@@ -30,6 +31,7 @@ struct ticker {
 	struct hrtimer timer;
 	struct pace pace;
 	bool active;
+	bool last; /* the pending tick is to stop the timer */
 	bool eventful; /* one of the fields from overdue to steal_ns is not 0 */
 	u64 overdue,
 		overdue_ns; /* periods that fell due before a handler began; when the first did */
@@ -242,6 +244,24 @@ static noinline void disown_handler(void)
 		__this_cpu_write(kprof_sampler.irq[KPROF_CONTEXT_HARDIRQ], 0);
 }
 
+/* Counts the periods that no tick will. A sender's CPU may stay active, sampled by the next sender. */
+static noinline void finish(struct ticker *ticker, u64 now)
+{
+	struct pace *pace = &ticker->pace;
+	u64 delay = now - (ticker->overdue ? ticker->overdue_ns : pace->due_ns);
+	u64 ahead = div_u64(pace->start_ns - min(now, pace->start_ns), pace->period_ns);
+	u64 due = ticker->overdue + pace_advance(pace, now);
+
+	if (this_bank() && ticker->backoff > ahead)
+		sample_miss(KPROF_MISS_RESTED, ticker->backoff - ahead);
+	if (this_bank() && due > 1)
+		count_stall(due, delay);
+	if (!ticker->relay)
+		sample_end_active(now);
+	ticker->active = false;
+	__this_cpu_write(kprof_sampler.due_ns, U64_MAX);
+}
+
 static enum hrtimer_restart timer_tick(struct hrtimer *timer)
 {
 	struct ticker *ticker = container_of(timer, struct ticker, timer);
@@ -258,6 +278,10 @@ static enum hrtimer_restart timer_tick(struct hrtimer *timer)
 	}
 	if (unlikely(__this_cpu_read(kprof_sampler.irq[KPROF_CONTEXT_HARDIRQ])))
 		disown_handler();
+	if (unlikely(ticker->last)) {
+		finish(ticker, now);
+		return HRTIMER_NORESTART;
+	}
 	__this_cpu_write(kprof_sampler.due_ns, ticker->pace.due_ns);
 	hrtimer_set_expires(timer, ticker->pace.due_ns);
 	return HRTIMER_RESTART;
@@ -317,35 +341,26 @@ static void start_here(void *data)
 	hrtimer_start(&ticker->timer, ticker->pace.due_ns, TIMER_MODE);
 }
 
-/* The IPI that stops the timer can overtake a pending tick, or cut a backoff short. */
-static void settle_at_stop(struct ticker *ticker, u64 now)
-{
-	struct pace *pace = &ticker->pace;
-	u64 delay = now - (ticker->overdue ? ticker->overdue_ns : pace->due_ns);
-	u64 ahead = div_u64(pace->start_ns - min(now, pace->start_ns), pace->period_ns);
-	u64 due = ticker->overdue + pace_advance(pace, now);
-
-	if (ticker->backoff > ahead)
-		sample_miss(KPROF_MISS_RESTED, ticker->backoff - ahead);
-	if (due && get_irq_regs())
-		take(ticker, due, delay, now);
-	else if (due > 1)
-		count_stall(due, delay);
-}
-
-/* In an IPI, the callback cannot be running. The NMI's sender may go on being sampled by another. */
+/* In an IPI, the callback cannot be running. */
 static void stop_here(void *unused)
 {
 	struct ticker *ticker = this_cpu_ptr(&kprof_ticker);
-	u64 now = ktime_get_ns();
 
-	if (this_bank())
-		settle_at_stop(ticker, now);
-	if (!ticker->relay)
-		sample_end_active(now);
-	ticker->active = false;
-	__this_cpu_write(kprof_sampler.due_ns, U64_MAX);
+	if (ticker->active)
+		finish(ticker, ktime_get_ns());
 	hrtimer_try_to_cancel(&ticker->timer);
+}
+
+/* This IPI can overtake a tick that was held off, and only that tick can say where the time went. */
+static void stop_unless_overdue(void *overdue)
+{
+	struct ticker *ticker = this_cpu_ptr(&kprof_ticker);
+
+	ticker->last =
+		ticker->overdue || ktime_get_ns() >= ticker->pace.due_ns + ticker->pace.period_ns;
+	*(bool *)overdue = ticker->last;
+	if (!ticker->last)
+		stop_here(NULL);
 }
 
 void timer_start_on(unsigned int cpu, u32 period_ns, timer_relay *relay)
@@ -357,8 +372,14 @@ void timer_start_on(unsigned int cpu, u32 period_ns, timer_relay *relay)
 
 void timer_stop_on(unsigned int cpu)
 {
+	bool overdue = false;
+
 	if (per_cpu(kprof_ticker, cpu).active)
-		smp_call_function_single(cpu, stop_here, NULL, true);
+		smp_call_function_single(cpu, stop_unless_overdue, &overdue, true);
+	if (!overdue)
+		return;
+	usleep_range(100, 200);
+	smp_call_function_single(cpu, stop_here, NULL, true);
 }
 
 static int timer_cpu_start(struct source_setup *setup, unsigned int cpu)

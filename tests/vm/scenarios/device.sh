@@ -165,6 +165,10 @@ test_a_stop_keeps_the_samples_that_wait_for_interrupts_to_come_on() {
 	load kprof
 	taskset -c 1 bash -c 'while echo 1 >/sys/module/stall/parameters/run; do :; done' &
 	assert_every_period_is_accounted_for
+
+	# Other guests stall of themselves. A stop that came first would miss about 20 each time.
+	[ "$CLOCK" = counted ] && has_config X86 || return 0
+	assert_that "$(kprof status --json | jq '.rows[1].missed') < 10" "periods that CPU 1 missed"
 }
 
 test_a_machine_without_a_pmu_is_told_to_use_the_timer() {
