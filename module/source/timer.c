@@ -254,7 +254,7 @@ static noinline void finish(struct ticker *ticker, u64 now)
 
 	if (this_bank() && ticker->backoff > ahead)
 		sample_miss(KPROF_MISS_RESTED, ticker->backoff - ahead);
-	if (this_bank() && due > 1)
+	if (this_bank() && due > 1 && delay >= pace->period_ns)
 		count_stall(due, delay);
 	if (!ticker->relay)
 		sample_end_active(now);
