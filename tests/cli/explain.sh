@@ -41,6 +41,12 @@ test_causes_are_sorted_and_add_up() {
 	assert_has out 'record .*--work'
 }
 
+test_small_causes_are_named_where_large_ones_cancel() {
+	costs a work=50000 step=1000 faster=4000
+	costs b work=50000 step=3700 faster=1000 smp_call_function_single=300
+	assert_eq "$(causes a b --per 1003009)" 'faster:-3000 slower:2700 ipi:300 other:0'
+}
+
 test_a_share_that_falls_can_be_a_cost_that_rises() {
 	costs a work=8000 step=2000
 	costs b work=6000 step=4000

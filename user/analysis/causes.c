@@ -25,6 +25,9 @@
 /* Makes a cost so small a share that its binomial variance is that of a count. */
 #define SHARE_SCALE 1000
 
+/* Until it has a row, all code is CAUSE_SLOWER. */
+#define NR_POOLED_CAUSES (CAUSE_SLOWER + 1)
+
 enum level {
 	BY_THING,
 	BY_OWNER,
@@ -409,9 +412,16 @@ void causes_judge(struct causes *causes)
 	take_level(&judge, BY_THING);
 	take_level(&judge, BY_OWNER);
 
-	/* Where rises and falls nearly cancel, a small part of the cost is a large part of the change. */
-	if (causes->total.significant)
+	/*
+	 * Once the sides are known to differ, only these few pools are on trial. And where rises and
+	 * falls cancel, a small part of the cost is a large part of the change.
+	 */
+	if (causes->total.significant || causes->rows.count) {
 		judge.least_ns = fabs(causes->total.delta_ns) * LEAST_CAUSE_PERCENT / 100;
+		confidence_free(&judge.together);
+		confidence_init(&judge.together, ERROR_CHANCE / NR_POOLED_CAUSES,
+				causes->files.count);
+	}
 	take_level(&judge, BY_CAUSE);
 	vec_sort(&causes->rows, compare_rows);
 	vec_push(&causes->rows, measure_rest(&judge, "all that is left"));
