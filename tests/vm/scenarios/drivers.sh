@@ -5,17 +5,18 @@
 
 # compare_with_stacks MODULE COMMAND...: kprof's probes are on some of those stacks, but are its own.
 # From the 7,000 samples that each side must have, the difference has a standard deviation under 0.9.
+# With BUSY set, the shares are of busy time.
 compare_with_stacks() {
 	local by_owner by_stack
 
 	kprof record --work -- "${@:2}" >/dev/null 2>&1
 	assert_that "$(samples) >= 7000" "samples"
-	by_owner=$(share_of --where "owner=$1")
+	by_owner=$(share_of ${BUSY:+--no-idle} --where "owner=$1")
 	kprof work --json >work.json 2>/dev/null
 
 	kprof record -g -- "${@:2}" >/dev/null 2>&1
 	assert_that "$(samples) >= 7000" "samples"
-	by_stack=$(share_of --where "stack=$1:*" --where 'stack!=kprof:*')
+	by_stack=$(share_of ${BUSY:+--no-idle} --where "stack=$1:*" --where 'stack!=kprof:*')
 	assert_that "$by_stack > 20" "$1's share"
 	assert_near "$by_owner" "$by_stack" 3 "$1, by owner and by stack"
 }
@@ -27,7 +28,7 @@ busiest() {
 
 test_e1000e_under_tcp() {
 	start_iperf
-	compare_with_stacks e1000e taskset -c 0 iperf3 -c 10.0.0.2 -t 4
+	compare_with_stacks e1000e taskset -c 0 iperf3 -c 10.0.0.2 -t 8
 	assert_eq "$(busiest type function owner device)" 'napi e1000e_poll e1000e eth1'
 }
 
@@ -54,7 +55,9 @@ test_dm_crypt_on_nvme() {
 	load_nvme
 	expecting_log IMA_DISABLE_HTABLE modprobe -a dm-crypt xts
 	dmsetup --noudevsync create secret --table "0 65536 crypt aes-xts-plain64 $(printf %064x 1) 0 $DISK 0"
-	compare_with_stacks dm_crypt bash -c \
+
+	# The guest idles until the host has done each read, and for longer on a busy host.
+	BUSY=1 compare_with_stacks dm_crypt bash -c \
 		'while ((SECONDS < 5)); do dd if=/dev/dm-0 of=/dev/null bs=16k iflag=direct count=1024; done'
 	assert_eq "$(busiest type function owner)" 'workqueue kcryptd_crypt dm_crypt'
 	dmsetup --noudevsync remove secret
