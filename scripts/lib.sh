@@ -81,15 +81,18 @@ build() {
 
 # cross_build ARCH MAKE-ARGUMENTS...: the same, in build/ARCH[-FLAVOUR], against fetch-root's libraries.
 cross_build() {
-	local arch=$1 triplet=${TRIPLETS[$1]} root INSIDE=
+	local arch=$1 triplet=${TRIPLETS[$1]} root libraries INSIDE=
 	shift
 
 	# Debian 12's linker cannot take the libraries of Debian 13, the first to have riscv64.
 	[ "$arch" != riscv64 ] || INSIDE=$("$TOP/scripts/fetch-compilers") || return
 	root=$("$TOP/scripts/fetch-root" "$arch") || return
-	PKG_CONFIG_SYSROOT_DIR=$root PKG_CONFIG_LIBDIR=$root/usr/lib/${triplet/i686/i386}/pkgconfig \
+	libraries=$root/usr/lib/${triplet/i686/i386}
+
+	# Without -B, the compiler takes crt1.o from its own C library if that is installed, and libc.a from the root.
+	PKG_CONFIG_SYSROOT_DIR=$root PKG_CONFIG_LIBDIR=$libraries/pkgconfig \
 		build "$arch${FLAVOUR:+-$FLAVOUR}" "CROSS_COMPILE=$triplet-" "CPPFLAGS=--sysroot=$root" \
-		"LDFLAGS=--sysroot=$root" "$@"
+		"LDFLAGS=--sysroot=$root -B$libraries" "$@"
 }
 
 # unpack_root SUITE ARCH DIR PACKAGE...: a new root with those packages and all that they need.
