@@ -134,17 +134,13 @@ test_stop_keeps_the_counts_and_start_adds_to_them() {
 	assert_eq "$(kprof status --json | jq '.meta.samples')" 0 "samples after a reset"
 }
 
-# On each CPU, each run may end with a partial period and a tick that has just fallen due.
+# On each CPU, each of the two runs may end with a partial period and a tick that has just fallen due.
 assert_every_period_is_accounted_for() {
-	local runs=3 run
-
 	on_cpu 0 kprof stop
-	for ((run = 1; run < runs; run++)); do
-		kprof start
-		sleep 0.1
-		on_cpu 0 kprof stop
-	done
-	assert_near "$(($(total taken) + $(total missed)))" "$(total expected)" $((2 * runs * $(nproc))) \
+	kprof start
+	sleep 0.1
+	on_cpu 0 kprof stop
+	assert_near "$(($(total taken) + $(total missed)))" "$(total expected)" $((4 * $(nproc))) \
 		"periods accounted for"
 }
 

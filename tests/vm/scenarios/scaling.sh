@@ -4,10 +4,7 @@
 
 # one_against_two GLOB COMMAND...: the glob is for the busiest unit.
 # The remainder is mostly noise. It takes some 60,000 samples a CPU to keep that under a tenth of a change of 15%.
-# Under TCP, rises and falls can cancel to nothing. A smaller change is held to the same remainder as that one.
 one_against_two() {
-	local left change
-
 	echo 0 >/sys/devices/system/cpu/cpu1/online
 	kprof record -F 2999 --work --locks -o one -- "${@:2}" >/dev/null 2>&1
 	echo 1 >/sys/devices/system/cpu/cpu1/online
@@ -16,9 +13,8 @@ one_against_two() {
 	kprof explain one two 2>&1 | sed 's/^/figure: /' | grep -v 'warning:'
 	# shellcheck disable=SC2053
 	[[ $(jq -r .meta.per.unit why.json) == $1 ]] || fail "the busiest unit is not $1"
-	left=$(jq '.rows[] | select(.cause == "other").delta_ns' why.json)
-	change=$(jq '[(.meta.delta_ns | fabs), 0.15 * ([.rows[].a_ns] | add)] | max' why.json)
-	assert_near "$(percent "$left" "$change")" 0 10 "left over, as a percentage of the change"
+	assert_near "$(jq '100 * (.rows[] | select(.cause == "other").delta_ns) / .meta.delta_ns' why.json)" 0 10 \
+		"left over, as a percentage of the change"
 }
 
 test_e1000e_under_tcp() {
