@@ -202,13 +202,17 @@ connect_nics() {
 	wait_for /busybox ping -q -c 1 -W 1 10.0.0.2 >/dev/null
 }
 
-# A server in the far namespace. iperf3 reads /dev/urandom, which spins until it is ready.
+# start_iperf [PORT...]: servers in the far namespace. iperf3 reads /dev/urandom, which spins until it is ready.
 start_iperf() {
+	local port
+
 	load kprof
 	connect_nics
 	head -c 1 /dev/random >/dev/null
-	taskset -c 1 ip netns exec far iperf3 --server --forceflush >server &
-	wait_for grep -q listening server
+	for port in "${@:-5201}"; do
+		taskset -c 1 ip netns exec far iperf3 --server --port "$port" --forceflush >"server$port" &
+		wait_for grep -q listening "server$port"
+	done
 }
 
 # on_cpu CPU COMMAND...

@@ -26,9 +26,11 @@ busiest() {
 	jq -r ".rows[0] | [$(printf '.%s,' "$@") empty] | join(\" \")" work.json
 }
 
+# The window that a connection settles on moves the driver's share by up to 4 points, so each run has eight.
 test_e1000e_under_tcp() {
-	start_iperf
-	compare_with_stacks e1000e taskset -c 0 iperf3 -c 10.0.0.2 -t 8
+	start_iperf {5201..5208}
+	seq 5201 5208 >ports
+	compare_with_stacks e1000e taskset -c 0 xargs -a ports -n 1 iperf3 -c 10.0.0.2 -t 1 -p
 	assert_eq "$(busiest type function owner device)" 'napi e1000e_poll e1000e eth1'
 }
 
