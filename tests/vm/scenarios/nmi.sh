@@ -10,12 +10,14 @@ cpu_field() {
 }
 
 # The sender is idle. Only a counted clock keeps the host from pausing it with interrupts off.
+# The CPUs' turns must be short: a long one ends where the target unmasks, and so places the sample.
 # Lockdep keeps even an idle CPU's interrupts off for long enough to earn the warning.
 test_nmis_see_a_function_that_runs_with_interrupts_off() {
 	load masked
 	load kprof source=nmi hz=4001
 	until_sampled 5000 'masked:.*_work' on_cpu 0 work masked 1500
 	kprofread >rows 2>warnings
+	assert_that "$(cpu_field 0 missed) < $(cpu_field 0 expected) / 10" "periods that the sender missed"
 	assert_split rows 'masked:masked_work masked:open_work' "$(timings masked | cut -d ' ' -f 1,2)"
 	has_config PROVE_LOCKING || assert_lacks warnings biased
 	assert_eq "$(cpu_field 0 source) $(cpu_field 0 nmi)" 'nmi true'
