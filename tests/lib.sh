@@ -34,7 +34,7 @@ assert_that() {
 
 # assert_near VALUE TRUTH TOLERANCE WHAT: also reports the figures.
 assert_near() {
-	echo "figure: $4: $1 against $2"
+	echo "figure: $4: $1 against $2, tolerance $3"
 	assert_that "($1) - ($2) <= $3 && ($2) - ($1) <= $3" "$4"
 }
 
