@@ -69,8 +69,13 @@ run_test() {
 # run_tests FILE: one PASS, FAIL or SKIP line for each test that matches $ONLY.
 # Call it where a failure is not being tested for, or bash ignores set -e.
 run_tests() {
-	local file=$1 name status
+	local file=$1 names name status
 
+	names=$(sed -n 's/^\(test_[a-z0-9_]*\)() {$/\1/p' "$file")
+	if [ -z "$names" ]; then
+		echo "FAIL $file is missing, or has no tests"
+		return
+	fi
 	while read -r name; do
 		[[ ${file##*/}:$name =~ ${ONLY:-.} ]] || continue
 		TEST_DIR=$(mktemp -d)
@@ -78,7 +83,7 @@ run_tests() {
 		status=$?
 		report_test "$(basename "$file" .sh): ${name#test_}" "$status"
 		rm -rf "$TEST_DIR"
-	done < <(sed -n 's/^\(test_[a-z0-9_]*\)() {$/\1/p' "$file")
+	done < <(echo "$names")
 }
 
 report_test() {
