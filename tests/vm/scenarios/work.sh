@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # Deferred work and IPIs: their timings, and whose they are.
+# On a counted clock the CPUs' turns must be short, or one callback's time can hold another CPU's turn.
 
 # In the order of the module's timings.
 CALLBACKS=(workqueue:deferred_item tasklet:deferred_tasklet timer:deferred_timer
